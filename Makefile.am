@@ -1,0 +1,13 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -I$(top_srcdir) -I$(top_srcdir)/lib -DSCREE_VERSION='"$(PACKAGE_VERSION)"' $(ASSERTIONS) \
+  $(STARPU_CFLAGS) $(HWLOC_CFLAGS) $(HWY_CFLAGS) $(FMT_CFLAGS) $(PNG_CFLAGS) $(NETTLE_CFLAGS) \
+  $(CLI11_CFLAGS) $(JSON_CFLAGS)
+AM_CXXFLAGS = -Wall -Wextra -pthread $(WERROR)
+LDADD = lib/libscree.a $(STARPU_LIBS) $(HWLOC_LIBS) $(HWY_LIBS) $(FMT_LIBS) $(PNG_LIBS) $(NETTLE_LIBS)
+
+noinst_LIBRARIES =
+EXTRA_DIST = README.md docs run
+
+include lib/Makefile.inc
+include apps/Makefile.inc

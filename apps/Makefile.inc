@@ -1,0 +1,22 @@
+noinst_LIBRARIES += apps/libapps.a
+apps_libapps_a_SOURCES = \
+  apps/common/command_line.cpp \
+  apps/common/command_line.hpp \
+  apps/common/numbers.cpp \
+  apps/common/numbers.hpp \
+  apps/common/progress_bar.cpp \
+  apps/common/progress_bar.hpp \
+  apps/common/shared_flags.cpp \
+  apps/common/shared_flags.hpp \
+  apps/sandpile/app.cpp \
+  apps/sandpile/app.hpp \
+  apps/sandpile/report.cpp \
+  apps/sandpile/report.hpp \
+  apps/sandpile/request.cpp \
+  apps/sandpile/request.hpp
+
+bin_PROGRAMS = apps/asandpile apps/ssandpile
+apps_asandpile_SOURCES = apps/asandpile.cpp
+apps_asandpile_LDADD = apps/libapps.a $(LDADD)
+apps_ssandpile_SOURCES = apps/ssandpile.cpp
+apps_ssandpile_LDADD = apps/libapps.a $(LDADD)

@@ -1,0 +1,5 @@
+#include "apps/sandpile/app.hpp"
+
+int main(int argc, char** argv) {
+  return scree::apps::sandpile_main(scree::sandpile::Order::asynchronous, argc, argv);
+}

@@ -1,0 +1,121 @@
+#include "apps/common/command_line.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <csignal>
+
+#include "apps/common/numbers.hpp"
+#include "codelets/instruction_set.hpp"
+#include "scree/geometry/error.hpp"
+#include "scree/runtime/session.hpp"
+
+namespace scree::apps {
+namespace {
+
+bool is_one_dash_word(const std::string& name) { return name.size() > 2 && name[0] == '-' && name[1] != '-'; }
+
+std::vector<std::string> names_of(const Flag& flag) { return CLI::detail::split(flag.names, ','); }
+
+// CLI11 would read -ts as -t -s, so it is told only of the other names.
+std::string names_for_parser(const Flag& flag) {
+  auto names = names_of(flag);
+  std::erase_if(names, is_one_dash_word);
+  return fmt::format("{}", fmt::join(names, ","));
+}
+
+std::string as_sentence(std::string text) { return text.ends_with('.') ? text : text + '.'; }
+
+}  // namespace
+
+CommandLine::CommandLine(const std::string& name, const std::string& purpose, std::string examples)
+    : parser_(std::make_unique<CLI::App>(purpose, name)), examples_(std::move(examples)) {
+  parser_->set_help_flag();
+  parser_->allow_extras();
+  add({"-h,--help", "", "Show this help"}, wants_help_);
+  add({"--version", "", "Show the version and the back ends"}, wants_version_);
+}
+
+CommandLine::~CommandLine() = default;
+
+void CommandLine::add(const Flag& flag, const std::function<void(const std::string&)>& take) {
+  flags_.push_back(flag);
+  parser_
+      ->add_option(names_for_parser(flag),
+                   CLI::callback_t([take](const CLI::results_t& values) {
+                     for (const std::string& value : values) take(value);
+                     return true;
+                   }))
+      ->type_name(flag.value)
+      ->take_all();
+}
+
+void CommandLine::add(const Flag& flag, bool& given) {
+  flags_.push_back(flag);
+  parser_->add_flag_callback(names_for_parser(flag), [&given] { given = true; });
+}
+
+void CommandLine::add(const Flag& flag, std::optional<std::string>& text) {
+  add(flag, [&text](const std::string& value) { text = value; });
+}
+
+void CommandLine::add(const Flag& flag, std::optional<Index>& count, Index least) {
+  add(flag, [&count, least, name = names_of(flag).front()](const std::string& value) {
+    count = parse_count(value, name, least);
+  });
+}
+
+bool CommandLine::parse(std::vector<std::string> arguments) {
+  for (const Flag& flag : flags_) {
+    const auto names = names_of(flag);
+    if (is_one_dash_word(names.front())) std::replace(arguments.begin(), arguments.end(), names.front(), names.back());
+  }
+  std::reverse(arguments.begin(), arguments.end());
+  try {
+    parser_->parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(as_sentence(error.what()));
+  }
+  if (const auto extras = parser_->remaining(); !extras.empty()) {
+    throw InputError(fmt::format("'{}' is not one of the flags; --help lists them.", extras.front()));
+  }
+
+  if (wants_help_) {
+    fmt::print("{}", help());
+  } else if (wants_version_) {
+    fmt::print("{} (Scree) {}\nStarPU {}; back ends: cpu ({})\n", parser_->get_name(), SCREE_VERSION,
+               runtime::starpu_version(), instruction_set());
+  }
+  return !wants_help_ && !wants_version_;
+}
+
+std::string CommandLine::help() const {
+  std::string text = fmt::format("{}\n\nUsage: {} [flags]\n\n", parser_->get_description(), parser_->get_name());
+  for (const Flag& flag : flags_) {
+    text += fmt::format("  {:<26} {}\n", fmt::format("{} {}", fmt::join(names_of(flag), ", "), flag.value), flag.help);
+  }
+  return text + "\nExamples:\n" + examples_;
+}
+
+int exit_status_of(const std::string& name, const std::function<void()>& app) {
+  // A file-size limit should fail a write, not end the process without a word.
+  std::signal(SIGXFSZ, SIG_IGN);
+  const auto fail = [&name](int status, const char* sentence) {
+    std::fprintf(stderr, "%s: %s\n", name.c_str(), sentence);
+    return status;
+  };
+  try {
+    app();
+    return std::fflush(stdout) == 0 ? 0 : fail(1, "Can't write to standard output.");
+  } catch (const InputError& error) {
+    return fail(2, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(1, "The memory ran out.");
+  } catch (const std::exception& error) {
+    return fail(1, error.what());
+  }
+}
+
+}  // namespace scree::apps

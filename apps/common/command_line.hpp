@@ -1,0 +1,53 @@
+// Declares and parses flags, and turns errors into exit statuses.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scree/geometry/rect.hpp"
+
+namespace CLI {  // NOLINT(readability-identifier-naming): CLI11's own
+class App;
+}
+
+namespace scree::apps {
+
+struct Flag {
+  std::string names;  // "-ts,--tile-size": EasyPAP's one-dash words are allowed
+  std::string value;  // what to call its value in the help; empty for a switch
+  std::string help;
+};
+
+class CommandLine {
+ public:
+  CommandLine(const std::string& name, const std::string& purpose, std::string examples);
+  CommandLine(const CommandLine&) = delete;
+  CommandLine& operator=(const CommandLine&) = delete;
+  ~CommandLine();
+
+  // `take` gets each value given, in order.
+  void add(const Flag& flag, const std::function<void(const std::string&)>& take);
+  void add(const Flag& flag, bool& given);
+  void add(const Flag& flag, std::optional<std::string>& text);
+  void add(const Flag& flag, std::optional<Index>& count, Index least);
+
+  // Returns false if it has printed the help or the version instead. Throws InputError.
+  bool parse(std::vector<std::string> arguments);
+
+ private:
+  std::string help() const;
+
+  std::unique_ptr<CLI::App> parser_;
+  std::string examples_;
+  std::vector<Flag> flags_;
+  bool wants_help_ = false;
+  bool wants_version_ = false;
+};
+
+// Runs an app. Returns 0, or prints one sentence and returns 2 for bad input and 1 for a failed run.
+int exit_status_of(const std::string& name, const std::function<void()>& app);
+
+}  // namespace scree::apps

@@ -1,0 +1,73 @@
+#include "apps/common/numbers.hpp"
+
+#include <fmt/core.h>
+
+#include <optional>
+#include <string>
+
+#include "scree/geometry/error.hpp"
+
+namespace scree::apps {
+namespace {
+
+// Wide enough that a product of two values up to kTooLarge can't wrap.
+__extension__ using Wide = unsigned __int128;
+constexpr Wide kTooLarge = Wide{1} << 63;
+
+std::optional<Wide> digits(std::string_view text) {
+  if (text.empty() || text.find_first_not_of("0123456789") != std::string_view::npos) return std::nullopt;
+  Wide value = 0;
+  for (const char digit : text) value = std::min(kTooLarge, 10 * value + (digit - '0'));
+  return value;
+}
+
+Wide times_power(Wide value, Wide base, Wide exponent) {
+  for (Wide i = 0; i < std::min<Wide>(exponent, 64); ++i) value = std::min(kTooLarge, value * base);
+  return value;
+}
+
+std::optional<Wide> whole_number(std::string_view text) {
+  if (const auto caret = text.find('^'); caret != std::string_view::npos) {
+    const auto base = digits(text.substr(0, caret));
+    const auto exponent = digits(text.substr(caret + 1));
+    return base && exponent ? std::optional(times_power(1, *base, *exponent)) : std::nullopt;
+  }
+
+  std::optional<Wide> exponent = 0;
+  if (const auto e = text.find_first_of("eE"); e != std::string_view::npos) {
+    exponent = digits(text.substr(e + (text.substr(e + 1).starts_with('+') ? 2 : 1)));
+    text = text.substr(0, e);
+  }
+  std::string_view fraction;
+  if (const auto point = text.find('.'); point != std::string_view::npos) {
+    fraction = text.substr(point + 1);
+    fraction = fraction.substr(0, fraction.find_last_not_of('0') + 1);
+    text = text.substr(0, point);
+  }
+  const auto mantissa = digits(std::string(text).append(fraction));
+  if (!mantissa || !exponent || *exponent < fraction.size()) return std::nullopt;
+  return times_power(*mantissa, 10, *exponent - fraction.size());
+}
+
+}  // namespace
+
+Index parse_count(std::string_view text, std::string_view flag, Index least) {
+  const auto value = whole_number(text);
+  if (value == kTooLarge) throw InputError(fmt::format("{} {} is too large.", flag, text));
+  if (!value || static_cast<Index>(*value) < least) {
+    throw InputError(fmt::format("{} takes a whole number from {}, not '{}'.", flag, least, text));
+  }
+  return static_cast<Index>(*value);
+}
+
+Extent parse_extent(std::string_view text, std::string_view flag, Index least) {
+  const auto cross = text.find_first_of("xX");
+  const std::string_view width = text.substr(0, cross);
+  const std::string_view height = cross == std::string_view::npos ? text : text.substr(cross + 1);
+  if (!whole_number(width) || !whole_number(height)) {
+    throw InputError(fmt::format("{} takes a size such as 512 or 640x480, not '{}'.", flag, text));
+  }
+  return {parse_count(width, flag, least), parse_count(height, flag, least)};
+}
+
+}  // namespace scree::apps

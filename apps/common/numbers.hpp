@@ -1,0 +1,16 @@
+// Numbers and sizes as people type them. Errors are InputErrors that name the flag.
+#pragma once
+
+#include <string_view>
+
+#include "scree/geometry/rect.hpp"
+
+namespace scree::apps {
+
+// A whole number from `least` to 2^63 - 1, read exactly: 1048576, 2^20, 1e6 or 2.5e6.
+Index parse_count(std::string_view text, std::string_view flag, Index least = 0);
+
+// N, or WxH.
+Extent parse_extent(std::string_view text, std::string_view flag, Index least);
+
+}  // namespace scree::apps

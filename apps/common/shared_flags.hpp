@@ -1,0 +1,33 @@
+// The flags that every app takes.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "apps/common/command_line.hpp"
+#include "scree/runtime/session.hpp"
+
+namespace scree::apps {
+
+struct SharedFlags {
+  // `formats` are the extensions that --output takes.
+  void declare(CommandLine& line, const std::vector<std::string>& formats);
+
+  std::optional<Index> tile_width() const { return width_ ? width_ : size_; }
+  std::optional<Index> tile_height() const { return height_ ? height_ : size_; }
+
+  std::vector<std::filesystem::path> outputs;
+  bool json = false;
+  runtime::SessionOptions session;
+  std::optional<Index> depth;
+
+ private:
+  std::optional<Index> size_, width_, height_;
+  bool no_display_ = false;
+};
+
+// Throws InputError unless the path ends in one of `formats` and can be written.
+void check_output(const std::filesystem::path& path, const std::vector<std::string>& formats);
+
+}  // namespace scree::apps

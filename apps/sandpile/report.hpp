@@ -1,0 +1,14 @@
+// The files and the lines that a sandpile run ends with.
+#pragma once
+
+#include "apps/sandpile/request.hpp"
+#include "scree/sandpile/topple.hpp"
+
+namespace scree::apps {
+
+void write_files(const SandpileRequest& request, const sandpile::Toppled& result);
+
+void print_report(const SandpileRequest& request, const runtime::Session& session, const sandpile::Toppled& result,
+                  double seconds);
+
+}  // namespace scree::apps

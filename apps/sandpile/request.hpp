@@ -1,0 +1,25 @@
+// What the flags of asandpile and ssandpile ask for.
+#pragma once
+
+#include "apps/common/shared_flags.hpp"
+#include "scree/sandpile/settings.hpp"
+
+namespace scree::apps {
+
+struct SandpileRequest {
+  SharedFlags shared;
+  sandpile::Settings settings;
+  Extent cells;
+  std::optional<std::string> start_name;
+  std::optional<Index> fill;
+  std::optional<Index> pile;
+  bool dump = false;
+  bool show_hash = false;
+};
+
+std::string program_name(sandpile::Order order);
+
+// Empty if the flags asked only for the help or the version. Throws InputError.
+std::optional<SandpileRequest> parse_request(sandpile::Order order, const std::vector<std::string>& arguments);
+
+}  // namespace scree::apps

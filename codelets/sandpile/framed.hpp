@@ -1,0 +1,56 @@
+// What the plain and the autovectorised kernel share: they sweep a copy that has a ring of sink cells.
+#pragma once
+
+#include <utility>
+
+#include "codelets/sandpile/sweep.hpp"
+
+namespace scree::sandpile {
+
+// Moves the grains of a column or row of the ring to `spill`. Returns whether it is full.
+template <class Cell>
+bool drain_side(Cell* first, Index stride, Index count, const Spill& spill) noexcept {
+  bool full = false;
+  for (Index i = 0; i < count; ++i) {
+    const Cell grains = std::exchange(first[i * stride], 0);
+    if (spill.counts != nullptr) full |= spill.add(i, grains);
+  }
+  return full;
+}
+
+// `Sweeps::synchronous(now, next, watched)` and `Sweeps::asynchronous(cells, spare_row)` sweep a view whose
+// ring may be read and written. Each returns whether a watched cell toppled.
+template <class Sweeps, class Cell>
+SweepResult sweep_framed(View<Cell> cells, const SweepJob& job) noexcept {
+  const Extent framed{cells.width() + 2, cells.height() + 2};
+  const View<Cell> both(reinterpret_cast<Cell*>(job.workspace), {framed.width, 2 * framed.height});
+  const Rect inside{1, 1, framed.width - 1, framed.height - 1};
+  View<Cell> now = both.window(inside);
+  View<Cell> next = both.window(inside.placed_in({0, framed.height, 0, 0}));
+  const bool synchronous = job.order == Order::synchronous;
+  clear_cells(both.window({0, 0, framed.width, synchronous ? both.height() : framed.height + 2}));
+  copy_cells(cells, now);
+
+  SweepResult result;
+  for (bool more = true; more && result.done < job.sweeps;) {
+    ++result.done;
+    bool toppled = false;
+    if (synchronous) {
+      toppled = Sweeps::synchronous(now, next, job.watched);
+      std::swap(now, next);
+      more = toppled || job.watched != cells.bounds();
+    } else {
+      toppled = Sweeps::asynchronous(now, next.row(0));
+      bool full = drain_side(now.row(-1), 1, now.width(), job.spills.north);
+      full |= drain_side(now.row(now.height()), 1, now.width(), job.spills.south);
+      full |= drain_side(now.row(0) - 1, now.pitch(), now.height(), job.spills.west);
+      full |= drain_side(now.row(0) + now.width(), now.pitch(), now.height(), job.spills.east);
+      more = toppled && !full;
+    }
+    if (toppled) result.last_toppling = result.done;
+  }
+  copy_cells(now, cells);
+  return result;
+}
+
+}  // namespace scree::sandpile

@@ -1,0 +1,50 @@
+AC_INIT([Scree], [0.1.0], [], [scree])
+AC_CONFIG_SRCDIR([lib/scree/engine/engine.hpp])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AM_INIT_AUTOMAKE([foreign subdir-objects no-define -Wall])
+AM_SILENT_RULES([yes])
+
+: "${CXXFLAGS=-O3 -g1}"
+AC_PROG_CXX
+AC_LANG([C++])
+SCREE_CXX20
+AC_SUBST([ARFLAGS], [cr])
+AM_PROG_AR
+AC_PROG_RANLIB
+
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing: install the package pkg-config])])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing: install the package pkg-config])])
+
+SCREE_STARPU
+SCREE_MODULE([HWLOC], [hwloc >= 2.0], [libhwloc-dev])
+SCREE_MODULE([HWY], [libhwy >= 1.0.3], [libhwy-dev])
+SCREE_MODULE([FMT], [fmt >= 9], [libfmt-dev])
+SCREE_MODULE([PNG], [libpng], [libpng-dev])
+SCREE_MODULE([NETTLE], [nettle], [nettle-dev])
+SCREE_MODULE([CLI11], [CLI11 >= 2.1], [libcli11-dev])
+SCREE_MODULE([JSON], [nlohmann_json], [nlohmann-json3-dev])
+SCREE_BOOST_TEST
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])], [], [enable_werror=no])
+AC_ARG_ENABLE([assertions], [AS_HELP_STRING([--enable-assertions], [check the bounds of views])], [],
+              [enable_assertions=no])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+AS_IF([test "$enable_assertions" != yes], [AC_SUBST([ASSERTIONS], [-DNDEBUG])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+cat <<SUMMARY
+
+$PACKAGE_STRING
+  Compiler      $CXX $CXXFLAGS
+  StarPU        $scree_starpu_version, with at most $scree_starpu_workers CPU workers
+  hwloc         $HWLOC_VERSION
+  Highway       $HWY_VERSION
+  Tests         $scree_tests
+  Assertions    $enable_assertions
+  -Werror       $enable_werror
+  Prefix        $prefix
+SUMMARY

@@ -1,0 +1,189 @@
+#include "scree/engine/engine.hpp"
+
+#include <bit>
+#include <memory>
+#include <mutex>
+#include <stdexcept>
+
+#include "scree/engine/rounds.hpp"
+#include "scree/engine/tile_data.hpp"
+#include "scree/engine/tile_task.hpp"
+#include "scree/geometry/tiling.hpp"
+
+namespace scree::engine {
+namespace {
+
+// Enough for a scheduler to choose from, and few enough to cost no memory to speak of.
+constexpr Index kInFlightPerWorker = 64;
+
+Extent largest_padded(const Tiling& tiling, Index halo) {
+  return {std::min(tiling.tile().width + 2 * halo, tiling.grid().width),
+          std::min(tiling.tile().height + 2 * halo, tiling.grid().height)};
+}
+
+// Sizes within a factor of two share an entry of the performance model, so that it is soon calibrated.
+Index magnitude(Index value) { return static_cast<Index>(std::bit_width<std::uint64_t>(value)); }
+
+// Finished tasks submit the next ones, so no thread but the workers needs a core.
+class Run {
+ public:
+  Run(runtime::Session& session, RawView grid, Rule& rule, const Plan& plan)
+      : session_(session),
+        grid_(grid),
+        rule_(rule),
+        plan_(plan),
+        ghosts_(rule.exchange() == Exchange::ghost),
+        tiling_(grid.extent(), plan.tile),
+        codelet_(session.codelet(rule.name())),
+        rounds_(tiling_.size(), kInFlightPerWorker * session.workers()) {
+    const Index bytes = scratch_bytes(rule, largest_padded(tiling_, plan.halo), grid.cell_bytes());
+    for (Index worker = 0; worker < session.workers(); ++worker) scratch_.emplace_back(bytes);
+  }
+
+  Outcome to_the_end(const Observer& observer) {
+    wake_restless_tiles();
+    runtime::TaskGroup group(session_);
+    std::vector<std::unique_ptr<TileData>> tiles(tiling_.size());  // released while the workers are awake
+    group_ = &group;
+    tiles_ = tiles;
+    group.guard([this] {
+      const std::lock_guard lock(mutex_);
+      submit_ready();
+    });
+    group.wait([&] {
+      if (observer) observer(progress());
+    });
+    return outcome_;
+  }
+
+ private:
+  void wake_restless_tiles() {
+    if (steps_in(0) == 0) return;
+    std::vector<Rect> unrest(tiling_.size());
+    const Index tile_height = tiling_.tile().height;
+    const Index columns = tiling_.counts().width;
+    runtime::for_each_band(session_, "find_unrest", grid_.extent(), [&](Rect band) {
+      const Index end = divide_up(band.bottom, tile_height) * columns;
+      for (Index tile = divide_up(band.top, tile_height) * columns; tile < end; ++tile) {
+        unrest[tile] = rule_.unrest(grid_.window(tiling_.bounds(tile))).placed_in(tiling_.bounds(tile));
+      }
+    });
+    for (const Rect cells : unrest) wake(cells.grown(ghosts_ ? plan_.halo : 0), 0);
+  }
+
+  Index steps_in(Index round) const {
+    return std::clamp<Index>(plan_.step_limit.value_or(INT64_MAX) - round * plan_.depth, 0, plan_.depth);
+  }
+
+  void wake(Rect cells, Index round) {
+    if (!plan_.lazy && !cells.empty()) {
+      if (round <= all_awake_in_) return;
+      all_awake_in_ = round;
+      cells = grid_.bounds();
+    }
+    tiling_.for_each_touching(cells, [&](Index tile) { rounds_.wake({tile, round}); });
+  }
+
+  // Made on first use, so that a tile that never wakes costs nothing.
+  TileData& data(Index tile) {
+    if (!tiles_[tile]) {
+      tiles_[tile] = std::make_unique<TileData>(grid_, tiling_.bounds(tile), rule_.exchange(), plan_.halo);
+    }
+    return *tiles_[tile];
+  }
+
+  void submit_ready() {
+    while (const auto turn = rounds_.take()) submit(*turn);
+  }
+
+  void submit(Turn turn) {
+    auto work = std::make_shared<TileTask>();
+    work->bounds = tiling_.bounds(turn.tile);
+    work->halo = plan_.halo;
+    work->padded = work->bounds.grown(plan_.halo).clipped(grid_.bounds());
+    work->steps = steps_in(turn.round);
+
+    runtime::Task task;
+    task.accesses.push_back({&data(turn.tile).body(), runtime::Mode::read_write});
+    tiling_.for_each_touching(work->padded, [&](Index neighbour) {
+      if (neighbour == turn.tile || (!ghosts_ && !tiles_[neighbour])) return;
+      const TileData::Edges& edges = data(neighbour).edges_before(turn.round);
+      if (!ghosts_ && edges.round != turn.round - 1) return;  // older overflow has been delivered
+      const Edge& edge = edges.sides[side_facing(tiling_.bounds(neighbour), work->bounds)];
+      task.accesses.push_back({&edge.handle, runtime::Mode::read});
+      work->edges_read.push_back(edge.cells);
+    });
+    for (const Edge& edge : data(turn.tile).claim_edges(turn.round).sides) {
+      if (edge.cells.empty()) continue;
+      task.accesses.push_back({&edge.handle, runtime::Mode::write});
+      work->edges_written.push_back(edge.cells);
+    }
+
+    task.footprint = {magnitude(work->padded.width()), magnitude(work->padded.height()), magnitude(work->steps),
+                      grid_.cell_bytes()};
+    task.body = [this, work](std::span<const RawView> buffers, Index worker) {
+      work->run(rule_, buffers, scratch_[worker].data());
+    };
+    task.then = [this, work, turn] { finish(turn, *work); };
+    group_->submit(codelet_, std::move(task));
+  }
+
+  void finish(Turn turn, const TileTask& work) {
+    const std::lock_guard lock(mutex_);
+    ++outcome_.tasks;
+    if (work.last_change > 0) {
+      outcome_.last_change = std::max(outcome_.last_change, turn.round * plan_.depth + work.last_change);
+    }
+    const bool steps_remain = steps_in(turn.round + 1) > 0;
+    if (work.restless && steps_remain) wake(work.bounds, turn.round + 1);
+    // Past the limit, overflow is still delivered, by tasks of no steps.
+    if (steps_remain || !ghosts_) {
+      for (const Rect cells : work.stirred) wake(cells, turn.round + 1);
+    }
+    rounds_.finish(turn);
+    submit_ready();
+  }
+
+  Progress progress() {
+    const std::lock_guard lock(mutex_);
+    return {rounds_.oldest_round() * plan_.depth, rounds_.tiles_in_oldest_round(), tiling_.size()};
+  }
+
+  runtime::Session& session_;
+  const RawView grid_;
+  Rule& rule_;
+  const Plan plan_;
+  const bool ghosts_;
+  const Tiling tiling_;
+  runtime::Codelet& codelet_;
+  std::vector<Buffer> scratch_;  // one a worker
+
+  std::mutex mutex_;  // guards all below, and keeps submissions in the order of `rounds_`
+  runtime::TaskGroup* group_ = nullptr;
+  std::span<std::unique_ptr<TileData>> tiles_;
+  Rounds rounds_;
+  Index all_awake_in_ = -1;
+  Outcome outcome_;
+};
+
+}  // namespace
+
+double overhead_bytes(const Rule& rule, Extent grid, Index cell_bytes, const Plan& plan, Index workers) {
+  const Tiling tiling(grid, plan.tile);
+  const Extent padded = largest_padded(tiling, plan.halo);
+  const Index edge_bytes = 2 * (padded.cells() - tiling.tile().cells()) * cell_bytes;
+  const Index handle_bytes = (1 + 2 * Index{kSides.size()}) * runtime::Handle::kOverheadBytes;
+  return static_cast<double>(tiling.size()) * static_cast<double>(edge_bytes + handle_bytes) +
+         static_cast<double>(std::min(workers, tiling.size())) *
+             static_cast<double>(scratch_bytes(rule, padded, cell_bytes));
+}
+
+Outcome run(runtime::Session& session, RawView grid, Rule& rule, const Plan& plan, const Observer& observer) {
+  if (grid.bounds().empty() || Rect::of(plan.tile).empty() || plan.depth < 1 || plan.halo < 1 ||
+      plan.halo > Tiling(grid.extent(), plan.tile).deepest_halo()) {
+    throw std::invalid_argument("A plan needs cells, a depth from 1, and a halo from 1 to the tile's size.");
+  }
+  return Run(session, grid, rule, plan).to_the_end(observer);
+}
+
+}  // namespace scree::engine

@@ -1,0 +1,37 @@
+#include "scree/engine/rounds.hpp"
+
+#include <utility>
+
+namespace scree::engine {
+
+Rounds::Rounds(Index tiles, Index most_in_flight) : woken_for_(tiles, {-1, -1}), most_in_flight_(most_in_flight) {}
+
+void Rounds::wake(Turn turn) {
+  if (std::exchange(woken_for_[turn.tile][turn.round % 2], turn.round) == turn.round) return;
+  ++tally(turn.round).woken;
+  if (turn.round <= oldest_ + 1) {
+    ready_.push_back(turn);
+  } else {
+    held_.push_back(turn);
+  }
+}
+
+std::optional<Turn> Rounds::take() {
+  if (ready_.empty() || in_flight_ == most_in_flight_) return std::nullopt;
+  const Turn turn = ready_.front();
+  ready_.pop_front();
+  ++in_flight_;
+  return turn;
+}
+
+void Rounds::finish(Turn turn) {
+  --in_flight_;
+  ++tally(turn.round).finished;
+  while (tally(oldest_).woken > 0 && tally(oldest_).finished == tally(oldest_).woken) {
+    tally(oldest_++) = {};
+    ready_.insert(ready_.end(), held_.begin(), held_.end());
+    held_.clear();
+  }
+}
+
+}  // namespace scree::engine

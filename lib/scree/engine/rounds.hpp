@@ -1,0 +1,53 @@
+// Decides which tiles get a task in which round, and when each may be submitted.
+//
+// A tile gets a task in round r + 1 only if a task of round r wakes it. Data dependencies follow the order of
+// submission, so all of round r must be submitted first, and that set is known once round r - 1 has ended.
+// Two rounds therefore run at once, and nothing waits for a round to end unless it is two behind.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "scree/geometry/rect.hpp"
+
+namespace scree::engine {
+
+struct Turn {
+  Index tile = 0;
+  Index round = 0;
+};
+
+class Rounds {
+ public:
+  Rounds(Index tiles, Index most_in_flight);
+
+  // For round 0, before anything is taken; later, for the round after a turn that has not yet finished.
+  void wake(Turn turn);
+
+  // The next turn to submit, if any may be.
+  std::optional<Turn> take();
+  void finish(Turn turn);
+
+  Index oldest_round() const { return oldest_; }
+  Index tiles_in_oldest_round() const { return tally(oldest_).woken; }
+
+ private:
+  struct Tally {
+    Index woken = 0;
+    Index finished = 0;
+  };
+  Tally& tally(Index round) { return tallies_[round % tallies_.size()]; }
+  const Tally& tally(Index round) const { return tallies_[round % tallies_.size()]; }
+
+  std::vector<std::array<Index, 2>> woken_for_;  // for each tile, its latest even and odd round
+  std::array<Tally, 3> tallies_;
+  std::deque<Turn> ready_;
+  std::vector<Turn> held_;  // two rounds after the oldest
+  Index oldest_ = 0;
+  Index in_flight_ = 0;
+  Index most_in_flight_;
+};
+
+}  // namespace scree::engine

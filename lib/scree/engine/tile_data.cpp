@@ -1,0 +1,47 @@
+#include "scree/engine/tile_data.hpp"
+
+namespace scree::engine {
+
+Side side_facing(Rect tile, Rect neighbour) {
+  if (neighbour.top != tile.top) return neighbour.top < tile.top ? north : south;
+  return neighbour.left < tile.left ? west : east;
+}
+
+Rect edge_cells(Rect tile, Side side, Extent grid, Exchange exchange, Index halo) {
+  const Rect padded = tile.grown(halo).clipped(Rect::of(grid));
+  const std::array<Rect, kSides.size()> outside{Rect{padded.left, padded.top, padded.right, tile.top},
+                                                Rect{padded.left, tile.bottom, padded.right, padded.bottom},
+                                                Rect{padded.left, tile.top, tile.left, tile.bottom},
+                                                Rect{tile.right, tile.top, padded.right, tile.bottom}};
+  if (outside[side].empty()) return {};
+  return exchange == Exchange::overflow ? outside[side] : outside[side].grown(halo).clipped(tile);
+}
+
+TileData::TileData(RawView grid, Rect bounds, Exchange exchange, Index halo) : body_(grid.window(bounds)) {
+  for (Edges& edges : edges_) {
+    for (const Side side : kSides) {
+      Edge& edge = edges.sides[side];
+      edge.cells = edge_cells(bounds, side, grid.extent(), exchange, halo);
+      if (edge.cells.empty()) continue;
+      edge.storage = RawGrid(edge.cells.extent(), grid.cell_bytes());
+      if (exchange == Exchange::ghost && &edges == &edges_[0]) {
+        copy_cells(grid.window(edge.cells), edge.storage.view());
+        edges.round = -1;
+      }
+      edge.handle = runtime::Handle(edge.storage.view());
+    }
+  }
+}
+
+std::size_t TileData::newest_before(Index round) const {
+  const std::size_t newest = edges_[1].round > edges_[0].round ? 1 : 0;
+  return edges_[newest].round < round ? newest : 1 - newest;
+}
+
+const TileData::Edges& TileData::claim_edges(Index round) {
+  Edges& edges = edges_[1 - newest_before(round)];
+  edges.round = round;
+  return edges;
+}
+
+}  // namespace scree::engine

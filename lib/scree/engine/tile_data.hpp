@@ -1,0 +1,50 @@
+// A tile's handles: its cells, in place in the grid, and small copies of its edges for the neighbours.
+#pragma once
+
+#include <array>
+
+#include "scree/engine/rule.hpp"
+#include "scree/geometry/grid.hpp"
+#include "scree/runtime/tasks.hpp"
+
+namespace scree::engine {
+
+// North and south include the corners.
+enum Side { north, south, west, east };
+inline constexpr std::array kSides{north, south, west, east};
+
+// The side of `tile` that `neighbour` reads.
+Side side_facing(Rect tile, Rect neighbour);
+
+// The grid's cells that one edge carries: inside the tile for ghosts, outside for overflow. Empty on the
+// grid's boundary.
+Rect edge_cells(Rect tile, Side side, Extent grid, Exchange exchange, Index halo);
+
+struct Edge {
+  Rect cells;
+  RawGrid storage;
+  runtime::Handle handle;
+};
+
+// Two sets of edges let a tile write one round's while its neighbours still read the last.
+class TileData {
+ public:
+  TileData(RawView grid, Rect bounds, Exchange exchange, Index halo);
+
+  struct Edges {
+    std::array<Edge, kSides.size()> sides;
+    Index round = -2;  // that writes them
+  };
+
+  const runtime::Handle& body() const { return body_; }
+  const Edges& edges_before(Index round) const { return edges_[newest_before(round)]; }
+  const Edges& claim_edges(Index round);
+
+ private:
+  std::size_t newest_before(Index round) const;
+
+  runtime::Handle body_;
+  std::array<Edges, 2> edges_;
+};
+
+}  // namespace scree::engine

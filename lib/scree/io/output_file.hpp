@@ -1,0 +1,38 @@
+// Files that are written whole or not at all.
+#pragma once
+
+#include <cstddef>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <span>
+
+namespace scree::io {
+
+// Nothing shows at the path, and an older file there stays as it is, until `commit`.
+class OutputFile {
+ public:
+  // Throws InputError if the path can't be written, so making one and dropping it checks a path.
+  explicit OutputFile(const std::filesystem::path& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  // These throw std::runtime_error.
+  void write(std::span<const std::byte> bytes);
+  void commit();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path path_;
+  std::filesystem::path target_;     // `path_`, through any links
+  std::filesystem::path temporary_;  // beside the target
+  bool temporary_exists_ = false;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
+};
+
+// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& path);
+
+}  // namespace scree::io

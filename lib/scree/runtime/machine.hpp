@@ -1,0 +1,21 @@
+// What this machine offers, for choosing defaults and refusing what won't fit.
+#pragma once
+
+#include <string_view>
+
+#include "scree/geometry/rect.hpp"
+
+namespace scree::runtime {
+
+struct Machine {
+  Index cores = 1;  // that this process may use
+  Index l1_bytes = Index{32} << 10;
+  Index l2_bytes = Index{512} << 10;
+};
+
+Machine probe_machine();
+
+// Throws InputError, naming `what` and both amounts, unless `bytes` more can be had.
+void require_memory(double bytes, std::string_view what);
+
+}  // namespace scree::runtime

@@ -1,0 +1,176 @@
+#include "scree/runtime/tasks.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+#include "scree/runtime/codelet.hpp"
+
+namespace scree::runtime {
+
+// What a StarPU task carries, from its submission to its callback.
+struct Submitted {
+  TaskGroup* group;
+  Codelet* codelet;
+  Task task;
+
+  static void run(void** buffers, void* argument) noexcept {
+    auto& self = *static_cast<Submitted*>(argument);
+    self.group->guard([&] {
+      std::vector<RawView> views;
+      views.reserve(self.task.accesses.size());
+      for (void* buffer : std::span(buffers, self.task.accesses.size())) {
+        const auto& matrix = *static_cast<starpu_matrix_interface*>(buffer);
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): StarPU holds addresses as integers
+        views.emplace_back(reinterpret_cast<void*>(matrix.ptr), Extent{matrix.nx, matrix.ny}, matrix.ld,
+                           matrix.elemsize);
+      }
+      self.task.body(views, starpu_worker_get_id());
+      ++self.codelet->cpu_tasks;
+    });
+  }
+
+  static void finish(void* argument) noexcept {
+    std::unique_ptr<Submitted> self(static_cast<Submitted*>(argument));
+    TaskGroup& group = *self->group;
+    if (self->task.then) group.guard(self->task.then);
+    self.reset();
+    group.retire();
+  }
+
+  static std::uint32_t footprint(starpu_task* task) {
+    const std::vector<Index>& figures = static_cast<Submitted*>(task->cl_arg)->task.footprint;
+    return starpu_hash_crc32c_be_n(figures.data(), figures.size() * sizeof(Index), 0);
+  }
+};
+
+namespace {
+
+starpu_data_access_mode to_starpu(Mode mode) {
+  if (mode == Mode::read) return STARPU_R;
+  return mode == Mode::write ? STARPU_W : STARPU_RW;
+}
+
+// StarPU frees these arrays with the task.
+template <class Item>
+Item* allocate_for_starpu(std::size_t count) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer
+  auto* items = static_cast<Item*>(std::calloc(count, sizeof(Item)));
+  if (items == nullptr) throw std::bad_alloc();
+  return items;
+}
+
+}  // namespace
+
+Codelet::Codelet(const std::string& name) : symbol_("scree_" + name) {
+  model_.type = STARPU_HISTORY_BASED;
+  model_.symbol = symbol_.c_str();
+  model_.footprint = Submitted::footprint;
+  starpu_codelet_init(&codelet_);
+  codelet_.name = symbol_.c_str();
+  codelet_.model = &model_;
+  codelet_.nbuffers = STARPU_VARIABLE_NBUFFERS;
+  codelet_.cpu_funcs[0] = Submitted::run;
+}
+
+Handle::Handle(RawView cells) {
+  starpu_data_handle_t handle = nullptr;
+  starpu_matrix_data_register(&handle, STARPU_MAIN_RAM, reinterpret_cast<std::uintptr_t>(cells.row(0)),
+                              cells.pitch(), cells.width(), cells.height(), cells.cell_bytes());
+  handle_.reset(handle);
+}
+
+void Handle::Unregister::operator()(void* handle) const {
+  starpu_data_unregister(static_cast<starpu_data_handle_t>(handle));
+}
+
+TaskGroup::TaskGroup(Session& /*session*/) { starpu_resume(); }
+
+TaskGroup::~TaskGroup() {
+  std::unique_lock lock(mutex_);
+  drained_.wait(lock, [this] { return unfinished_ == 0; });
+  starpu_pause();
+}
+
+void TaskGroup::submit(Codelet& codelet, Task task) {
+  auto submitted = std::make_unique<Submitted>(Submitted{this, &codelet, std::move(task)});
+  const std::vector<Access>& accesses = submitted->task.accesses;
+  std::unique_ptr<starpu_task, decltype(&starpu_task_destroy)> owner(starpu_task_create(), starpu_task_destroy);
+  starpu_task* raw = owner.get();
+  raw->cl = codelet.get();
+  raw->cl_arg = submitted.get();
+  raw->callback_func = Submitted::finish;
+  raw->callback_arg = submitted.get();
+  raw->nbuffers = static_cast<int>(accesses.size());
+  if (accesses.size() > STARPU_NMAXBUFS) {
+    raw->dyn_handles = allocate_for_starpu<starpu_data_handle_t>(accesses.size());
+    raw->dyn_modes = allocate_for_starpu<starpu_data_access_mode>(accesses.size());
+  }
+  for (std::size_t i = 0; i < accesses.size(); ++i) {
+    STARPU_TASK_SET_HANDLE(raw, static_cast<starpu_data_handle_t>(accesses[i].handle->get()), i);
+    STARPU_TASK_SET_MODE(raw, to_starpu(accesses[i].mode), i);
+  }
+
+  {
+    const std::lock_guard lock(mutex_);
+    ++unfinished_;
+  }
+  if (const int status = starpu_task_submit(raw); status != 0) {
+    retire();
+    throw std::runtime_error(fmt::format("StarPU refused a task: {}.", std::strerror(-status)));
+  }
+  // StarPU destroys the task, and `finish` what it carries.
+  static_cast<void>(owner.release());
+  static_cast<void>(submitted.release());
+}
+
+void TaskGroup::wait(const std::function<void()>& meanwhile) {
+  std::unique_lock lock(mutex_);
+  while (!drained_.wait_for(lock, std::chrono::milliseconds(100), [this] { return unfinished_ == 0; })) {
+    lock.unlock();
+    if (meanwhile) guard(meanwhile);
+    lock.lock();
+  }
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void TaskGroup::guard(const std::function<void()>& action) noexcept {
+  try {
+    if (const std::lock_guard lock(mutex_); failure_) return;
+    action();
+  } catch (...) {
+    const std::lock_guard lock(mutex_);
+    if (!failure_) failure_ = std::current_exception();
+  }
+}
+
+void TaskGroup::retire() noexcept {
+  const std::lock_guard lock(mutex_);
+  if (--unfinished_ == 0) drained_.notify_all();
+}
+
+void for_each_band(Session& session, const std::string& name, Extent extent,
+                   const std::function<void(Rect)>& body) {
+  // Less than this is done before a sleeping worker has woken.
+  constexpr Index kFewestCells = Index{1} << 16;
+  constexpr Index kBandsPerWorker = 4;
+  const Index bands = std::min(extent.cells() / kFewestCells, kBandsPerWorker * session.workers());
+  if (bands < 2) return body(Rect::of(extent));
+
+  Codelet& codelet = session.codelet(name);
+  TaskGroup group(session);
+  const Index rows = divide_up(extent.height, bands);
+  for (Index top = 0; top < extent.height; top += rows) {
+    const Rect band{0, top, extent.width, std::min(top + rows, extent.height)};
+    group.submit(codelet, {.accesses = {},
+                           .footprint = {static_cast<Index>(std::bit_width<std::uint64_t>(rows * extent.width))},
+                           .body = [&body, band](auto /*views*/, Index /*worker*/) { body(band); },
+                           .then = {}});
+  }
+  group.wait();
+}
+
+}  // namespace scree::runtime

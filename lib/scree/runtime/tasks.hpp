@@ -1,0 +1,84 @@
+// Data handles, and tasks that StarPU orders by how they use them.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "scree/geometry/view.hpp"
+#include "scree/runtime/session.hpp"
+
+namespace scree::runtime {
+
+// Lends a block of memory to StarPU. Destroying it waits for its tasks and brings the data home.
+class Handle {
+ public:
+  Handle() = default;
+  explicit Handle(RawView cells);
+
+  // Roughly what StarPU spends on each one.
+  static constexpr Index kOverheadBytes = 4096;
+
+  void* get() const { return handle_.get(); }
+
+ private:
+  struct Unregister {
+    void operator()(void* handle) const;
+  };
+  std::unique_ptr<void, Unregister> handle_;
+};
+
+enum class Mode { read, write, read_write };
+
+struct Access {
+  const Handle* handle;
+  Mode mode;
+};
+
+struct Task {
+  std::vector<Access> accesses;
+  // Tasks of one codelet with the same footprint share an entry of its performance model.
+  std::vector<Index> footprint;
+  // Gets a view for each access, and the number of its worker.
+  std::function<void(std::span<const RawView>, Index)> body;
+  // Optional. Runs on the worker afterwards, and may submit more tasks.
+  std::function<void()> then;
+};
+
+// Keeps the workers awake, and waits for the tasks submitted through it. The first exception from one of
+// them cancels the rest and comes out of `wait`.
+class TaskGroup {
+ public:
+  explicit TaskGroup(Session& session);
+  TaskGroup(const TaskGroup&) = delete;
+  TaskGroup& operator=(const TaskGroup&) = delete;
+  ~TaskGroup();
+
+  void submit(Codelet& codelet, Task task);
+
+  // Calls `meanwhile` about ten times a second. However it ends, no task is left running.
+  void wait(const std::function<void()>& meanwhile = {});
+
+  // Runs `action`, and treats an exception from it as a task's. Does nothing after one.
+  void guard(const std::function<void()>& action) noexcept;
+
+ private:
+  friend struct Submitted;
+  void retire() noexcept;
+
+  std::mutex mutex_;
+  std::condition_variable drained_;
+  Index unfinished_ = 0;
+  std::exception_ptr failure_;
+};
+
+// Runs `body(band)` as tasks, for bands of whole rows that cover `extent`. Small jobs run on the caller.
+void for_each_band(Session& session, const std::string& name, Extent extent,
+                   const std::function<void(Rect)>& body);
+
+}  // namespace scree::runtime

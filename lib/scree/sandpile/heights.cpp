@@ -1,0 +1,63 @@
+#include "scree/sandpile/heights.hpp"
+
+#include <fmt/core.h>
+
+#include <mutex>
+
+#include "scree/geometry/error.hpp"
+#include "scree/runtime/tasks.hpp"
+
+namespace scree::sandpile {
+namespace {
+
+Heights allocate(Extent cells, Index cell_bytes) {
+  runtime::require_memory(static_cast<double>(cells.cells()) * static_cast<double>(cell_bytes),
+                          fmt::format("A grid of {}x{} cells", cells.width, cells.height));
+  return {cells, cell_bytes};
+}
+
+}  // namespace
+
+void check_extent(Extent cells) {
+  if (std::min(cells.width, cells.height) < 1 || std::max(cells.width, cells.height) > kLongestSide) {
+    throw InputError(
+        fmt::format("A grid's sides must be from 1 to 2^30 cells, not {}x{}.", cells.width, cells.height));
+  }
+}
+
+void check_grains(std::uint64_t grains) {
+  if (grains > kMostGrains) throw InputError("The start holds more than 2^62 grains in all, which is the limit.");
+}
+
+Heights make_heights(Extent cells, std::uint64_t tallest) {
+  constexpr std::uint64_t kHeadroom = 8;
+  check_extent(cells);
+  return allocate(cells, bytes_to_hold(std::min(tallest, UINT64_MAX / kHeadroom) * kHeadroom));
+}
+
+std::uint64_t height_at(RawView heights, Index row, Index column) {
+  return visit_unsigned(heights, [&](auto typed) -> std::uint64_t { return typed(row, column); });
+}
+
+void set_height(RawView heights, Index row, Index column, std::uint64_t height) {
+  visit_unsigned(heights, [&](auto typed) { typed(row, column) = height; });
+}
+
+Heights converted(RawView heights, Index cell_bytes) {
+  Heights copy = allocate(heights.extent(), cell_bytes);
+  convert_heights(heights, copy.view());
+  return copy;
+}
+
+Census take_census(runtime::Session& session, RawView heights) {
+  std::mutex mutex;
+  Census whole;
+  runtime::for_each_band(session, "sandpile_census", heights.extent(), [&](Rect band) {
+    const Census part = take_census(heights.window(band));
+    const std::lock_guard lock(mutex);
+    whole += part;
+  });
+  return whole;
+}
+
+}  // namespace scree::sandpile

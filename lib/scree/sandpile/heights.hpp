@@ -1,0 +1,37 @@
+// A sandpile's live cells: a RawGrid of unsigned heights, in cells of 1, 2, 4 or 8 bytes.
+#pragma once
+
+#include <cstdint>
+
+#include "codelets/sandpile/scan.hpp"
+#include "scree/geometry/grid.hpp"
+#include "scree/runtime/session.hpp"
+
+namespace scree::sandpile {
+
+using Heights = RawGrid;
+
+// With no more than this in all, no cell and no sum of cells can overflow 64 bits.
+inline constexpr std::uint64_t kMostGrains = std::uint64_t{1} << 62;
+inline constexpr Index kLongestSide = Index{1} << 30;
+
+// Throws InputError unless both sides are from 1 to `kLongestSide`.
+void check_extent(Extent cells);
+// Throws InputError above `kMostGrains`.
+void check_grains(std::uint64_t grains);
+
+// An empty grid, in cells with room for `tallest` and for what toppling usually piles on it.
+// Throws InputError if it would not fit in memory.
+Heights make_heights(Extent cells, std::uint64_t tallest);
+
+std::uint64_t height_at(RawView heights, Index row, Index column);
+// The height must fit the cell.
+void set_height(RawView heights, Index row, Index column, std::uint64_t height);
+
+// A copy in cells of another size. Every height must fit.
+Heights converted(RawView heights, Index cell_bytes);
+
+// `take_census` on all workers.
+Census take_census(runtime::Session& session, RawView heights);
+
+}  // namespace scree::sandpile

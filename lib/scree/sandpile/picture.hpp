@@ -1,0 +1,13 @@
+// A sandpile as EasyPAP draws it.
+#pragma once
+
+#include "scree/geometry/view.hpp"
+#include "scree/io/picture.hpp"
+
+namespace scree::sandpile {
+
+// 0 is black, 1 green, 2 blue, 3 red, 4 white, and more is magenta that darkens towards the tallest. A
+// transparent ring stands for the sink. The picture reads `heights`, which must outlive it.
+io::Picture picture_of(RawView heights);
+
+}  // namespace scree::sandpile

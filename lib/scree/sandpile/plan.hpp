@@ -1,0 +1,13 @@
+// Chooses tiles, depth and halo where the user has not.
+#pragma once
+
+#include "scree/engine/engine.hpp"
+#include "scree/sandpile/settings.hpp"
+
+namespace scree::sandpile {
+
+// Throws InputError for a tile, depth or limit out of range.
+engine::Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const Census& census,
+                         const runtime::Machine& machine, Index workers);
+
+}  // namespace scree::sandpile

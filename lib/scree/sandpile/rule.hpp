@@ -1,0 +1,46 @@
+// The sandpile as the engine sees it.
+#pragma once
+
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "scree/engine/rule.hpp"
+#include "scree/sandpile/settings.hpp"
+
+namespace scree::sandpile {
+
+// Grains that a cell had no room for.
+struct SurplusGrains {
+  Index row = 0;
+  Index column = 0;
+  std::uint64_t grains = 0;
+};
+
+class TopplingRule : public engine::Rule {
+ public:
+  // Unless it is empty, the asynchronous order adds the topplings of the grid's top row to `top_row`.
+  TopplingRule(const Settings& settings, Index l1_bytes, std::span<std::uint64_t> top_row = {})
+      : settings_(settings), l1_bytes_(l1_bytes), top_row_(top_row) {}
+
+  std::string name() const override;
+  engine::Exchange exchange() const override;
+  Index workspace_bytes(Extent padded, Index cell_bytes) const override;
+  Rect unrest(RawView cells) const override;
+  engine::TileReport advance(const engine::TileStep& step) override;
+  void absorb(RawView overflow, const engine::TileStep& step, Rect where) override;
+
+  // After a run, these are missing from the grid.
+  std::vector<SurplusGrains> take_surplus();
+
+ private:
+  class TileSurplus;
+
+  const Settings settings_;
+  const Index l1_bytes_;
+  std::mutex mutex_;  // guards the two below
+  std::span<std::uint64_t> top_row_;
+  std::vector<SurplusGrains> surplus_;
+};
+
+}  // namespace scree::sandpile

@@ -1,0 +1,165 @@
+#include "scree/sandpile/starts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "scree/geometry/error.hpp"
+
+namespace scree::sandpile {
+namespace {
+
+// EasyPAP's starts count rows and columns from the ring of sink cells.
+class Canvas {
+ public:
+  Canvas(Extent cells, std::uint64_t tallest)
+      : heights_(make_heights(cells, tallest)), width(cells.width + 2), height(cells.height + 2) {}
+
+  void write(Index row, Index column, Index grains) const {
+    if (heights_.view().bounds().contains(row - 1, column - 1)) {
+      set_height(heights_.view(), row - 1, column - 1, grains);
+    }
+  }
+  Heights finish() { return std::move(heights_); }
+
+ private:
+  Heights heights_;
+
+ public:
+  const Index width;
+  const Index height;
+};
+
+// The sequence of glibc's random() from seed 1, on any system and without its global state.
+class GlibcRandom {
+ public:
+  GlibcRandom() {
+    std::int64_t word = 1;
+    for (std::uint32_t& entry : state_) {
+      entry = static_cast<std::uint32_t>(word);
+      word = word * 16807 % 2147483647;
+    }
+    for (std::size_t i = 0; i < 10 * state_.size(); ++i) next();
+  }
+
+  Index next() {
+    std::uint32_t& front = state_[(rear_ + 3) % state_.size()];
+    front += state_[rear_];
+    rear_ = (rear_ + 1) % state_.size();
+    return front >> 1;
+  }
+
+ private:
+  std::array<std::uint32_t, 31> state_{};
+  std::size_t rear_ = 0;
+};
+
+Heights four_everywhere(Extent cells) { return filled_start(cells, 4); }
+
+Heights lattice_of_piles(Extent cells) {
+  Canvas canvas(cells, cells.width * cells.height / 4 + cells.width + cells.height);
+  const Index row_step = std::max<Index>(1, canvas.height / 4);
+  const Index column_step = std::max<Index>(1, canvas.width / 4);
+  for (Index row = row_step; row < canvas.height - 1; row += row_step) {
+    for (Index column = column_step; column < canvas.width - 1; column += column_step) {
+      canvas.write(row, column, row * column / 4);
+    }
+  }
+  return canvas.finish();
+}
+
+Heights big_pile(Extent cells) { return with_pile(filled_start(cells, 0), 100000); }
+
+Heights scattered_piles(Extent cells) {
+  Canvas canvas(cells, 5000);
+  GlibcRandom random;
+  for (Index pile = 0; pile < (canvas.width + canvas.height) / 16; ++pile) {
+    const Index grains = 1000 + random.next() % 4000;
+    const Index column = 1 + random.next() % cells.width;
+    const Index row = 1 + random.next() % cells.height;
+    canvas.write(row, column, grains);
+  }
+  return canvas.finish();
+}
+
+void draw_spiral(const Canvas& canvas, Index centre_row, Index centre_column, Index turns) {
+  Index row = centre_row;
+  Index column = centre_column;
+  for (Index turn = 1; turn <= turns; ++turn) {
+    while (row < centre_row + 2 * turn) canvas.write(row++, column, 3);
+    while (column < centre_column + 2 * turn + 1) canvas.write(row, column++, 3);
+    while (row > centre_row - 2 * turn - 1) canvas.write(row--, column, 3);
+    while (column > centre_column - 2 * turn - 1) canvas.write(row, column--, 3);
+  }
+  canvas.write(row, column, 4);
+  for (row = centre_row - 2; row <= centre_row + 2; ++row) {
+    for (column = centre_column - 2; column <= centre_column + 2; ++column) canvas.write(row, column, 3);
+  }
+}
+
+Heights spirals(Extent cells) {
+  Canvas canvas(cells, 4);
+  const Index turns = std::min(canvas.width, canvas.height) / 32;
+  const Index radius = 2 * turns + 2;
+  for (Index row = 1 + radius; row < canvas.height - 2 - radius; row += 2 * radius) {
+    for (Index column = 1 + radius; column < canvas.width - 2 - radius; column += 2 * radius) {
+      draw_spiral(canvas, row, column, turns);
+    }
+  }
+  return canvas.finish();
+}
+
+struct NamedStart {
+  std::string_view name;
+  Heights (*make)(Extent);
+};
+
+constexpr std::array kNamedStarts{NamedStart{"4partout", four_everywhere}, NamedStart{"DIM", lattice_of_piles},
+                                  NamedStart{"alea", scattered_piles}, NamedStart{"big", big_pile},
+                                  NamedStart{"spirals", spirals}};
+
+}  // namespace
+
+std::vector<std::string> start_names() {
+  std::vector<std::string> names;
+  names.reserve(kNamedStarts.size());
+  for (const NamedStart& start : kNamedStarts) names.emplace_back(start.name);
+  return names;
+}
+
+Heights named_start(const std::string& name, Extent cells) {
+  check_extent(cells);
+  for (const NamedStart& start : kNamedStarts) {
+    if (start.name == name) return start.make(cells);
+  }
+  throw InputError(fmt::format("There is no start '{}'; choose from {}.", name, fmt::join(start_names(), ", ")));
+}
+
+Heights filled_start(Extent cells, std::uint64_t grains) {
+  check_extent(cells);
+  std::uint64_t total = 0;
+  check_grains(__builtin_mul_overflow(grains, cells.cells(), &total) ? UINT64_MAX : total);
+  Heights heights = make_heights(cells, grains);
+  if (grains > 0) {
+    visit_unsigned(heights.view(), [&](auto typed) { std::fill_n(typed.row(0), cells.cells(), grains); });
+  }
+  return heights;
+}
+
+Heights with_pile(Heights heights, std::uint64_t grains) {
+  const Extent cells = heights.extent();
+  Census census = take_census(heights.view());
+  const bool empty = census.grains == 0;
+  check_grains((census += {grains, 0}).grains);
+
+  const std::uint64_t centre = height_at(heights.view(), cells.height / 2, cells.width / 2) + grains;
+  if (bytes_to_hold(centre) > heights.cell_bytes()) {
+    heights = empty ? make_heights(cells, centre) : converted(heights.view(), bytes_to_hold(centre));
+  }
+  set_height(heights.view(), cells.height / 2, cells.width / 2, centre);
+  return heights;
+}
+
+}  // namespace scree::sandpile

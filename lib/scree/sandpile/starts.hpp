@@ -1,0 +1,22 @@
+// The configurations that a run can start from.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "scree/sandpile/heights.hpp"
+
+namespace scree::sandpile {
+
+// EasyPAP's starts: 4partout, DIM, alea, big and spirals.
+std::vector<std::string> start_names();
+
+// Throws InputError for an unknown name.
+Heights named_start(const std::string& name, Extent cells);
+
+Heights filled_start(Extent cells, std::uint64_t grains);
+
+// Adds grains to the centre cell (row height / 2, column width / 2), in wider cells if need be.
+Heights with_pile(Heights heights, std::uint64_t grains);
+
+}  // namespace scree::sandpile

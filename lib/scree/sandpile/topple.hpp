@@ -1,0 +1,27 @@
+// Topples a sandpile as StarPU tasks.
+#pragma once
+
+#include <span>
+
+#include "scree/engine/engine.hpp"
+#include "scree/sandpile/heights.hpp"
+#include "scree/sandpile/settings.hpp"
+
+namespace scree::sandpile {
+
+struct Toppled {
+  Heights heights;
+  bool stable = false;
+  // Sweeps, with the last, idle one. Exact if synchronous. If asynchronous, a round counts as `depth` sweeps
+  // even where its tasks stopped early.
+  Index iterations = 0;
+  std::uint64_t grains = 0;
+  engine::Plan plan;
+};
+
+// Topples until stable, or up to the iteration limit. Throws InputError for bad settings, too many grains or
+// too little memory. Unless it is empty, the asynchronous order adds the top row's topplings to `top_row`.
+Toppled topple(runtime::Session& session, Heights start, const Settings& settings = {},
+               const engine::Observer& observer = {}, std::span<std::uint64_t> top_row = {});
+
+}  // namespace scree::sandpile
