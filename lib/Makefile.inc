@@ -4,9 +4,11 @@ lib_libscree_a_SOURCES = \
   codelets/instruction_set.hpp \
   codelets/sandpile/autovectorised.cpp \
   codelets/sandpile/bits.cpp \
+  codelets/sandpile/bits.hpp \
   codelets/sandpile/framed.hpp \
   codelets/sandpile/lanes.cpp \
   codelets/sandpile/plain.cpp \
+  codelets/sandpile/planes-inl.hpp \
   codelets/sandpile/scan.cpp \
   codelets/sandpile/scan.hpp \
   codelets/sandpile/sweep.hpp \

@@ -36,7 +36,7 @@ Json as_json(const SandpileRequest& request, const runtime::Session& session, co
   Json json;
   json["kernel"] = easypap_kernel(request);
   json["variant"] = kVariant;
-  json["tiling"] = sandpile::name_of(request.settings.kernel);
+  json["tiling"] = sandpile::name_of(result.plan.kernel);
   json["width"] = result.heights.extent().width;
   json["height"] = result.heights.extent().height;
   json["start"] = or_null(request.start_name);
@@ -84,7 +84,7 @@ void print_report(const SandpileRequest& request, const runtime::Session& sessio
   if (request.show_hash) fmt::print("SHA256: {}\n", hash);
   std::fflush(stdout);
   fmt::print(stderr, "Using kernel [{}], variant [{}], tiling [{}]\nComputation completed after {} iterations\n{:.3f}\n",
-             easypap_kernel(request), kVariant, sandpile::name_of(request.settings.kernel), result.iterations,
+             easypap_kernel(request), kVariant, sandpile::name_of(result.plan.kernel), result.iterations,
              1000 * seconds);
 }
 

@@ -1,11 +1,15 @@
-// The bit-sliced kernel. Heights up to 7 are three planes: ones, twos and falling. The rectangle is cut into
-// eight bands of rows, and bit b of a byte belongs to band b, so the stencil on the planes needs no shifts.
+// Heights up to 7 are three planes: ones, twos and falling. The rectangle is cut into eight bands of rows, and
+// bit b of a byte belongs to band b, so the stencil on the planes needs no shifts.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codelets/sandpile/bits.cpp"
+#include "codelets/sandpile/bits.hpp"
+
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
 #include <array>
+#include <functional>
+#include <numeric>
 
 #include "codelets/sandpile/wavefront-inl.hpp"
 
@@ -18,10 +22,8 @@ struct Bits {
   using Vector = hn::Vec<Tag<Lane>>;
   static constexpr Index kBands = 8;
   static constexpr Index kRestPlanes = 2;
-  using BandRows = std::array<Lane*, kBands>;
 
   static Lane band_mask(Index band) { return static_cast<Lane>(1U << band); }
-  static std::uint64_t in_band(Lane falling, Index band) { return falling >> band & 1U; }
 
   // `absorb` adds two pairs of bits to the two-bit rest, and returns the carry: three full adders.
   // A pair is one of its bits and what `pair` made of both.
@@ -61,147 +63,159 @@ struct Bits {
     return hn::Xor(hn::Or(hn::Xor(hn::Xor(a_carry, partial), twos), one_carry), new_twos);
   }
 #endif
+};
 
-  // One plane can't hold two topplings, so the second waits in `held`.
-  static void merge(Lane* falling, Lane* held, Index length) {
-    for (Index i = 0; i < length; ++i) {
-      const Lane both = falling[i] & held[i];
-      falling[i] |= held[i];
-      held[i] = both;
-    }
-  }
+// Moves one row of cells to and from its band, a chunk of columns at a time.
+class BandRow {
+  // Half of the widest vector, so that halos of 64 columns are whole chunks on every machine.
+  using ChunkTag = hn::CappedTag<std::uint8_t, kWidestVectorBytes / 2>;
+  using Vector = hn::Vec<ChunkTag>;
 
-  static void pack(View<Lane> cells, const Planes<Bits>& planes, Index row) {
-    for_each_chunk<false>(cells, planes, row, [&](const BandRows& bands, Index column, Index i) HWY_ATTR {
-      Vector even0, even1, even2, odd0, odd1, odd2;
-      slice(bands, column, even0, even1, even2);
-      slice(bands, column + planes.lanes, odd0, odd1, odd2);
-      unzip(even0, odd0, planes.rest(row, 0) + 2 * i, planes.rest(row, 1) + 2 * i);
-      unzip(even1, odd1, planes.rest(row, 0) + 2 * i + planes.lanes, planes.rest(row, 1) + 2 * i + planes.lanes);
-      unzip(even2, odd2, planes.falling(0, row, 0) + i, planes.falling(0, row, 1) + i);
-    });
-  }
+ public:
+  BandRow(const Planes<Bits>& planes, const BitPlanes& layout, Index row, Index band)
+      : rest_{planes.rest(row, 0), planes.rest(row, 1)},
+        falling_{planes.falling(0, row, 0), planes.falling(0, row, 1)},
+        may_fall_{still_falling(layout.order, layout.first_colour, row, 0),
+                  still_falling(layout.order, layout.first_colour, row, 1)},
+        band_(Bits::band_mask(band)) {}
 
-  static void unpack(const Planes<Bits>& planes, Index row, const Lane* even_falling, const Lane* odd_falling,
-                     View<Lane> cells) {
-    const Tag<Lane> tag;
-    const Lane* even = planes.rest(row, 0);
-    const Lane* odd = planes.rest(row, 1);
-    for_each_chunk<true>(cells, planes, row, [&](const BandRows& bands, Index column, Index i) HWY_ATTR {
-      alignas(kWidestVectorBytes) std::array<Chunk, 3> zipped;
-      const Index twos = 2 * i + planes.lanes;
-      hn::StoreInterleaved2(hn::Load(tag, even + 2 * i), hn::Load(tag, odd + 2 * i), tag, zipped[0].data());
-      hn::StoreInterleaved2(hn::Load(tag, even + twos), hn::Load(tag, odd + twos), tag, zipped[1].data());
-      hn::StoreInterleaved2(hn::Load(tag, even_falling + i), hn::Load(tag, odd_falling + i), tag,
-                            zipped[2].data());
-      for (const Index half : {Index{0}, planes.lanes}) {
-        unslice(hn::Load(tag, &zipped[0][half]), hn::Load(tag, &zipped[1][half]),
-                hn::Load(tag, &zipped[2][half]), bands, column + half);
+  template <class Cell>
+  HWY_INLINE bool store(Index left, Index right, const Cell* cells) const {
+    const ChunkTag tag;
+    Vector too_tall = hn::Zero(tag);
+    Cell seen = 0;
+    for (Index column = left - left % chunk(); column < right; column += chunk()) {
+      const Index first = std::max(column, left);
+      const Index count = std::min(column + chunk(), right) - first;
+      const Cell* source = cells + (first - left);
+      if (sizeof(Cell) == 1 && count == chunk()) {
+        too_tall = hn::Or(too_tall, store_chunk(column, reinterpret_cast<const std::uint8_t*>(source)));
+        continue;
       }
-    });
+      Staged staged;
+      if (count < chunk()) load_chunk(column, staged.data());
+      if constexpr (sizeof(Cell) > 1) seen = std::reduce(source, source + count, seen, std::bit_or());
+      std::copy_n(source, count, &staged[first - column]);
+      too_tall = hn::Or(too_tall, store_chunk(column, staged.data()));
+    }
+    return seen <= kTallestInBits && hn::AllTrue(tag, hn::Eq(too_tall, hn::Zero(tag)));
+  }
+
+  template <class Cell>
+  HWY_INLINE void load(Index left, Index right, Cell* cells) const {
+    for (Index column = left - left % chunk(); column < right; column += chunk()) {
+      const Index first = std::max(column, left);
+      const Index count = std::min(column + chunk(), right) - first;
+      if (sizeof(Cell) == 1 && count == chunk()) {
+        load_chunk(column, reinterpret_cast<std::uint8_t*>(cells + (first - left)));
+        continue;
+      }
+      Staged staged;
+      load_chunk(column, staged.data());
+      std::copy_n(&staged[first - column], count, cells + (first - left));
+    }
   }
 
  private:
-  using Chunk = std::array<Lane, 2 * kWidestVectorBytes>;
+  using Staged = std::array<std::uint8_t, kWidestVectorBytes>;
 
-  // Calls `action(bands, column, lane index)` for each two vectors of columns. What sticks out of the
-  // rectangle, to the right or below, reads as zeros and is not written.
-  template <bool kWrites, class Action>
-  static HWY_INLINE void for_each_chunk(View<Lane> cells, const Planes<Bits>& planes, Index row,
-                                        const Action& action) {
-    const Index live_bands = divide_up(cells.height() - row, planes.rows);
-    Lane* outside = planes.spare(4);
-    if (live_bands < kBands) std::memset(outside, 0, 2 * planes.length);
-    BandRows bands;
-    for (Index band = 0; band < kBands; ++band) {
-      bands[band] = band < live_bands ? cells.row(row + band * planes.rows) : outside;
-    }
+  static Index chunk() { return 2 * static_cast<Index>(hn::Lanes(ChunkTag())); }
+  static Index lanes() { return static_cast<Index>(hn::Lanes(Tag<std::uint8_t>())); }
 
-    const Index chunk = 2 * planes.lanes;
-    Index column = 0;
-    for (; column + chunk <= cells.width(); column += chunk) action(bands, column, column / 2);
-    const Index left_over = cells.width() - column;
-    if (left_over == 0) return;
-
-    std::array<Chunk, kBands> tails{};
-    BandRows tail_rows;
-    for (Index band = 0; band < kBands; ++band) {
-      tail_rows[band] = tails[band].data();
-      std::memcpy(tail_rows[band], bands[band] + column, left_over);
-    }
-    action(tail_rows, 0, column / 2);
-    if constexpr (kWrites) {
-      for (Index band = 0; band < kBands; ++band) std::memcpy(bands[band] + column, tail_rows[band], left_over);
-    }
+  // A vector of ones is followed by its twos.
+  std::uint8_t* ones(Index parity, Index column) const {
+    const Index i = column / 2;
+    return rest_[parity] + 2 * i - (i & (lanes() - 1));
   }
 
-  template <int kShift>
-  static HWY_INLINE void swap_bits(Vector& high, Vector& low, Lane mask) {
-    const Vector differing = hn::And(hn::Xor(hn::ShiftRight<kShift>(high), low), hn::Set(Tag<Lane>(), mask));
-    low = hn::Xor(low, differing);
-    high = hn::Xor(high, hn::ShiftLeft<kShift>(differing));
+  HWY_INLINE void store_plane(Vector heights, std::uint8_t weight, std::uint8_t* plane) const {
+    const ChunkTag tag;
+    const Vector band = hn::Set(tag, band_);
+    const Vector bits = hn::IfThenElseZero(hn::TestBit(heights, hn::Set(tag, weight)), band);
+    hn::Store(hn::Or(hn::AndNot(band, hn::Load(tag, plane)), bits), tag, plane);
   }
 
-  // Within each nibble, bit j of vector i trades places with bit i of vector j.
-  static HWY_INLINE void transpose(Vector& v0, Vector& v1, Vector& v2, Vector& v3) {
-    swap_bits<2>(v0, v2, 0x33);
-    swap_bits<2>(v1, v3, 0x33);
-    swap_bits<1>(v0, v1, 0x55);
-    swap_bits<1>(v2, v3, 0x55);
+  HWY_INLINE Vector load_plane(std::uint8_t weight, const std::uint8_t* plane) const {
+    const ChunkTag tag;
+    return hn::IfThenElseZero(hn::TestBit(hn::Load(tag, plane), hn::Set(tag, band_)), hn::Set(tag, weight));
   }
 
-  static HWY_INLINE Vector two_bands(const BandRows& bands, Index band, Index column) {
-    const Tag<Lane> tag;
-    const Vector tallest = hn::Set(tag, kTallestInBits);
-    return hn::Or(hn::Min(hn::LoadU(tag, bands[band] + column), tallest),
-                  hn::ShiftLeft<4>(hn::Min(hn::LoadU(tag, bands[band + 4] + column), tallest)));
+  // Returns the bits that found no plane.
+  HWY_INLINE Vector store_parity(Index parity, Index column, Vector heights) const {
+    store_plane(heights, 1, ones(parity, column));
+    store_plane(heights, 2, ones(parity, column) + lanes());
+    if (may_fall_[parity]) store_plane(heights, 4, falling_[parity] + column / 2);
+    return hn::AndNot(hn::Set(ChunkTag(), may_fall_[parity] ? kTallestInBits : kTallestStable), heights);
   }
 
-  static HWY_INLINE void slice(const BandRows& bands, Index column, Vector& ones, Vector& twos, Vector& fours) {
-    ones = two_bands(bands, 0, column);
-    twos = two_bands(bands, 1, column);
-    fours = two_bands(bands, 2, column);
-    Vector eights = two_bands(bands, 3, column);
-    transpose(ones, twos, fours, eights);
+  HWY_INLINE Vector load_parity(Index parity, Index column) const {
+    const Vector rest = hn::Or(load_plane(1, ones(parity, column)), load_plane(2, ones(parity, column) + lanes()));
+    return may_fall_[parity] ? hn::Or(rest, load_plane(4, falling_[parity] + column / 2)) : rest;
   }
 
-  // The cells still hold their old heights, and keep what `slice` left of them.
-  static HWY_INLINE void put_back(Vector heights, Lane* cells) {
-    const Tag<Lane> tag;
-    hn::StoreU(hn::Add(heights, hn::SaturatedSub(hn::LoadU(tag, cells), hn::Set(tag, kTallestInBits))), tag,
-               cells);
+  HWY_INLINE Vector store_chunk(Index column, const std::uint8_t* heights) const {
+    Vector even;
+    Vector odd;
+    hn::LoadInterleaved2(ChunkTag(), heights, even, odd);
+    return hn::Or(store_parity(0, column, even), store_parity(1, column, odd));
   }
 
-  static HWY_INLINE void put_back_two_bands(Vector nibbles, const BandRows& bands, Index band, Index column) {
-    put_back(hn::And(nibbles, hn::Set(Tag<Lane>(), 0x0F)), bands[band] + column);
-    put_back(hn::ShiftRight<4>(nibbles), bands[band + 4] + column);
+  HWY_INLINE void load_chunk(Index column, std::uint8_t* heights) const {
+    hn::StoreInterleaved2(load_parity(0, column), load_parity(1, column), ChunkTag(), heights);
   }
 
-  static HWY_INLINE void unslice(Vector ones, Vector twos, Vector fours, const BandRows& bands, Index column) {
-    Vector eights = hn::Zero(Tag<Lane>());
-    transpose(ones, twos, fours, eights);
-    put_back_two_bands(ones, bands, 0, column);
-    put_back_two_bands(twos, bands, 1, column);
-    put_back_two_bands(fours, bands, 2, column);
-    put_back_two_bands(eights, bands, 3, column);
-  }
-
-  static HWY_INLINE void unzip(Vector left, Vector right, Lane* even, Lane* odd) {
-    const Tag<Lane> tag;
-#if HWY_TARGET == HWY_SCALAR
-    hn::Store(left, tag, even);
-    hn::Store(right, tag, odd);
-#else
-    hn::Store(hn::ConcatEven(tag, right, left), tag, even);
-    hn::Store(hn::ConcatOdd(tag, right, left), tag, odd);
-#endif
-  }
+  const std::array<std::uint8_t*, 2> rest_;
+  const std::array<std::uint8_t*, 2> falling_;
+  const std::array<bool, 2> may_fall_;
+  const std::uint8_t band_;
 };
+
+// Calls `action(band row, row within where)` while it returns true. All bands of a row go together, while
+// that row's planes are in the cache.
+template <class Action>
+HWY_INLINE bool for_each_row(const BitPlanes& layout, Rect where, const Action& action) {
+  const Planes<Bits> planes(layout.extent, layout.order, layout.memory);
+  Index first_band = where.top / planes.rows;
+  Index row = where.top % planes.rows;
+  for (Index first = 0; first < std::min(where.height(), planes.rows); ++first) {
+    for (Index index = first, band = first_band; index < where.height(); index += planes.rows, ++band) {
+      if (!action(BandRow(planes, layout, row, band), index)) return false;
+    }
+    if (++row == planes.rows) {
+      row = 0;
+      ++first_band;
+    }
+  }
+  return true;
+}
+
+template <class Cell>
+bool slice_cells(const BitPlanes& planes, Rect where, View<Cell> cells) {
+  return for_each_row(planes, where, [=](const BandRow& row, Index index) HWY_ATTR {
+    return row.store(where.left, where.right, cells.row(index));
+  });
+}
+
+template <class Cell>
+void unslice_cells(const BitPlanes& planes, Rect where, View<Cell> cells) {
+  for_each_row(planes, where, [=](const BandRow& row, Index index) HWY_ATTR {
+    row.load(where.left, where.right, cells.row(index));
+    return true;
+  });
+}
 
 }  // namespace
 
-SweepResult sweep_bits(RawView cells, const SweepJob& job) {
-  return run_wavefront<Bits>(cells.as<std::uint8_t>(), job);
+bool slice(const BitPlanes& planes, Rect where, RawView cells) {
+  return visit_unsigned(cells, [&](auto typed) { return slice_cells(planes, where, typed); });
+}
+
+void unslice(const BitPlanes& planes, Rect where, RawView cells) {
+  visit_unsigned(cells, [&](auto typed) { unslice_cells(planes, where, typed); });
+}
+
+SweepResult sweep_bits(const BitPlanes& planes, const SweepJob& job) {
+  return run_wavefront(Planes<Bits>(planes.extent, planes.order, planes.memory), job);
 }
 
 }  // namespace scree::sandpile::HWY_NAMESPACE
@@ -210,9 +224,20 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace scree::sandpile {
 
+HWY_EXPORT(slice);
+HWY_EXPORT(unslice);
 HWY_EXPORT(sweep_bits);
-SweepResult sweep_bits(RawView cells, const SweepJob& job) noexcept {
-  return HWY_DYNAMIC_DISPATCH(sweep_bits)(cells, job);
+
+bool slice(const BitPlanes& planes, Rect where, RawView cells) noexcept {
+  return HWY_DYNAMIC_DISPATCH(slice)(planes, where, cells);
+}
+
+void unslice(const BitPlanes& planes, Rect where, RawView cells) noexcept {
+  HWY_DYNAMIC_DISPATCH(unslice)(planes, where, cells);
+}
+
+SweepResult sweep_bits(const BitPlanes& planes, const SweepJob& job) noexcept {
+  return HWY_DYNAMIC_DISPATCH(sweep_bits)(planes, job);
 }
 
 }  // namespace scree::sandpile

@@ -13,7 +13,7 @@ bool drain_side(Cell* first, Index stride, Index count, const Spill& spill) noex
   bool full = false;
   for (Index i = 0; i < count; ++i) {
     const Cell grains = std::exchange(first[i * stride], 0);
-    if (spill.counts != nullptr) full |= spill.add(i, grains);
+    if (spill.counts != nullptr) full |= (spill.counts[i] += grains) > spill.limit;
   }
   return full;
 }
@@ -32,8 +32,8 @@ SweepResult sweep_framed(View<Cell> cells, const SweepJob& job) noexcept {
   copy_cells(cells, now);
 
   SweepResult result;
-  for (bool more = true; more && result.done < job.sweeps;) {
-    ++result.done;
+  bool more = true;
+  for (Index sweep = 1; more && sweep <= job.sweeps; ++sweep) {
     bool toppled = false;
     if (synchronous) {
       toppled = Sweeps::synchronous(now, next, job.watched);
@@ -47,7 +47,7 @@ SweepResult sweep_framed(View<Cell> cells, const SweepJob& job) noexcept {
       full |= drain_side(now.row(0) + now.width(), now.pitch(), now.height(), job.spills.east);
       more = toppled && !full;
     }
-    if (toppled) result.last_toppling = result.done;
+    if (toppled) result.last_toppling = sweep;
   }
   copy_cells(now, cells);
   return result;

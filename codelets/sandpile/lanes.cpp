@@ -19,7 +19,6 @@ struct Lanes {
   static constexpr Index kRestPlanes = 1;
 
   static Lane band_mask(Index /*band*/) { return static_cast<Lane>(~Lane{0}); }
-  static std::uint64_t in_band(Lane falling, Index /*band*/) { return falling; }
 
   static HWY_INLINE Vector pair(Vector first, Vector second) { return hn::Add(first, second); }
 
@@ -29,47 +28,60 @@ struct Lanes {
     hn::Store(hn::And(height, hn::Set(tag, 3)), tag, rest);
     return hn::ShiftRight<2>(height);
   }
+};
 
-  static void merge(Lane* falling, Lane* held, Index length) {
-    for (Index i = 0; i < length; ++i) {
-      falling[i] += held[i];
-      held[i] = 0;
-    }
-  }
-
-  static void pack(View<Lane> cells, const Planes<Lanes>& planes, Index row) {
-    std::memset(planes.rest(row, 0), 0, 2 * planes.length * sizeof(Lane));
-    if (row >= cells.height()) return;
-    const Lane* HWY_RESTRICT heights = cells.row(row);
+// The second colour keeps all its grains in its rest until its turn.
+template <class Cell>
+void split(View<Cell> cells, const Planes<Lanes<Cell>>& planes, const SweepJob& job) {
+  std::fill(planes.rest(-1, 0), planes.rest(planes.rows + 1, 0), 0);
+  for (Index row = 0; row < cells.height(); ++row) {
     for (Index parity = 0; parity < 2; ++parity) {
-      Lane* HWY_RESTRICT rest = planes.rest(row, parity);
-      Lane* HWY_RESTRICT falling = planes.falling(0, row, parity);
+      const Cell* HWY_RESTRICT heights = cells.row(row) + parity;
+      Cell* HWY_RESTRICT rest = planes.rest(row, parity);
+      Cell* HWY_RESTRICT falling = planes.falling(0, row, parity);
+      const Cell kept = still_falling(job.order, job.first_colour, row, parity) ? 3 : ~Cell{0};
       for (Index i = 0, end = (cells.width() + 1 - parity) / 2; i < end; ++i) {
-        rest[i] = heights[2 * i + parity] % 4;
-        falling[i] = heights[2 * i + parity] / 4;
+        rest[i] = heights[2 * i] & kept;
+        falling[i] = static_cast<Cell>(heights[2 * i] & ~kept) / 4;
       }
     }
   }
+}
 
-  static void unpack(const Planes<Lanes>& planes, Index row, const Lane* even_falling, const Lane* odd_falling,
-                     View<Lane> cells) {
-    if (row >= cells.height()) return;
-    Lane* HWY_RESTRICT heights = cells.row(row);
-    const Lane* even = planes.rest(row, 0);
-    const Lane* odd = planes.rest(row, 1);
-    const Index pairs = cells.width() / 2;
-    for (Index i = 0; i < pairs; ++i) {
-      heights[2 * i] = even[i] + 4 * even_falling[i];
-      heights[2 * i + 1] = odd[i] + 4 * odd_falling[i];
+template <class Cell>
+void join(const Planes<Lanes<Cell>>& planes, const SweepJob& job, View<Cell> cells) {
+  const Index pairs = cells.width() / 2;
+  for (Index row = 0; row < cells.height(); ++row) {
+    for (Index parity = 0; parity < 2; ++parity) {
+      if (!still_falling(job.order, job.first_colour, row, parity)) continue;
+      Cell* HWY_RESTRICT rest = planes.rest(row, parity);
+      const Cell* falling = planes.falling(0, row, parity);
+      for (Index i = 0, end = planes.length; i < end; ++i) rest[i] += 4 * falling[i];
     }
-    if (cells.width() % 2 == 1) heights[2 * pairs] = even[pairs] + 4 * even_falling[pairs];
+    Cell* HWY_RESTRICT heights = cells.row(row);
+    const Cell* even = planes.rest(row, 0);
+    const Cell* odd = planes.rest(row, 1);
+    for (Index i = 0; i < pairs; ++i) {
+      heights[2 * i] = even[i];
+      heights[2 * i + 1] = odd[i];
+    }
+    if (cells.width() % 2 == 1) heights[2 * pairs] = even[pairs];
   }
-};
+}
+
+template <class Cell>
+SweepResult sweep_cells(View<Cell> cells, const SweepJob& job) {
+  const Planes<Lanes<Cell>> planes(cells.extent(), job.order, job.workspace);
+  split(cells, planes, job);
+  const SweepResult result = run_wavefront(planes, job);
+  join(planes, job, cells);
+  return result;
+}
 
 }  // namespace
 
 SweepResult sweep_lanes(RawView cells, const SweepJob& job) {
-  return visit_unsigned(cells, [&]<class Cell>(View<Cell> typed) { return run_wavefront<Lanes<Cell>>(typed, job); });
+  return visit_unsigned(cells, [&](auto typed) { return sweep_cells(typed, job); });
 }
 
 }  // namespace scree::sandpile::HWY_NAMESPACE

@@ -69,7 +69,7 @@ Census count(View<Cell> cells) {
       const std::uint64_t tallest = tallest_in(heights, length);
       if (tallest == 0) continue;
       if (tallest > UINT64_MAX / kRun) {
-        for (Index i = 0; i < length; ++i) census += {heights[i], heights[i] >= 4 ? 1 : 0};
+        for (Index i = 0; i < length; ++i) census += {heights[i], heights[i] >= 4 ? 1 : 0, tallest};
         continue;
       }
       Sum grains = 0;
@@ -78,7 +78,7 @@ Census count(View<Cell> cells) {
         grains += heights[i];
         unstable += heights[i] >= 4 ? 1 : 0;
       }
-      census += {grains, unstable};
+      census += {grains, unstable, tallest};
     }
   }
   return census;

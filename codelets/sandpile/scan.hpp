@@ -15,10 +15,12 @@ std::uint64_t find_tallest(RawView cells) noexcept;
 struct Census {
   std::uint64_t grains = 0;  // stops at the largest value it can hold
   Index unstable_cells = 0;
+  std::uint64_t tallest = 0;
 
   Census& operator+=(const Census& other) noexcept {
     if (__builtin_add_overflow(grains, other.grains, &grains)) grains = UINT64_MAX;
     unstable_cells += other.unstable_cells;
+    tallest = std::max(tallest, other.tallest);
     return *this;
   }
 };

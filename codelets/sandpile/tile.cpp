@@ -1,165 +1,130 @@
 #include "codelets/sandpile/tile.hpp"
 
 #include <algorithm>
+#include <array>
+#include <optional>
+
+#include "codelets/sandpile/bits.hpp"
 
 namespace scree::sandpile {
 namespace {
 
-// The bit-sliced kernel holds back what is above 7. Up to here that is faster than sweeping in lanes.
-constexpr std::uint64_t kTallestForAsynchronousBits = 31;
 // How long a wide form runs before we look whether a narrower one would do.
 constexpr Index kSweepsWhileTall = 64;
 
-using SweepFunction = SweepResult (*)(RawView, const SweepJob&) noexcept;
-
-struct Form {
-  SweepFunction sweep;
-  Index cell_bytes;
-  Index most_sweeps;
-};
-
-bool goes_row_by_row(Kernel kernel) { return kernel == Kernel::plain || kernel == Kernel::autovectorised; }
-
-Form choose_form(const TileJob& job, RawView cells, std::uint64_t tallest) {
-  const bool synchronous = job.order == Order::synchronous;
-  if (goes_row_by_row(job.kernel)) {
-    return {job.kernel == Kernel::plain ? sweep_plain : sweep_autovectorised,
-            bytes_to_hold(synchronous ? tallest : take_census(cells).grains), job.sweeps};
-  }
-  if (tallest <= kTallestInBits) return {job.kernel == Kernel::bits ? sweep_bits : sweep_lanes, 1, job.sweeps};
-  if (job.kernel == Kernel::bits && !synchronous && tallest <= kTallestForAsynchronousBits) {
-    return {sweep_bits, 1, 8 * kSweepsWhileTall};
-  }
-  return {sweep_lanes, bytes_to_hold(synchronous ? tallest : 2 * tallest + 3), kSweepsWhileTall};
-}
-
-Index widest_form_bytes(Kernel kernel, Order order, Index cell_bytes) {
-  if (order == Order::synchronous) return cell_bytes;
-  return goes_row_by_row(kernel) ? 8 : std::min<Index>(2 * cell_bytes, 8);
-}
-
-// The workspace holds the spill counts, then the cells in their form, then the kernel's own room.
+// The workspace holds the spill counts, then the cells at another size, then the kernel's own room.
 Index spill_bytes(Extent extent) {
   return round_up(2 * (extent.width + extent.height) * Index{sizeof(std::uint64_t)}, kWidestVectorBytes);
 }
 
-// How far round the unstable cells to sweep. Growing with them keeps the changes of window few.
-Index reach_round(Rect unstable) { return std::max<Index>(24, (unstable.width() + unstable.height()) / 8); }
-
 class TileRun {
  public:
-  TileRun(RawView cells, const TileJob& job, Surplus& surplus)
-      : cells_(cells), job_(job), surplus_(surplus), windowed_(job.lazy && !goes_row_by_row(job.kernel)) {}
+  TileRun(RawView cells, const TileJob& job, std::byte* workspace, Surplus& surplus)
+      : cells_(cells),
+        job_(job),
+        spill_counts_(reinterpret_cast<std::uint64_t*>(workspace)),
+        workspace_(workspace + spill_bytes(cells.extent())),
+        surplus_(surplus) {}
 
-  Index synchronous() {
+  Index with_ghosts() {
+    const Index reach = reach_of_sweep(job_.order);
     Index last_toppling = 0;
     for (Index done = 0; done < job_.sweeps;) {
       const Index left = job_.sweeps - done;
       // Cells farther out can no longer reach the owned ones.
-      const Rect relevant = job_.owned.grown(left).clipped(cells_.bounds());
-      const Rect unstable = unstable_within(relevant);
+      const Rect relevant = job_.owned.grown(left * reach).clipped(cells_.bounds());
+      const Rect unstable = find_unstable(cells_.window(relevant)).placed_in(relevant);
       if (unstable.empty() && job_.lazy) break;
 
-      const Index reach = reach_round(unstable);
-      const Rect window = windowed_ ? unstable.grown(reach).clipped(relevant) : relevant;
-      const Form form = choose_form(job_, cells_.window(window), tallest_within(unstable));
-      // Sand moves one cell a sweep, so it stays inside the window for `reach` sweeps.
-      const Index sweeps = std::min({left, form.most_sweeps, window == relevant ? left : reach});
-      const Rect watched = job_.owned.clipped(window).relative_to(window);
-      const SweepResult result = sweep(window, form, {.sweeps = sweeps, .watched = watched, .spills = {}});
-      if (result.last_toppling > 0) last_toppling = done + result.last_toppling;
-      done += sweeps;
+      // A margin that grows with the unstable cells keeps the changes of window few.
+      const Index margin = std::max<Index>(32, (unstable.width() + unstable.height()) / 8);
+      const Rect window = job_.lazy ? unstable.grown(margin).clipped(relevant) : relevant;
+      SweepJob sweeps = job_.in_window(window, window == relevant ? left : std::min(left, margin / reach), workspace_);
+      const Index toppled = sweep_narrowest(window, std::max(kTallestStable, find_tallest(cells_.window(unstable))), sweeps);
+      if (toppled > 0) last_toppling = done + toppled;
+      done += sweeps.sweeps;
     }
     return last_toppling;
   }
 
-  Index asynchronous() {
-    const Rect all = cells_.bounds();
-    const Rect toppling = all.grown(-1).joined(job_.owned);
-    Rect unstable = unstable_within(job_.owned);
-    Index done = 0;
-    for (bool idle_sweep = !job_.lazy; done < job_.sweeps && (!unstable.empty() || idle_sweep);
-         idle_sweep = false) {
-      const Rect window = windowed_ ? unstable.grown(reach_round(unstable)).clipped(toppling) : toppling;
-      done += sweep_and_spill(window, tallest_within(unstable), job_.sweeps - done);
-      unstable = unstable_within(window.grown(1).clipped(all));
-      if (unstable.clipped(toppling) != unstable) break;  // the overflow zone is full
-    }
-    return done;
-  }
+  Index with_overflow_zone() {
+    const Rect window = cells_.bounds().grown(-1).joined(job_.owned);
+    const Census census = take_census(cells_.window(window));
+    if (census.unstable_cells == 0 && job_.lazy) return 0;
 
-  Rect unstable_within(Rect rect) const {
-    const Rect unstable = find_unstable(cells_.window(rect));
-    return unstable.empty() ? Rect{} : unstable.placed_in(rect);
+    SweepJob sweeps = job_.in_window(window, job_.sweeps, workspace_);
+    sweeps.watched = Rect::of(window.extent());
+    const std::array<std::pair<Spill*, Rect>, 4> sides{
+        {{&sweeps.spills.north, {window.left, window.top - 1, window.right, window.top}},
+         {&sweeps.spills.south, {window.left, window.bottom, window.right, window.bottom + 1}},
+         {&sweeps.spills.west, {window.left - 1, window.top, window.left, window.bottom}},
+         {&sweeps.spills.east, {window.right, window.top, window.right + 1, window.bottom}}}};
+    const auto collects = [&](Rect ring) { return !ring.clipped(cells_.bounds()).empty(); };
+    std::uint64_t* counts = spill_counts_;
+    for (const auto& [spill, ring] : sides) {
+      if (!collects(ring)) continue;
+      *spill = {counts, 4 * std::min(census.tallest, UINT64_MAX / 4)};
+      counts = std::fill_n(counts, ring.extent().cells(), 0);
+    }
+
+    const Index toppled = sweep_in(bytes_to_hold(census.grains), window, sweeps);
+    for (const auto& [spill, ring] : sides) {
+      if (collects(ring)) add_heights(View(spill->counts, ring.extent()), cells_, ring, surplus_);
+    }
+    return toppled;
   }
 
  private:
-  std::uint64_t tallest_within(Rect unstable) const {
-    return std::max(kTallestStable, find_tallest(cells_.window(unstable)));
+  // May lower `sweeps.sweeps`. Returns the last sweep that toppled.
+  Index sweep_narrowest(Rect window, std::uint64_t tallest, SweepJob& sweeps) {
+    const Index cell_bytes = bytes_to_hold(tallest_reachable(job_.order, tallest));
+    if (job_.kernel == Kernel::bits && tallest <= kTallestInBits) {
+      const BitPlanes planes{workspace_, window.extent(), job_.order, sweeps.first_colour};
+      std::fill_n(planes.memory, bit_planes_bytes(planes.extent), std::byte{});
+      if (slice(planes, Rect::of(planes.extent), cells_.window(window))) {
+        const Index toppled = sweep_bits(planes, sweeps).last_toppling;
+        unslice(planes, Rect::of(planes.extent), cells_.window(window));
+        return toppled;
+      }
+    }
+    if (job_.kernel == Kernel::bits || cell_bytes > 1) sweeps.sweeps = std::min(sweeps.sweeps, kSweepsWhileTall);
+    return sweep_in(cell_bytes, window, sweeps);
   }
 
-  SweepResult sweep(Rect window, const Form& form, SweepJob sweep_job) {
-    sweep_job.order = job_.order;
-    sweep_job.l1_bytes = job_.l1_bytes;
-    sweep_job.workspace = job_.workspace + spill_bytes(cells_.extent());
-    if (form.cell_bytes == cells_.cell_bytes()) return form.sweep(cells_.window(window), sweep_job);
+  Index sweep_in(Index cell_bytes, Rect window, SweepJob sweeps) {
+    const auto sweep = job_.kernel == Kernel::plain            ? sweep_plain
+                       : job_.kernel == Kernel::autovectorised ? sweep_autovectorised
+                                                               : sweep_lanes;
+    if (cell_bytes == cells_.cell_bytes()) return sweep(cells_.window(window), sweeps).last_toppling;
 
-    const RawView converted(sweep_job.workspace, window.extent(), window.width(), form.cell_bytes);
-    sweep_job.workspace += round_up(window.extent().cells() * form.cell_bytes, kWidestVectorBytes);
+    const RawView converted(workspace_, window.extent(), window.width(), cell_bytes);
+    sweeps.workspace += round_up(window.extent().cells() * cell_bytes, kWidestVectorBytes);
     convert_heights(cells_.window(window), converted);
-    const SweepResult result = form.sweep(converted, sweep_job);
+    const Index toppled = sweep(converted, sweeps).last_toppling;
     store_heights(converted, cells_, window, surplus_);
-    return result;
-  }
-
-  // Sweeps a window, and adds what fell off it to the cells round it. Returns the sweeps that toppled.
-  Index sweep_and_spill(Rect window, std::uint64_t tallest, Index sweeps) {
-    const Form form = choose_form(job_, cells_.window(window), tallest);
-    const std::array<Rect, 4> sides{Rect{window.left, window.top - 1, window.right, window.top},
-                                    Rect{window.left, window.bottom, window.right, window.bottom + 1},
-                                    Rect{window.left - 1, window.top, window.left, window.bottom},
-                                    Rect{window.right, window.top, window.right + 1, window.bottom}};
-    std::array<Spill, 4> spills;
-    auto* counts = reinterpret_cast<std::uint64_t*>(job_.workspace);
-    for (std::size_t side = 0; side < sides.size(); ++side) {
-      if (sides[side].clipped(cells_.bounds()).empty()) continue;
-      spills[side] = {counts, form.sweep == sweep_bits ? kTallestStable : tallest};
-      counts = std::fill_n(counts, sides[side].extent().cells(), 0);
-    }
-
-    Spills wanted{spills[0], spills[1], spills[2], spills[3]};
-    if (window.top == 0 && job_.top_row_topplings != nullptr) {
-      wanted.north = {job_.top_row_topplings + window.left};
-    }
-    const SweepResult result = sweep(
-        window, form,
-        {.sweeps = std::min(sweeps, form.most_sweeps), .watched = Rect::of(window.extent()), .spills = wanted});
-
-    for (std::size_t side = 0; side < sides.size(); ++side) {
-      if (spills[side].counts == nullptr) continue;
-      add_heights(View(spills[side].counts, sides[side].extent()), cells_, sides[side], surplus_);
-    }
-    return result.last_toppling;
+    return toppled;
   }
 
   const RawView cells_;
   const TileJob& job_;
+  std::uint64_t* const spill_counts_;
+  std::byte* const workspace_;
   Surplus& surplus_;
-  const bool windowed_;
 };
 
 }  // namespace
 
-Index tile_workspace_bytes(Kernel kernel, Order order, Extent extent, Index cell_bytes) noexcept {
-  const Index form_bytes = widest_form_bytes(kernel, order, cell_bytes);
-  return spill_bytes(extent) + round_up(extent.cells() * form_bytes, kWidestVectorBytes) +
-         sweep_workspace_bytes(extent, form_bytes);
+Index tile_workspace_bytes(Kernel kernel, Order order, Extent padded, Index cell_bytes) noexcept {
+  Index widest = order == Order::synchronous ? cell_bytes : std::min<Index>(2 * cell_bytes, 8);
+  if (needs_overflow_zone(kernel, order)) widest = 8;
+  return spill_bytes(padded) + round_up(padded.cells() * widest, kWidestVectorBytes) +
+         sweep_workspace_bytes(padded, widest);
 }
 
-TileResult topple_tile(RawView cells, const TileJob& job, Surplus& surplus) noexcept {
-  TileRun run(cells, job, surplus);
-  const Index last_toppling = job.order == Order::synchronous ? run.synchronous() : run.asynchronous();
-  return {run.unstable_within(job.owned), last_toppling};
+SweepResult topple_tile(RawView cells, const TileJob& job, std::byte* workspace, Surplus& surplus) noexcept {
+  TileRun run(cells, job, workspace, surplus);
+  const Index last_toppling = needs_overflow_zone(job.kernel, job.order) ? run.with_overflow_zone() : run.with_ghosts();
+  return {last_toppling, !find_unstable(cells.window(job.owned)).empty()};
 }
 
 }  // namespace scree::sandpile

@@ -13,31 +13,46 @@ enum class Kernel {
   bits,            // `bits`; uses lanes while cells are tall
 };
 
+// Row by row, sand may cross a whole tile in one sweep, so no ghost zone is deep enough.
+constexpr bool needs_overflow_zone(Kernel kernel, Order order) {
+  return order == Order::asynchronous && (kernel == Kernel::plain || kernel == Kernel::autovectorised);
+}
+
+// Otherwise, this is how many cells sand can move in a sweep.
+constexpr Index reach_of_sweep(Order order) { return order == Order::synchronous ? 1 : 2; }
+
 struct TileJob {
   Kernel kernel = Kernel::bits;
   Order order = Order::synchronous;
   Index sweeps = 0;
   bool lazy = true;  // sweep only round the unstable cells
 
-  // The other cells are the halo. Synchronous: copies of the neighbours, at least `sweeps` deep.
-  // Asynchronous: an overflow zone, whose outermost cells only collect. A side with no halo is the sink.
-  Rect owned;
+  // The tile's cells and its halo, within the grid. The halo holds ghosts as deep as the sweeps reach, or is an
+  // overflow zone whose outermost cells only collect. A side with no halo is the sink.
+  Rect padded;
+  Rect owned;  // within `padded`
 
-  // Asynchronous only: if not null, the topplings of each cell of the top row are added here.
+  // Asynchronous only: if not null, the top row's topplings are added here, but not those of ghosts.
   std::uint64_t* top_row_topplings = nullptr;
 
   Index l1_bytes = 0;
-  std::byte* workspace = nullptr;  // `tile_workspace_bytes` long, on a 64-byte boundary
+
+  // The sweeps for a window, given within `padded`. The chessboard is the grid's, whatever the window.
+  SweepJob in_window(Rect window, Index count, std::byte* workspace) const {
+    return {.order = order,
+            .sweeps = count,
+            .watched = owned.clipped(window).empty() ? Rect{} : owned.clipped(window).relative_to(window),
+            .spills = {.north = {window.top == 0 && top_row_topplings ? top_row_topplings + window.left : nullptr}},
+            .first_colour = (padded.top + padded.left + window.top + window.left) & 1,
+            .l1_bytes = l1_bytes,
+            .workspace = workspace};
+  }
 };
 
-struct TileResult {
-  Rect unstable;            // bounds the owned cells that are still unstable
-  Index last_toppling = 0;  // the last sweep, from 1, that toppled; 0 if none did
-};
+Index tile_workspace_bytes(Kernel kernel, Order order, Extent padded, Index cell_bytes) noexcept;
 
-Index tile_workspace_bytes(Kernel kernel, Order order, Extent extent, Index cell_bytes) noexcept;
-
-// The asynchronous order stops short of `job.sweeps` once the overflow zone is full.
-TileResult topple_tile(RawView cells, const TileJob& job, Surplus& surplus) noexcept;
+// With ghosts, the cells must hold `tallest_reachable`. With an overflow zone, the sweeps stop once it is full.
+// `workspace` lies on a 64-byte boundary. The result is about the owned cells.
+SweepResult topple_tile(RawView cells, const TileJob& job, std::byte* workspace, Surplus& surplus) noexcept;
 
 }  // namespace scree::sandpile

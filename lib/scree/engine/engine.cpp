@@ -21,6 +21,11 @@ Extent largest_padded(const Tiling& tiling, Index halo) {
           std::min(tiling.tile().height + 2 * halo, tiling.grid().height)};
 }
 
+// A lone tile has few tasks, and gains nothing by staying resident.
+Index resident_bytes(const Rule& rule, const Tiling& tiling, Extent padded) {
+  return tiling.size() > 1 ? rule.resident_bytes(padded) : 0;
+}
+
 // Sizes within a factor of two share an entry of the performance model, so that it is soon calibrated.
 Index magnitude(Index value) { return static_cast<Index>(std::bit_width<std::uint64_t>(value)); }
 
@@ -53,6 +58,8 @@ class Run {
     group.wait([&] {
       if (observer) observer(progress());
     });
+    group.guard([this] { submit_write_backs(); });
+    group.wait();
     return outcome_;
   }
 
@@ -97,15 +104,17 @@ class Run {
   }
 
   void submit(Turn turn) {
-    auto work = std::make_shared<TileTask>();
-    work->bounds = tiling_.bounds(turn.tile);
-    work->halo = plan_.halo;
-    work->padded = work->bounds.grown(plan_.halo).clipped(grid_.bounds());
-    work->steps = steps_in(turn.round);
+    auto work =
+        std::make_shared<TileTask>(tiling_.bounds(turn.tile), plan_.halo, grid_.extent(), steps_in(turn.round));
+    const Rect padded = work->step.padded;
 
     runtime::Task task;
     task.accesses.push_back({&data(turn.tile).body(), runtime::Mode::read_write});
-    tiling_.for_each_touching(work->padded, [&](Index neighbour) {
+    if (const Index bytes = resident_bytes(rule_, tiling_, padded.extent()); bytes > 0) {
+      task.accesses.push_back({&data(turn.tile).resident(bytes), runtime::Mode::read_write});
+      work->resident = true;
+    }
+    tiling_.for_each_touching(padded, [&](Index neighbour) {
       if (neighbour == turn.tile || (!ghosts_ && !tiles_[neighbour])) return;
       const TileData::Edges& edges = data(neighbour).edges_before(turn.round);
       if (!ghosts_ && edges.round != turn.round - 1) return;  // older overflow has been delivered
@@ -119,7 +128,7 @@ class Run {
       work->edges_written.push_back(edge.cells);
     }
 
-    task.footprint = {magnitude(work->padded.width()), magnitude(work->padded.height()), magnitude(work->steps),
+    task.footprint = {magnitude(padded.width()), magnitude(padded.height()), magnitude(work->step.steps),
                       grid_.cell_bytes()};
     task.body = [this, work](std::span<const RawView> buffers, Index worker) {
       work->run(rule_, buffers, scratch_[worker].data());
@@ -131,17 +140,33 @@ class Run {
   void finish(Turn turn, const TileTask& work) {
     const std::lock_guard lock(mutex_);
     ++outcome_.tasks;
-    if (work.last_change > 0) {
-      outcome_.last_change = std::max(outcome_.last_change, turn.round * plan_.depth + work.last_change);
+    if (work.report.last_change > 0) {
+      outcome_.last_change = std::max(outcome_.last_change, turn.round * plan_.depth + work.report.last_change);
     }
     const bool steps_remain = steps_in(turn.round + 1) > 0;
-    if (work.restless && steps_remain) wake(work.bounds, turn.round + 1);
+    if (work.report.restless && steps_remain) wake(work.bounds, turn.round + 1);
     // Past the limit, overflow is still delivered, by tasks of no steps.
     if (steps_remain || !ghosts_) {
       for (const Rect cells : work.stirred) wake(cells, turn.round + 1);
     }
     rounds_.finish(turn);
     submit_ready();
+  }
+
+  void submit_write_backs() {
+    runtime::Codelet& codelet = session_.codelet(rule_.name() + "_write_back");
+    for (Index tile = 0; tile < tiling_.size(); ++tile) {
+      if (!tiles_[tile] || !tiles_[tile]->has_resident()) continue;
+      const TileStep step = TileTask(tiling_.bounds(tile), plan_.halo, grid_.extent(), 0).step;
+      group_->wait_for_fewer_than(kInFlightPerWorker * session_.workers());
+      group_->submit(codelet, {.accesses = {{&data(tile).body(), runtime::Mode::read_write},
+                                            {&data(tile).resident(0), runtime::Mode::read_write}},
+                               .footprint = {magnitude(step.owned.extent().cells()), grid_.cell_bytes()},
+                               .body = [this, step](std::span<const RawView> buffers, Index /*worker*/) {
+                                 rule_.write_back(step, buffers[1].row(0), buffers[0]);
+                               },
+                               .then = {}});
+    }
   }
 
   Progress progress() {
@@ -172,8 +197,8 @@ double overhead_bytes(const Rule& rule, Extent grid, Index cell_bytes, const Pla
   const Tiling tiling(grid, plan.tile);
   const Extent padded = largest_padded(tiling, plan.halo);
   const Index edge_bytes = 2 * (padded.cells() - tiling.tile().cells()) * cell_bytes;
-  const Index handle_bytes = (1 + 2 * Index{kSides.size()}) * runtime::Handle::kOverheadBytes;
-  return static_cast<double>(tiling.size()) * static_cast<double>(edge_bytes + handle_bytes) +
+  const Index handle_bytes = (2 + 2 * Index{kSides.size()}) * runtime::Handle::kOverheadBytes;
+  return static_cast<double>(tiling.size()) * static_cast<double>(edge_bytes + handle_bytes + resident_bytes(rule, tiling, padded)) +
          static_cast<double>(std::min(workers, tiling.size())) *
              static_cast<double>(scratch_bytes(rule, padded, cell_bytes));
 }

@@ -1,6 +1,8 @@
 // What a model gives the engine.
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 
 #include "scree/geometry/view.hpp"
@@ -15,18 +17,22 @@ enum class Exchange {
   overflow,
 };
 
-// One task's share: a tile inside its halo. A side on the grid's boundary has no halo.
+// One task's share. A side on the grid's boundary has no halo.
 struct TileStep {
-  RawView cells;
-  Rect owned;   // the tile, within `cells`
-  Rect padded;  // `cells`, within the grid
+  Rect padded;  // the tile and its halo, within the grid
+  Rect owned;   // the tile, within `padded`
   Index steps = 0;
-  std::byte* workspace = nullptr;
 };
 
 struct TileReport {
-  Rect unrest;            // within `cells`: bounds the owned cells that would change something in one more step
+  bool restless = false;  // one more step would change the tile
   Index last_change = 0;  // the last step, from 1, that changed the tile; 0 if none did
+};
+
+// Cells, and where they lie within a padded tile.
+struct Patch {
+  Rect where;
+  RawView cells;
 };
 
 // Workers call a rule on different tiles at once.
@@ -39,11 +45,25 @@ class Rule {
   virtual Exchange exchange() const = 0;
   virtual Index workspace_bytes(Extent padded, Index cell_bytes) const = 0;
 
-  // Bounds the cells that will change something in the first step.
+  // Bounds the cells that will change something in the next step.
   virtual Rect unrest(RawView cells) const = 0;
-  virtual TileReport advance(const TileStep& step) = 0;
-  // Overflow only: adds a neighbour's overflow to `step.cells` at `where`.
-  virtual void absorb(RawView overflow, const TileStep& step, Rect where) = 0;
+  // Advances the padded tile in place.
+  virtual TileReport advance(const TileStep& step, RawView cells, std::byte* workspace) = 0;
+  // Overflow only: adds a neighbour's overflow to the padded tile.
+  virtual void absorb(const TileStep& /*step*/, RawView /*cells*/, Patch /*overflow*/) {}
+
+  // Optional, for ghosts: a rule whose kernel has a layout of its own can keep each tile in it between tasks,
+  // so that only halos and edges are converted. `state` is this long, and zero at first.
+  virtual Index resident_bytes(Extent /*padded*/) const { return 0; }
+  // Takes in the halo, advances, and fills the edges; `body` may be left stale. Or declines, with `body` up to
+  // date, and `advance` is called instead.
+  virtual std::optional<TileReport> advance_resident(const TileStep& /*step*/, std::byte* /*state*/,
+                                                     RawView /*body*/, std::span<const Patch> /*halo*/,
+                                                     std::span<const Patch> /*edges*/) {
+    return std::nullopt;
+  }
+  // Brings `body` up to date.
+  virtual void write_back(const TileStep& /*step*/, std::byte* /*state*/, RawView /*body*/) {}
 };
 
 }  // namespace scree::engine

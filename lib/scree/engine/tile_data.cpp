@@ -33,6 +33,15 @@ TileData::TileData(RawView grid, Rect bounds, Exchange exchange, Index halo) : b
   }
 }
 
+const runtime::Handle& TileData::resident(Index bytes) {
+  if (!has_resident()) {
+    constexpr Index kRowBytes = 256;  // StarPU counts a row's cells in 32 bits
+    resident_storage_ = RawGrid({kRowBytes, divide_up(bytes, kRowBytes)}, 1);
+    resident_ = runtime::Handle(resident_storage_.view());
+  }
+  return resident_;
+}
+
 std::size_t TileData::newest_before(Index round) const {
   const std::size_t newest = edges_[1].round > edges_[0].round ? 1 : 0;
   return edges_[newest].round < round ? newest : 1 - newest;

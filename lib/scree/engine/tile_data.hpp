@@ -40,11 +40,17 @@ class TileData {
   const Edges& edges_before(Index round) const { return edges_[newest_before(round)]; }
   const Edges& claim_edges(Index round);
 
+  // The rule's own form of the tile, made on first use.
+  const runtime::Handle& resident(Index bytes);
+  bool has_resident() const { return resident_.get() != nullptr; }
+
  private:
   std::size_t newest_before(Index round) const;
 
   runtime::Handle body_;
   std::array<Edges, 2> edges_;
+  RawGrid resident_storage_;
+  runtime::Handle resident_;
 };
 
 }  // namespace scree::engine

@@ -26,49 +26,62 @@ void note_overflow(RawView overflow, Rect edge, Rect tile, std::vector<Rect>& st
   }
 }
 
+TileReport advance_copy(Rule& rule, const TileStep& step, RawView body, std::span<const Patch> incoming,
+                        std::span<const Patch> outgoing, std::byte* scratch) {
+  const RawView cells(scratch, step.padded.extent(), padded_pitch(step.padded.extent()), body.cell_bytes());
+  copy_cells(body, cells.window(step.owned));
+  if (rule.exchange() == Exchange::ghost) {
+    for (const Patch& patch : incoming) copy_cells(patch.cells, cells.window(patch.where));
+  } else {
+    for (const Patch& patch : outgoing) clear_cells(cells.window(patch.where));
+    for (const Patch& patch : incoming) rule.absorb(step, cells, patch);
+  }
+  const TileReport report = rule.advance(step, cells, cells.row(cells.height()));
+  copy_cells(cells.window(step.owned), body);
+  for (const Patch& patch : outgoing) copy_cells(cells.window(patch.where), patch.cells);
+  return report;
+}
+
 }  // namespace
 
 Index scratch_bytes(const Rule& rule, Extent padded, Index cell_bytes) {
   return padded_pitch(padded) * padded.height * cell_bytes + rule.workspace_bytes(padded, cell_bytes);
 }
 
-void TileTask::run(Rule& rule, std::span<const RawView> buffers, std::byte* scratch) {
-  const RawView body = buffers.front();
-  const auto read = buffers.subspan(1, edges_read.size());
-  const auto written = buffers.last(edges_written.size());
-  const bool ghosts = rule.exchange() == Exchange::ghost;
-  const bool has_halo = padded != bounds;
+TileTask::TileTask(Rect tile, Index halo_depth, Extent grid, Index steps) : bounds(tile), halo(halo_depth) {
+  const Rect padded = tile.grown(halo).clipped(Rect::of(grid));
+  step = {padded, tile.relative_to(padded), steps};
+}
 
-  TileStep step{body, bounds.relative_to(padded), padded, steps, scratch};
-  if (has_halo) {
-    step.cells = RawView(scratch, padded.extent(), padded_pitch(padded.extent()), body.cell_bytes());
-    step.workspace = step.cells.row(padded.height());
-    copy_cells(body, step.cells.window(step.owned));
+void TileTask::run(Rule& rule, std::span<const RawView> buffers, std::byte* scratch) {
+  const bool ghosts = rule.exchange() == Exchange::ghost;
+  auto next_buffer = buffers.begin();
+  const RawView body = *next_buffer++;
+  std::byte* state = resident ? next_buffer++->row(0) : nullptr;
+  std::vector<Patch> incoming;
+  for (const Rect edge : edges_read) {
+    const Rect common = edge.clipped(ghosts ? step.padded : bounds);
+    incoming.push_back({common.relative_to(step.padded), next_buffer++->window(common.relative_to(edge))});
   }
-  const auto within_step = [&](Rect cells) { return step.cells.window(cells.relative_to(padded)); };
-  if (!ghosts) {
-    for (const Rect edge : edges_written) clear_cells(within_step(edge));
+  std::vector<Patch> outgoing;
+  for (const Rect edge : edges_written) outgoing.push_back({edge.relative_to(step.padded), *next_buffer++});
+
+  const auto direct = resident ? rule.advance_resident(step, state, body, incoming, outgoing) : std::nullopt;
+  if (direct) {
+    report = *direct;
+  } else if (step.padded == bounds) {
+    report = rule.advance(step, body, scratch);
+  } else {
+    report = advance_copy(rule, step, body, incoming, outgoing, scratch);
   }
-  for (std::size_t i = 0; i < read.size(); ++i) {
-    const Rect common = edges_read[i].clipped(ghosts ? padded : bounds);
-    const RawView incoming = read[i].window(common.relative_to(edges_read[i]));
-    if (ghosts) {
-      copy_cells(incoming, within_step(common));
-    } else {
-      rule.absorb(incoming, step, common.relative_to(padded));
+
+  for (std::size_t i = 0; i < outgoing.size(); ++i) {
+    if (!ghosts) {
+      note_overflow(outgoing[i].cells, edges_written[i], bounds, stirred);
+    } else if (report.restless) {
+      stirred.push_back(rule.unrest(outgoing[i].cells).placed_in(edges_written[i]).grown(halo));
     }
   }
-
-  const TileReport report = rule.advance(step);
-
-  if (has_halo) copy_cells(step.cells.window(step.owned), body);
-  for (std::size_t i = 0; i < written.size(); ++i) {
-    copy_cells(within_step(edges_written[i]), written[i]);
-    if (!ghosts) note_overflow(written[i], edges_written[i], bounds, stirred);
-  }
-  last_change = report.last_change;
-  restless = !report.unrest.empty();
-  if (restless && ghosts) stirred.push_back(report.unrest.placed_in(padded).grown(halo));
 }
 
 }  // namespace scree::engine

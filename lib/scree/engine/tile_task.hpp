@@ -8,22 +8,24 @@
 
 namespace scree::engine {
 
-// Rectangles are within the grid. The buffers come in this order: the tile, each read, each written.
+// Rectangles are within the grid. The buffers come in this order: the tile, its resident state if it has one,
+// each edge read, each edge written.
 struct TileTask {
+  TileTask(Rect tile, Index halo_depth, Extent grid, Index steps);
+
+  // `scratch` holds `scratch_bytes` and lies on a cache-line boundary.
+  void run(Rule& rule, std::span<const RawView> buffers, std::byte* scratch);
+
   Rect bounds;
-  Index halo = 0;
-  Rect padded;
-  Index steps = 0;
+  Index halo;
+  TileStep step;
+  bool resident = false;
   std::vector<Rect> edges_read;
   std::vector<Rect> edges_written;
 
   // Set by `run`.
-  std::vector<Rect> stirred;  // the tiles that these touch need a task in the next round
-  bool restless = false;      // the tile itself has more to do
-  Index last_change = 0;
-
-  // `scratch` holds `scratch_bytes` and lies on a cache-line boundary.
-  void run(Rule& rule, std::span<const RawView> buffers, std::byte* scratch);
+  TileReport report;
+  std::vector<Rect> stirred;  // the other tiles that these touch need a task in the next round
 };
 
 Index scratch_bytes(const Rule& rule, Extent padded, Index cell_bytes);

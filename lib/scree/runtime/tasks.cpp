@@ -137,6 +137,14 @@ void TaskGroup::wait(const std::function<void()>& meanwhile) {
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
+void TaskGroup::wait_for_fewer_than(Index tasks) {
+  std::unique_lock lock(mutex_);
+  if (unfinished_ < tasks) return;
+  notify_at_ = tasks / 2;  // so that we are not woken for every task
+  drained_.wait(lock, [this] { return unfinished_ <= notify_at_; });
+  notify_at_ = 0;
+}
+
 void TaskGroup::guard(const std::function<void()>& action) noexcept {
   try {
     if (const std::lock_guard lock(mutex_); failure_) return;
@@ -149,7 +157,7 @@ void TaskGroup::guard(const std::function<void()>& action) noexcept {
 
 void TaskGroup::retire() noexcept {
   const std::lock_guard lock(mutex_);
-  if (--unfinished_ == 0) drained_.notify_all();
+  if (--unfinished_ <= notify_at_) drained_.notify_all();
 }
 
 void for_each_band(Session& session, const std::string& name, Extent extent,

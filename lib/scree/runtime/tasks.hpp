@@ -64,6 +64,9 @@ class TaskGroup {
   // Calls `meanwhile` about ten times a second. However it ends, no task is left running.
   void wait(const std::function<void()>& meanwhile = {});
 
+  // For a submitter outside the tasks, to bound those in flight.
+  void wait_for_fewer_than(Index tasks);
+
   // Runs `action`, and treats an exception from it as a task's. Does nothing after one.
   void guard(const std::function<void()>& action) noexcept;
 
@@ -74,6 +77,7 @@ class TaskGroup {
   std::mutex mutex_;
   std::condition_variable drained_;
   Index unfinished_ = 0;
+  Index notify_at_ = 0;
   std::exception_ptr failure_;
 };
 

@@ -1,7 +1,7 @@
 #include "scree/sandpile/plan.hpp"
 
+#include <bit>
 #include <cmath>
-#include <cstdlib>
 
 #include "scree/geometry/error.hpp"
 #include "scree/geometry/tiling.hpp"
@@ -38,7 +38,7 @@ Extent default_tile(Extent cells, const Census& census, const runtime::Machine& 
   Extent counts{nearest_count(cells.width, ideal.width), nearest_count(cells.height, ideal.height)};
 
   // A few tiles must share out evenly. Long rows suit the kernels, so rows are cut first.
-  const auto tile = [&] { return Extent{divide_up(cells.width, counts.width), divide_up(cells.height, counts.height)}; };
+  const auto tile = [&] { return Extent{round_up(divide_up(cells.width, counts.width), 64), divide_up(cells.height, counts.height)}; };
   while (counts.cells() % workers != 0 && counts.cells() < 4 * workers &&
          tile().cells() > 6 * kSmallestTile * kSmallestTile) {
     ++(2 * tile().height >= tile().width ? counts.height : counts.width);
@@ -52,7 +52,7 @@ void check_at_least(const std::optional<Index>& value, Index least, const std::s
 
 }  // namespace
 
-engine::Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const Census& census,
+Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const Census& census,
                          const runtime::Machine& machine, Index workers) {
   check_at_least(settings.tile_width, 1, "A tile's width");
   check_at_least(settings.tile_height, 1, "A tile's height");
@@ -62,7 +62,7 @@ engine::Plan choose_plan(const Settings& settings, Extent cells, Index cell_byte
   const Extent chosen = default_tile(cells, census, machine, workers);
   const Tiling tiling(cells,
                       {settings.tile_width.value_or(chosen.width), settings.tile_height.value_or(chosen.height)});
-  engine::Plan plan{.tile = tiling.tile(), .step_limit = settings.iteration_limit, .lazy = settings.lazy};
+  Plan plan{{.tile = tiling.tile(), .step_limit = settings.iteration_limit, .lazy = settings.lazy}, settings.kernel};
 
   if (tiling.size() == 1) {
     // Nothing is exchanged; tasks are cut only so that progress can be seen.
@@ -71,18 +71,21 @@ engine::Plan choose_plan(const Settings& settings, Extent cells, Index cell_byte
     return plan;
   }
 
-  // Two sets of edges on 8-byte cells must stay well inside 12 bytes a cell.
+  // Edges on 8-byte cells must stay well inside 12 bytes a cell.
   const Index side = tiling.deepest_halo();
-  const Index roomy_halo = std::max<Index>(1, side / (cell_bytes == 8 ? 32 : 8));
-  if (settings.order == Order::synchronous) {
-    // Redundant work grows with depth / side, and the cost of a task's set-up with 1 / depth.
-    plan.depth = std::min(side, settings.depth.value_or(std::min(root(6.0 * side), 2 * roomy_halo)));
-    plan.halo = plan.depth;
-  } else {
-    plan.depth = std::min(settings.depth.value_or(std::max<Index>(side, 256)), kDeepest);
+  const Index usual_halo = std::min<Index>(
+      std::bit_floor<std::uint64_t>(root(6.0 * static_cast<double>(side))), divide_up(side, cell_bytes == 8 ? 24 : 4));
+  const Index reach = reach_of_sweep(settings.order);
+  if (side < reach) plan.kernel = Kernel::autovectorised;
+  if (needs_overflow_zone(plan.kernel, settings.order)) {
+    // Sand waits a round in the zone, which slows the run unless rounds are short.
+    plan.depth = std::min(settings.depth.value_or(divide_up(side, 16)), kDeepest);
     // A cell that topples n times pushes sand about the root of n deep into empty ground.
-    plan.halo = std::min({root(static_cast<double>(plan.depth)) + 1, roomy_halo + 1, side});
-    if (getenv("HALO")) plan.halo = atoi(getenv("HALO"));
+    plan.halo = std::min(root(static_cast<double>(plan.depth)) + 1, usual_halo);
+  } else {
+    // Redundant work grows with halo / side, and the cost of a task's set-up with 1 / depth.
+    plan.depth = std::min(settings.depth.value_or(divide_up(usual_halo, reach)), side / reach);
+    plan.halo = reach * plan.depth;
   }
   return plan;
 }

@@ -6,8 +6,12 @@
 
 namespace scree::sandpile {
 
+struct Plan : engine::Plan {
+  Kernel kernel = Kernel::bits;  // the one asked for, unless the tiles are too thin for its halo
+};
+
 // Throws InputError for a tile, depth or limit out of range.
-engine::Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const Census& census,
+Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const Census& census,
                          const runtime::Machine& machine, Index workers);
 
 }  // namespace scree::sandpile

@@ -1,8 +1,22 @@
 #include "scree/sandpile/rule.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include "codelets/sandpile/bits.hpp"
+
 namespace scree::sandpile {
+namespace {
+
+// A resident state is one byte that says whether the planes hold the tile, then the planes.
+constexpr std::byte kSliced{1};
+
+BitPlanes resident_planes(const TileJob& job, std::byte* state) {
+  const Extent extent = job.padded.extent();
+  return {state + kWidestVectorBytes, extent, job.order, job.in_window(Rect::of(extent), 0, nullptr).first_colour};
+}
+
+}  // namespace
 
 class TopplingRule::TileSurplus : public Surplus {
  public:
@@ -19,42 +33,81 @@ class TopplingRule::TileSurplus : public Surplus {
 };
 
 std::string TopplingRule::name() const {
-  return (settings_.order == Order::synchronous ? "ssandpile_" : "asandpile_") + name_of(settings_.kernel);
+  return (order_ == Order::synchronous ? "ssandpile_" : "asandpile_") + name_of(kernel_);
 }
 
 engine::Exchange TopplingRule::exchange() const {
-  return settings_.order == Order::synchronous ? engine::Exchange::ghost : engine::Exchange::overflow;
+  return needs_overflow_zone(kernel_, order_) ? engine::Exchange::overflow : engine::Exchange::ghost;
 }
 
 Index TopplingRule::workspace_bytes(Extent padded, Index cell_bytes) const {
-  return tile_workspace_bytes(settings_.kernel, settings_.order, padded, cell_bytes);
+  return tile_workspace_bytes(kernel_, order_, padded, cell_bytes);
 }
 
 Rect TopplingRule::unrest(RawView cells) const { return find_unstable(cells); }
 
-engine::TileReport TopplingRule::advance(const engine::TileStep& step) {
-  std::vector<std::uint64_t> top_row(step.padded.top == 0 && !top_row_.empty() ? step.padded.width() : 0);
-  TileSurplus surplus(*this, step.padded);
-  const TileResult result = topple_tile(step.cells,
-                                        {.kernel = settings_.kernel,
-                                         .order = settings_.order,
-                                         .sweeps = step.steps,
-                                         .lazy = settings_.lazy,
-                                         .owned = step.owned,
-                                         .top_row_topplings = top_row.empty() ? nullptr : top_row.data(),
-                                         .l1_bytes = l1_bytes_,
-                                         .workspace = step.workspace},
-                                        surplus);
-  if (!top_row.empty()) {
-    const std::lock_guard lock(mutex_);
-    for (std::size_t i = 0; i < top_row.size(); ++i) top_row_[step.padded.left + i] += top_row[i];
-  }
-  return {result.unstable, result.last_toppling};
+TileJob TopplingRule::job_for(const engine::TileStep& step) const {
+  return {.kernel = kernel_,
+          .order = order_,
+          .sweeps = step.steps,
+          .lazy = lazy_,
+          .padded = step.padded,
+          .owned = step.owned,
+          .l1_bytes = l1_bytes_};
 }
 
-void TopplingRule::absorb(RawView overflow, const engine::TileStep& step, Rect where) {
+template <class Sweeps>
+engine::TileReport TopplingRule::count_top_row(const engine::TileStep& step, const Sweeps& sweeps) {
+  TileJob job = job_for(step);
+  std::vector<std::uint64_t> counts;
+  if (!top_row_.empty() && step.owned.placed_in(step.padded).top == 0) {
+    counts.resize(step.padded.width());
+    job.top_row_topplings = counts.data();
+  }
+  const SweepResult result = sweeps(job);
+  if (!counts.empty()) {
+    const std::lock_guard lock(mutex_);
+    for (std::size_t i = 0; i < counts.size(); ++i) top_row_[step.padded.left + i] += counts[i];
+  }
+  return {result.restless, result.last_toppling};
+}
+
+engine::TileReport TopplingRule::advance(const engine::TileStep& step, RawView cells, std::byte* workspace) {
   TileSurplus surplus(*this, step.padded);
-  add_heights(overflow, step.cells, where, surplus);
+  return count_top_row(step, [&](const TileJob& job) { return topple_tile(cells, job, workspace, surplus); });
+}
+
+void TopplingRule::absorb(const engine::TileStep& step, RawView cells, engine::Patch overflow) {
+  TileSurplus surplus(*this, step.padded);
+  add_heights(overflow.cells, cells, overflow.where, surplus);
+}
+
+Index TopplingRule::resident_bytes(Extent padded) const {
+  return kernel_ == Kernel::bits ? kWidestVectorBytes + bit_planes_bytes(padded) : 0;
+}
+
+std::optional<engine::TileReport> TopplingRule::advance_resident(const engine::TileStep& step, std::byte* state,
+                                                                 RawView body, std::span<const engine::Patch> halo,
+                                                                 std::span<const engine::Patch> edges) {
+  const BitPlanes planes = resident_planes(job_for(step), state);
+  const bool halo_fits = std::all_of(halo.begin(), halo.end(), [&](const engine::Patch& patch) {
+    return slice(planes, patch.where, patch.cells);
+  });
+  if (!halo_fits || (*state != kSliced && !slice(planes, step.owned, body))) {
+    write_back(step, state, body);
+    return std::nullopt;
+  }
+
+  *state = kSliced;
+  const engine::TileReport report = count_top_row(step, [&](const TileJob& job) {
+    return sweep_bits(planes, job.in_window(Rect::of(planes.extent), job.sweeps, nullptr));
+  });
+  for (const engine::Patch& edge : edges) unslice(planes, edge.where, edge.cells);
+  return report;
+}
+
+void TopplingRule::write_back(const engine::TileStep& step, std::byte* state, RawView body) {
+  if (std::exchange(*state, {}) == kSliced) unslice(resident_planes(job_for(step), state), step.owned, body);
 }
 
 std::vector<SurplusGrains> TopplingRule::take_surplus() {

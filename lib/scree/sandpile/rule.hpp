@@ -20,15 +20,22 @@ struct SurplusGrains {
 class TopplingRule : public engine::Rule {
  public:
   // Unless it is empty, the asynchronous order adds the topplings of the grid's top row to `top_row`.
-  TopplingRule(const Settings& settings, Index l1_bytes, std::span<std::uint64_t> top_row = {})
-      : settings_(settings), l1_bytes_(l1_bytes), top_row_(top_row) {}
+  TopplingRule(Kernel kernel, Order order, bool lazy, Index l1_bytes, std::span<std::uint64_t> top_row = {})
+      : kernel_(kernel), order_(order), lazy_(lazy), l1_bytes_(l1_bytes), top_row_(top_row) {}
 
   std::string name() const override;
   engine::Exchange exchange() const override;
   Index workspace_bytes(Extent padded, Index cell_bytes) const override;
   Rect unrest(RawView cells) const override;
-  engine::TileReport advance(const engine::TileStep& step) override;
-  void absorb(RawView overflow, const engine::TileStep& step, Rect where) override;
+  engine::TileReport advance(const engine::TileStep& step, RawView cells, std::byte* workspace) override;
+  void absorb(const engine::TileStep& step, RawView cells, engine::Patch overflow) override;
+
+  // Tiles stay bit-sliced while they and their halos fit.
+  Index resident_bytes(Extent padded) const override;
+  std::optional<engine::TileReport> advance_resident(const engine::TileStep& step, std::byte* state, RawView body,
+                                                     std::span<const engine::Patch> halo,
+                                                     std::span<const engine::Patch> edges) override;
+  void write_back(const engine::TileStep& step, std::byte* state, RawView body) override;
 
   // After a run, these are missing from the grid.
   std::vector<SurplusGrains> take_surplus();
@@ -36,7 +43,13 @@ class TopplingRule : public engine::Rule {
  private:
   class TileSurplus;
 
-  const Settings settings_;
+  TileJob job_for(const engine::TileStep& step) const;
+  template <class Sweeps>
+  engine::TileReport count_top_row(const engine::TileStep& step, const Sweeps& sweeps);
+
+  const Kernel kernel_;
+  const Order order_;
+  const bool lazy_;
   const Index l1_bytes_;
   std::mutex mutex_;  // guards the two below
   std::span<std::uint64_t> top_row_;

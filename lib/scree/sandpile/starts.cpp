@@ -152,7 +152,7 @@ Heights with_pile(Heights heights, std::uint64_t grains) {
   const Extent cells = heights.extent();
   Census census = take_census(heights.view());
   const bool empty = census.grains == 0;
-  check_grains((census += {grains, 0}).grains);
+  check_grains((census += {.grains = grains}).grains);
 
   const std::uint64_t centre = height_at(heights.view(), cells.height / 2, cells.width / 2) + grains;
   if (bytes_to_hold(centre) > heights.cell_bytes()) {

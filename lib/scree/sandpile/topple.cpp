@@ -29,14 +29,19 @@ Toppled topple(runtime::Session& session, Heights start, const Settings& setting
   Census census = take_census(session, heights.view());
   check_grains(census.grains);
 
-  const engine::Plan plan =
+  if (const Index bytes = bytes_to_hold(tallest_reachable(settings.order, census.tallest));
+      bytes > heights.cell_bytes()) {
+    heights = converted(heights.view(), bytes);
+  }
+
+  const Plan plan =
       choose_plan(settings, cells, heights.cell_bytes(), census, session.machine(), session.workers());
-  TopplingRule rule(settings, session.machine().l1_bytes, top_row);
+  TopplingRule rule(plan.kernel, settings.order, settings.lazy, session.machine().l1_bytes, top_row);
   runtime::require_memory(engine::overhead_bytes(rule, cells, heights.cell_bytes(), plan, session.workers()),
                           fmt::format("Toppling {}x{} cells in tiles of {}x{}", cells.width, cells.height,
                                       plan.tile.width, plan.tile.height));
 
-  // Once, unless some cell proved too narrow.
+  // Once, unless overflow piled more on a cell than it could hold.
   const Index limit = settings.iteration_limit.value_or(INT64_MAX);
   Index sweeps = 0;
   for (bool again = true; again;) {

@@ -5,18 +5,17 @@
 
 #include "scree/engine/engine.hpp"
 #include "scree/sandpile/heights.hpp"
-#include "scree/sandpile/settings.hpp"
+#include "scree/sandpile/plan.hpp"
 
 namespace scree::sandpile {
 
 struct Toppled {
   Heights heights;
   bool stable = false;
-  // Sweeps, with the last, idle one. Exact if synchronous. If asynchronous, a round counts as `depth` sweeps
-  // even where its tasks stopped early.
+  // Sweeps, with the last, idle one. Tiles don't change the count, unless they have overflow zones.
   Index iterations = 0;
   std::uint64_t grains = 0;
-  engine::Plan plan;
+  Plan plan;
 };
 
 // Topples until stable, or up to the iteration limit. Throws InputError for bad settings, too many grains or
