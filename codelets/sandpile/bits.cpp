@@ -8,8 +8,6 @@
 #include <hwy/highway.h>
 
 #include <array>
-#include <functional>
-#include <numeric>
 
 #include "codelets/sandpile/wavefront-inl.hpp"
 
@@ -65,6 +63,28 @@ struct Bits {
 #endif
 };
 
+// Copies a few cells to another size, and returns all their bits. Fixed blocks become single vectors.
+template <class From, class To>
+HWY_INLINE From copy_run(const From* HWY_RESTRICT from, Index count, To* HWY_RESTRICT to) {
+  constexpr Index kBlock = 16;
+  std::array<From, kBlock> seen{};
+  Index done = 0;
+  for (; done + kBlock <= count; done += kBlock) {
+#pragma GCC unroll 1
+    for (Index i = 0; i < kBlock; ++i) {
+      seen[i] |= from[done + i];
+      to[done + i] = static_cast<To>(from[done + i]);
+    }
+  }
+  From all = 0;
+  for (const From bits : seen) all |= bits;
+  for (; done < count; ++done) {
+    all |= from[done];
+    to[done] = static_cast<To>(from[done]);
+  }
+  return all;
+}
+
 // Moves one row of cells to and from its band, a chunk of columns at a time.
 class BandRow {
   // Half of the widest vector, so that halos of 64 columns are whole chunks on every machine.
@@ -94,8 +114,7 @@ class BandRow {
       }
       Staged staged;
       if (count < chunk()) load_chunk(column, staged.data());
-      if constexpr (sizeof(Cell) > 1) seen = std::reduce(source, source + count, seen, std::bit_or());
-      std::copy_n(source, count, &staged[first - column]);
+      seen |= copy_run(source, count, &staged[first - column]);
       too_tall = hn::Or(too_tall, store_chunk(column, staged.data()));
     }
     return seen <= kTallestInBits && hn::AllTrue(tag, hn::Eq(too_tall, hn::Zero(tag)));
@@ -112,7 +131,7 @@ class BandRow {
       }
       Staged staged;
       load_chunk(column, staged.data());
-      std::copy_n(&staged[first - column], count, cells + (first - left));
+      copy_run(&staged[first - column], count, cells + (first - left));
     }
   }
 

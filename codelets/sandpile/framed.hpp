@@ -38,14 +38,14 @@ SweepResult sweep_framed(View<Cell> cells, const SweepJob& job) noexcept {
     if (synchronous) {
       toppled = Sweeps::synchronous(now, next, job.watched);
       std::swap(now, next);
-      more = toppled || job.watched != cells.bounds();
+      more = toppled || !job.lazy || job.watched != cells.bounds();
     } else {
       toppled = Sweeps::asynchronous(now, next.row(0));
       bool full = drain_side(now.row(-1), 1, now.width(), job.spills.north);
       full |= drain_side(now.row(now.height()), 1, now.width(), job.spills.south);
       full |= drain_side(now.row(0) - 1, now.pitch(), now.height(), job.spills.west);
       full |= drain_side(now.row(0) + now.width(), now.pitch(), now.height(), job.spills.east);
-      more = toppled && !full;
+      more = (toppled || !job.lazy) && !full;
     }
     if (toppled) result.last_toppling = sweep;
   }

@@ -32,6 +32,7 @@ struct Spills {
 struct SweepJob {
   Order order = Order::synchronous;
   Index sweeps = 0;
+  bool lazy = true;  // stop once nothing is left to topple
   Rect watched;  // where topplings count for `last_toppling`; every cell, if row by row
   // Asynchronous only. The chessboard kernels count just the watched cells to the north, and never stop.
   Spills spills = {};
@@ -40,7 +41,6 @@ struct SweepJob {
   std::byte* workspace = nullptr;  // `sweep_workspace_bytes` long, on a 64-byte boundary
 };
 
-// A kernel may stop early when nothing is left to topple, or a spill is full.
 struct SweepResult {
   Index last_toppling = 0;  // the last sweep, from 1, that toppled a watched cell; 0 if none did
   bool restless = false;    // from the chessboard kernels: a watched cell is still unstable

@@ -26,34 +26,42 @@ class TileRun {
         workspace_(workspace + spill_bytes(cells.extent())),
         surplus_(surplus) {}
 
-  Index with_ghosts() {
+  // Sweeps windows round the unstable cells, never for so long that sand could leave one.
+  Index in_windows() {
     const Index reach = reach_of_sweep(job_.order);
     Index last_toppling = 0;
+    Rect stirred = cells_.bounds();
     for (Index done = 0; done < job_.sweeps;) {
       const Index left = job_.sweeps - done;
-      // Cells farther out can no longer reach the owned ones.
-      const Rect relevant = job_.owned.grown(left * reach).clipped(cells_.bounds());
-      const Rect unstable = find_unstable(cells_.window(relevant)).placed_in(relevant);
+      // Ghosts farther out can no longer reach the owned cells.
+      const Rect relevant = job_.overflow_zone ? cells_.bounds() : job_.owned.grown(left * reach).clipped(cells_.bounds());
+      stirred = stirred.clipped(relevant);
+      const Rect unstable = find_unstable(cells_.window(stirred)).placed_in(stirred);
       if (unstable.empty() && job_.lazy) break;
 
       // A margin that grows with the unstable cells keeps the changes of window few.
-      const Index margin = std::max<Index>(32, (unstable.width() + unstable.height()) / 8);
-      const Rect window = job_.lazy ? unstable.grown(margin).clipped(relevant) : relevant;
-      SweepJob sweeps = job_.in_window(window, window == relevant ? left : std::min(left, margin / reach), workspace_);
-      const Index toppled = sweep_narrowest(window, std::max(kTallestStable, find_tallest(cells_.window(unstable))), sweeps);
+      const Index room = job_.overflow_zone && !unstable.empty() ? room_round(unstable) : left * reach;
+      const Index margin = std::min({std::max<Index>(16, (unstable.width() + unstable.height()) / 8), left * reach, room});
+      if (margin < reach) break;  // the overflow zone is full
+      stirred = job_.lazy ? unstable.grown(margin).clipped(relevant) : relevant;
+
+      const Index count = std::min(left, (stirred == relevant ? room : margin) / reach);
+      SweepJob sweeps = job_.in_window(stirred, count, workspace_);
+      const std::uint64_t tallest = unstable.empty() ? 0 : find_tallest(cells_.window(unstable));
+      const Index toppled = sweep_narrowest(stirred, tallest, sweeps);
       if (toppled > 0) last_toppling = done + toppled;
       done += sweeps.sweeps;
     }
     return last_toppling;
   }
 
-  Index with_overflow_zone() {
+  // Row by row, the overflow zone's outermost cells don't topple, and take what spills from the rest.
+  Index row_by_row() {
     const Rect window = cells_.bounds().grown(-1).joined(job_.owned);
     const Census census = take_census(cells_.window(window));
     if (census.unstable_cells == 0 && job_.lazy) return 0;
 
     SweepJob sweeps = job_.in_window(window, job_.sweeps, workspace_);
-    sweeps.watched = Rect::of(window.extent());
     const std::array<std::pair<Spill*, Rect>, 4> sides{
         {{&sweeps.spills.north, {window.left, window.top - 1, window.right, window.top}},
          {&sweeps.spills.south, {window.left, window.bottom, window.right, window.bottom + 1}},
@@ -75,6 +83,15 @@ class TileRun {
   }
 
  private:
+  // The distance to the nearest side that is not the sink.
+  Index room_round(Rect unstable) const {
+    const Rect all = cells_.bounds();
+    const Rect owned = job_.owned;
+    return std::min({owned.left > 0 ? unstable.left : INT64_MAX, owned.top > 0 ? unstable.top : INT64_MAX,
+                     owned.right < all.right ? all.right - unstable.right : INT64_MAX,
+                     owned.bottom < all.bottom ? all.bottom - unstable.bottom : INT64_MAX});
+  }
+
   // May lower `sweeps.sweeps`. Returns the last sweep that toppled.
   Index sweep_narrowest(Rect window, std::uint64_t tallest, SweepJob& sweeps) {
     const Index cell_bytes = bytes_to_hold(tallest_reachable(job_.order, tallest));
@@ -123,7 +140,7 @@ Index tile_workspace_bytes(Kernel kernel, Order order, Extent padded, Index cell
 
 SweepResult topple_tile(RawView cells, const TileJob& job, std::byte* workspace, Surplus& surplus) noexcept {
   TileRun run(cells, job, workspace, surplus);
-  const Index last_toppling = needs_overflow_zone(job.kernel, job.order) ? run.with_overflow_zone() : run.with_ghosts();
+  const Index last_toppling = needs_overflow_zone(job.kernel, job.order) ? run.row_by_row() : run.in_windows();
   return {last_toppling, !find_unstable(cells.window(job.owned)).empty()};
 }
 

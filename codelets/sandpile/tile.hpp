@@ -25,10 +25,11 @@ struct TileJob {
   Kernel kernel = Kernel::bits;
   Order order = Order::synchronous;
   Index sweeps = 0;
-  bool lazy = true;  // sweep only round the unstable cells
+  bool lazy = true;  // sweep only round the unstable cells, and only while there are any
+  bool overflow_zone = false;
 
   // The tile's cells and its halo, within the grid. The halo holds ghosts as deep as the sweeps reach, or is an
-  // overflow zone whose outermost cells only collect. A side with no halo is the sink.
+  // overflow zone . A side with no halo is the sink.
   Rect padded;
   Rect owned;  // within `padded`
 
@@ -41,7 +42,8 @@ struct TileJob {
   SweepJob in_window(Rect window, Index count, std::byte* workspace) const {
     return {.order = order,
             .sweeps = count,
-            .watched = owned.clipped(window).empty() ? Rect{} : owned.clipped(window).relative_to(window),
+            .lazy = lazy,
+            .watched = (overflow_zone ? window : owned).relative_to(window).clipped(Rect::of(window.extent())),
             .spills = {.north = {window.top == 0 && top_row_topplings ? top_row_topplings + window.left : nullptr}},
             .first_colour = (padded.top + padded.left + window.top + window.left) & 1,
             .l1_bytes = l1_bytes,

@@ -44,7 +44,7 @@ class Wavefront {
     const Index steps = job_.sweeps * kStepsInSweep;
     const Index deepest = deepest_pass();
     Index step = 0;
-    while (step < steps && ((step > 0 && last_toppling_ == step) || unstable(step, false))) {
+    while (step < steps && (!job_.lazy || (step > 0 && last_toppling_ == step) || unstable(step, false))) {
       const Index left = steps - step;
       const Index count = round_up(divide_up(left, divide_up(left, deepest)), kStepsInSweep);
       pass(step, count);

@@ -139,10 +139,7 @@ class Run {
 
   void finish(Turn turn, const TileTask& work) {
     const std::lock_guard lock(mutex_);
-    ++outcome_.tasks;
-    if (work.report.last_change > 0) {
-      outcome_.last_change = std::max(outcome_.last_change, turn.round * plan_.depth + work.report.last_change);
-    }
+    outcome_.steps += rounds_.lengthen(turn.round, work.report.last_change);
     const bool steps_remain = steps_in(turn.round + 1) > 0;
     if (work.report.restless && steps_remain) wake(work.bounds, turn.round + 1);
     // Past the limit, overflow is still delivered, by tasks of no steps.
@@ -171,7 +168,7 @@ class Run {
 
   Progress progress() {
     const std::lock_guard lock(mutex_);
-    return {rounds_.oldest_round() * plan_.depth, rounds_.tiles_in_oldest_round(), tiling_.size()};
+    return {outcome_.steps, rounds_.tiles_in_oldest_round(), tiling_.size()};
   }
 
   runtime::Session& session_;

@@ -27,8 +27,9 @@ struct Progress {
 using Observer = std::function<void(const Progress&)>;
 
 struct Outcome {
-  Index last_change = 0;  // the last step, from 1, that changed a cell; 0 if none did
-  Index tasks = 0;
+  // Each round counts up to its last step that changed a cell. With ghosts, that makes the exact number of steps
+  // before the grid came to rest.
+  Index steps = 0;
 };
 
 // The most memory that `run` takes beside the grid.

@@ -24,6 +24,12 @@ std::optional<Turn> Rounds::take() {
   return turn;
 }
 
+Index Rounds::lengthen(Index round, Index steps) {
+  const Index more = std::max<Index>(0, steps - tally(round).steps);
+  tally(round).steps += more;
+  return more;
+}
+
 void Rounds::finish(Turn turn) {
   --in_flight_;
   ++tally(turn.round).finished;

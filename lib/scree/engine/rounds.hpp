@@ -30,13 +30,16 @@ class Rounds {
   std::optional<Turn> take();
   void finish(Turn turn);
 
-  Index oldest_round() const { return oldest_; }
+  // A round lasts as long as its longest task. Returns by how many steps this one lengthens it.
+  Index lengthen(Index round, Index steps);
+
   Index tiles_in_oldest_round() const { return tally(oldest_).woken; }
 
  private:
   struct Tally {
     Index woken = 0;
     Index finished = 0;
+    Index steps = 0;
   };
   Tally& tally(Index round) { return tallies_[round % tallies_.size()]; }
   const Tally& tally(Index round) const { return tallies_[round % tallies_.size()]; }

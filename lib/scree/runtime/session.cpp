@@ -46,6 +46,7 @@ std::string known_scheduler(const SessionOptions& options) {
 // Looking for displays and GPUs is most of the start-up time, and CPU workers need neither.
 void skip_device_discovery(ScopedEnvironment& environment) {
   environment.suggest("HWLOC_PLUGINS_PATH", "/nonexistent");
+  environment.suggest("HWLOC_COMPONENTS", "-linux:io,-linux:pci");
   environment.set("OCL_ICD_VENDORS", "/nonexistent");
   environment.set("STARPU_NOPENCL", "0");
   environment.set("STARPU_NCUDA", "0");

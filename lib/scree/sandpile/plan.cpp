@@ -30,6 +30,13 @@ std::optional<Index> sparse_tile_side(Extent cells, const Census& census) {
   return std::max(kSmallestTile, round_up(root(grains / static_cast<double>(census.unstable_cells)), 64));
 }
 
+// Bounds how far sand spreads, if the start is small piles that will seldom meet.
+std::optional<Index> radius_of_lone_piles(Extent cells, const Census& census) {
+  const Index radius = root(static_cast<double>(census.tallest) / 6) + 8;
+  const bool lone = census.unstable_cells * 16 * radius * radius < cells.cells();
+  return lone && radius <= kSmallestTile / 2 && sparse_tile_side(cells, census) ? std::optional(radius) : std::nullopt;
+}
+
 Extent default_tile(Extent cells, const Census& census, const runtime::Machine& machine, Index workers) {
   Extent ideal = cache_sized_tile(machine);
   if (const auto side = sparse_tile_side(cells, census)) {
@@ -62,7 +69,7 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   const Extent chosen = default_tile(cells, census, machine, workers);
   const Tiling tiling(cells,
                       {settings.tile_width.value_or(chosen.width), settings.tile_height.value_or(chosen.height)});
-  Plan plan{{.tile = tiling.tile(), .step_limit = settings.iteration_limit, .lazy = settings.lazy}, settings.kernel};
+  Plan plan{{.tile = tiling.tile(), .step_limit = settings.iteration_limit, .lazy = settings.lazy}, settings.order, settings.kernel};
 
   if (tiling.size() == 1) {
     // Nothing is exchanged; tasks are cut only so that progress can be seen.
@@ -78,10 +85,17 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   const Index reach = reach_of_sweep(settings.order);
   if (side < reach) plan.kernel = Kernel::autovectorised;
   if (needs_overflow_zone(plan.kernel, settings.order)) {
+    plan.overflow_zones = true;
     // Sand waits a round in the zone, which slows the run unless rounds are short.
     plan.depth = std::min(settings.depth.value_or(divide_up(side, 16)), kDeepest);
     // A cell that topples n times pushes sand about the root of n deep into empty ground.
     plan.halo = std::min(root(static_cast<double>(plan.depth)) + 1, usual_halo);
+  } else if (const auto radius = radius_of_lone_piles(cells, census);
+             radius && settings.order == Order::asynchronous && !settings.iteration_limit && settings.lazy && !settings.depth && side >= 2 * *radius) {
+    // A zone that holds a whole pile lets one task finish it.
+    plan.overflow_zones = true;
+    plan.depth = *radius * *radius;
+    plan.halo = *radius;
   } else {
     // Redundant work grows with halo / side, and the cost of a task's set-up with 1 / depth.
     plan.depth = std::min(settings.depth.value_or(divide_up(usual_halo, reach)), side / reach);

@@ -7,7 +7,9 @@
 namespace scree::sandpile {
 
 struct Plan : engine::Plan {
+  Order order = Order::asynchronous;
   Kernel kernel = Kernel::bits;  // the one asked for, unless the tiles are too thin for its halo
+  bool overflow_zones = false;   // in place of ghosts
 };
 
 // Throws InputError for a tile, depth or limit out of range.

@@ -16,6 +16,13 @@ BitPlanes resident_planes(const TileJob& job, std::byte* state) {
   return {state + kWidestVectorBytes, extent, job.order, job.in_window(Rect::of(extent), 0, nullptr).first_colour};
 }
 
+// A small patch of unrest is cheaper to sweep in a window.
+bool worth_slicing(RawView body, bool lazy) {
+  const Rect unstable = find_unstable(body);
+  return (!lazy || 3 * unstable.extent().cells() >= body.extent().cells()) &&
+         find_tallest(body.window(unstable)) <= kTallestInBits;
+}
+
 }  // namespace
 
 class TopplingRule::TileSurplus : public Surplus {
@@ -33,24 +40,25 @@ class TopplingRule::TileSurplus : public Surplus {
 };
 
 std::string TopplingRule::name() const {
-  return (order_ == Order::synchronous ? "ssandpile_" : "asandpile_") + name_of(kernel_);
+  return (plan_.order == Order::synchronous ? "ssandpile_" : "asandpile_") + name_of(plan_.kernel);
 }
 
 engine::Exchange TopplingRule::exchange() const {
-  return needs_overflow_zone(kernel_, order_) ? engine::Exchange::overflow : engine::Exchange::ghost;
+  return plan_.overflow_zones ? engine::Exchange::overflow : engine::Exchange::ghost;
 }
 
 Index TopplingRule::workspace_bytes(Extent padded, Index cell_bytes) const {
-  return tile_workspace_bytes(kernel_, order_, padded, cell_bytes);
+  return tile_workspace_bytes(plan_.kernel, plan_.order, padded, cell_bytes);
 }
 
 Rect TopplingRule::unrest(RawView cells) const { return find_unstable(cells); }
 
 TileJob TopplingRule::job_for(const engine::TileStep& step) const {
-  return {.kernel = kernel_,
-          .order = order_,
+  return {.kernel = plan_.kernel,
+          .order = plan_.order,
           .sweeps = step.steps,
-          .lazy = lazy_,
+          .lazy = plan_.lazy,
+          .overflow_zone = plan_.overflow_zones,
           .padded = step.padded,
           .owned = step.owned,
           .l1_bytes = l1_bytes_};
@@ -83,17 +91,16 @@ void TopplingRule::absorb(const engine::TileStep& step, RawView cells, engine::P
 }
 
 Index TopplingRule::resident_bytes(Extent padded) const {
-  return kernel_ == Kernel::bits ? kWidestVectorBytes + bit_planes_bytes(padded) : 0;
+  return plan_.kernel == Kernel::bits && !plan_.overflow_zones ? kWidestVectorBytes + bit_planes_bytes(padded) : 0;
 }
 
 std::optional<engine::TileReport> TopplingRule::advance_resident(const engine::TileStep& step, std::byte* state,
                                                                  RawView body, std::span<const engine::Patch> halo,
                                                                  std::span<const engine::Patch> edges) {
   const BitPlanes planes = resident_planes(job_for(step), state);
-  const bool halo_fits = std::all_of(halo.begin(), halo.end(), [&](const engine::Patch& patch) {
-    return slice(planes, patch.where, patch.cells);
-  });
-  if (!halo_fits || (*state != kSliced && !slice(planes, step.owned, body))) {
+  if (*state != kSliced && !worth_slicing(body, plan_.lazy)) return std::nullopt;
+  const auto fits = [&](const engine::Patch& patch) { return slice(planes, patch.where, patch.cells); };
+  if (!std::all_of(halo.begin(), halo.end(), fits) || (*state != kSliced && !fits({step.owned, body}))) {
     write_back(step, state, body);
     return std::nullopt;
   }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "scree/engine/rule.hpp"
-#include "scree/sandpile/settings.hpp"
+#include "scree/sandpile/plan.hpp"
 
 namespace scree::sandpile {
 
@@ -20,8 +20,8 @@ struct SurplusGrains {
 class TopplingRule : public engine::Rule {
  public:
   // Unless it is empty, the asynchronous order adds the topplings of the grid's top row to `top_row`.
-  TopplingRule(Kernel kernel, Order order, bool lazy, Index l1_bytes, std::span<std::uint64_t> top_row = {})
-      : kernel_(kernel), order_(order), lazy_(lazy), l1_bytes_(l1_bytes), top_row_(top_row) {}
+  TopplingRule(const Plan& plan, Index l1_bytes, std::span<std::uint64_t> top_row = {})
+      : plan_(plan), l1_bytes_(l1_bytes), top_row_(top_row) {}
 
   std::string name() const override;
   engine::Exchange exchange() const override;
@@ -47,9 +47,7 @@ class TopplingRule : public engine::Rule {
   template <class Sweeps>
   engine::TileReport count_top_row(const engine::TileStep& step, const Sweeps& sweeps);
 
-  const Kernel kernel_;
-  const Order order_;
-  const bool lazy_;
+  const Plan plan_;
   const Index l1_bytes_;
   std::mutex mutex_;  // guards the two below
   std::span<std::uint64_t> top_row_;

@@ -36,7 +36,7 @@ Toppled topple(runtime::Session& session, Heights start, const Settings& setting
 
   const Plan plan =
       choose_plan(settings, cells, heights.cell_bytes(), census, session.machine(), session.workers());
-  TopplingRule rule(plan.kernel, settings.order, settings.lazy, session.machine().l1_bytes, top_row);
+  TopplingRule rule(plan, session.machine().l1_bytes, top_row);
   runtime::require_memory(engine::overhead_bytes(rule, cells, heights.cell_bytes(), plan, session.workers()),
                           fmt::format("Toppling {}x{} cells in tiles of {}x{}", cells.width, cells.height,
                                       plan.tile.width, plan.tile.height));
@@ -47,7 +47,7 @@ Toppled topple(runtime::Session& session, Heights start, const Settings& setting
   for (bool again = true; again;) {
     engine::Plan remaining = plan;
     remaining.step_limit = limit - sweeps;
-    sweeps += engine::run(session, heights.view(), rule, remaining, observer).last_change;
+    sweeps += engine::run(session, heights.view(), rule, remaining, observer).steps;
     const auto surplus = rule.take_surplus();
     return_surplus(surplus, heights);
     again = !surplus.empty();
