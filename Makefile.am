@@ -7,7 +7,16 @@ AM_CXXFLAGS = -Wall -Wextra -pthread $(WERROR)
 LDADD = lib/libscree.a $(STARPU_LIBS) $(HWLOC_LIBS) $(HWY_LIBS) $(FMT_LIBS) $(PNG_LIBS) $(NETTLE_LIBS)
 
 noinst_LIBRARIES =
-EXTRA_DIST = README.md docs run
+EXTRA_PROGRAMS =
+CLEANFILES = $(EXTRA_PROGRAMS)
+EXTRA_DIST = README.md docs run scripts
 
 include lib/Makefile.inc
 include apps/Makefile.inc
+include tests/Makefile.inc
+include bench/Makefile.inc
+
+# One file through clang-tidy: make tidy FILE=lib/scree/io/npy.cpp
+.PHONY: tidy
+tidy:
+	@clang-tidy --quiet $(FILE) -- -std=c++20 -DHWY_COMPILE_ONLY_STATIC $(AM_CPPFLAGS) $(TEST_DEFINES) $(AM_CXXFLAGS)

@@ -43,8 +43,7 @@ CommandLine::~CommandLine() = default;
 void CommandLine::add(const Flag& flag, const std::function<void(const std::string&)>& take) {
   flags_.push_back(flag);
   parser_
-      ->add_option(names_for_parser(flag),
-                   CLI::callback_t([take](const CLI::results_t& values) {
+      ->add_option(names_for_parser(flag), CLI::callback_t([take](const CLI::results_t& values) {
                      for (const std::string& value : values) take(value);
                      return true;
                    }))
@@ -70,7 +69,8 @@ void CommandLine::add(const Flag& flag, std::optional<Index>& count, Index least
 bool CommandLine::parse(std::vector<std::string> arguments) {
   for (const Flag& flag : flags_) {
     const auto names = names_of(flag);
-    if (is_one_dash_word(names.front())) std::replace(arguments.begin(), arguments.end(), names.front(), names.back());
+    if (is_one_dash_word(names.front()))
+      std::replace(arguments.begin(), arguments.end(), names.front(), names.back());
   }
   std::reverse(arguments.begin(), arguments.end());
   try {
@@ -92,9 +92,11 @@ bool CommandLine::parse(std::vector<std::string> arguments) {
 }
 
 std::string CommandLine::help() const {
-  std::string text = fmt::format("{}\n\nUsage: {} [flags]\n\n", parser_->get_description(), parser_->get_name());
+  std::string text =
+      fmt::format("{}\n\nUsage: {} [flags]\n\n", parser_->get_description(), parser_->get_name());
   for (const Flag& flag : flags_) {
-    text += fmt::format("  {:<26} {}\n", fmt::format("{} {}", fmt::join(names_of(flag), ", "), flag.value), flag.help);
+    text += fmt::format("  {:<26} {}\n", fmt::format("{} {}", fmt::join(names_of(flag), ", "), flag.value),
+                        flag.help);
   }
   return text + "\nExamples:\n" + examples_;
 }

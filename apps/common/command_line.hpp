@@ -9,7 +9,7 @@
 
 #include "scree/geometry/rect.hpp"
 
-namespace CLI {  // NOLINT(readability-identifier-naming): CLI11's own
+namespace CLI {
 class App;
 }
 

@@ -10,7 +10,8 @@
 namespace scree::apps {
 
 void SharedFlags::declare(CommandLine& line, const std::vector<std::string>& formats) {
-  line.add({"--output", "FILE", fmt::format("Write the result as {}; may be repeated", fmt::join(formats, " or "))},
+  line.add({"--output", "FILE",
+            fmt::format("Write the result as {}; may be repeated", fmt::join(formats, " or "))},
            [this, formats](const std::string& path) {
              check_output(path, formats);
              outputs.emplace_back(path);

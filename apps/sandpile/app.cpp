@@ -10,8 +10,9 @@ namespace scree::apps {
 namespace {
 
 sandpile::Heights make_start(const SandpileRequest& request) {
-  sandpile::Heights start = request.start_name ? sandpile::named_start(*request.start_name, request.cells)
-                                               : sandpile::filled_start(request.cells, request.fill.value_or(0));
+  sandpile::Heights start = request.start_name
+                                ? sandpile::named_start(*request.start_name, request.cells)
+                                : sandpile::filled_start(request.cells, request.fill.value_or(0));
   return request.pile ? sandpile::with_pile(std::move(start), *request.pile) : std::move(start);
 }
 

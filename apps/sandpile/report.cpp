@@ -21,8 +21,10 @@ const char* easypap_kernel(const SandpileRequest& request) {
 
 std::string dump_name(const SandpileRequest& request, const sandpile::Toppled& result) {
   const auto [width, height] = result.heights.extent();
-  const std::string size = width == height ? std::to_string(width + 2) : fmt::format("{}x{}", width + 2, height + 2);
-  return fmt::format("dump-{}-{}-dim-{}-iter-{}.png", easypap_kernel(request), kVariant, size, result.iterations);
+  const std::string size =
+      width == height ? std::to_string(width + 2) : fmt::format("{}x{}", width + 2, height + 2);
+  return fmt::format("dump-{}-{}-dim-{}-iter-{}.png", easypap_kernel(request), kVariant, size,
+                     result.iterations);
 }
 
 template <class Value>
@@ -72,8 +74,8 @@ void write_files(const SandpileRequest& request, const sandpile::Toppled& result
   }
 }
 
-void print_report(const SandpileRequest& request, const runtime::Session& session, const sandpile::Toppled& result,
-                  double seconds) {
+void print_report(const SandpileRequest& request, const runtime::Session& session,
+                  const sandpile::Toppled& result, double seconds) {
   const std::string hash = request.show_hash ? io::hash_of(sandpile::picture_of(result.heights.view())) : "";
   if (request.shared.json) {
     Json json = as_json(request, session, result, seconds);
@@ -83,9 +85,11 @@ void print_report(const SandpileRequest& request, const runtime::Session& sessio
   }
   if (request.show_hash) fmt::print("SHA256: {}\n", hash);
   std::fflush(stdout);
-  fmt::print(stderr, "Using kernel [{}], variant [{}], tiling [{}]\nComputation completed after {} iterations\n{:.3f}\n",
-             easypap_kernel(request), kVariant, sandpile::name_of(result.plan.kernel), result.iterations,
-             1000 * seconds);
+  fmt::print(
+      stderr,
+      "Using kernel [{}], variant [{}], tiling [{}]\nComputation completed after {} iterations\n{:.3f}\n",
+      easypap_kernel(request), kVariant, sandpile::name_of(result.plan.kernel), result.iterations,
+      1000 * seconds);
 }
 
 }  // namespace scree::apps

@@ -8,7 +8,7 @@ namespace scree::apps {
 
 void write_files(const SandpileRequest& request, const sandpile::Toppled& result);
 
-void print_report(const SandpileRequest& request, const runtime::Session& session, const sandpile::Toppled& result,
-                  double seconds);
+void print_report(const SandpileRequest& request, const runtime::Session& session,
+                  const sandpile::Toppled& result, double seconds);
 
 }  // namespace scree::apps

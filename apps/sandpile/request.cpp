@@ -32,11 +32,13 @@ std::string program_name(sandpile::Order order) {
   return order == sandpile::Order::synchronous ? "ssandpile" : "asandpile";
 }
 
-std::optional<SandpileRequest> parse_request(sandpile::Order order, const std::vector<std::string>& arguments) {
+std::optional<SandpileRequest> parse_request(sandpile::Order order,
+                                             const std::vector<std::string>& arguments) {
   const bool synchronous = order == sandpile::Order::synchronous;
   CommandLine line(program_name(order),
-                   synchronous ? "Topples an Abelian sandpile, every cell at once, and counts the sweeps exactly."
-                               : "Stabilises an Abelian sandpile, in whatever order is fastest.",
+                   synchronous
+                       ? "Topples an Abelian sandpile, every cell at once, and counts the sweeps exactly."
+                       : "Stabilises an Abelian sandpile, in whatever order is fastest.",
                    examples(program_name(order)));
   SandpileRequest request;
   sandpile::Settings& settings = request.settings;
@@ -57,7 +59,8 @@ std::optional<SandpileRequest> parse_request(sandpile::Order order, const std::v
   line.add({"-sh,--show-hash", "", "Show the SHA-256 of that picture's pixels"}, request.show_hash);
   request.shared.declare(line, {".png", ".npy"});
   line.add({"-v,--variant", "NAME", "Driver: starpu"}, [](const std::string& name) {
-    if (name != "starpu") throw InputError(fmt::format("There is no variant '{}'; choose from starpu.", name));
+    if (name != "starpu")
+      throw InputError(fmt::format("There is no variant '{}'; choose from starpu.", name));
   });
   line.add({"-wt,--with-tile", "NAME",
             fmt::format("Tile kernel: {} (default: bits)", fmt::join(sandpile::kernel_names(), ", "))},

@@ -20,6 +20,7 @@ struct SandpileRequest {
 std::string program_name(sandpile::Order order);
 
 // Empty if the flags asked only for the help or the version. Throws InputError.
-std::optional<SandpileRequest> parse_request(sandpile::Order order, const std::vector<std::string>& arguments);
+std::optional<SandpileRequest> parse_request(sandpile::Order order,
+                                             const std::vector<std::string>& arguments);
 
 }  // namespace scree::apps

@@ -1,5 +1,5 @@
-// Heights up to 7 are three planes: ones, twos and falling. The rectangle is cut into eight bands of rows, and
-// bit b of a byte belongs to band b, so the stencil on the planes needs no shifts.
+// Heights up to 7 are three planes: ones, twos and falling. The rectangle is cut into eight bands of rows,
+// and bit b of a byte belongs to band b, so the stencil on the planes needs no shifts.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codelets/sandpile/bits.cpp"
 #include "codelets/sandpile/bits.hpp"
@@ -168,7 +168,8 @@ class BandRow {
   }
 
   HWY_INLINE Vector load_parity(Index parity, Index column) const {
-    const Vector rest = hn::Or(load_plane(1, ones(parity, column)), load_plane(2, ones(parity, column) + lanes()));
+    const Vector rest =
+        hn::Or(load_plane(1, ones(parity, column)), load_plane(2, ones(parity, column) + lanes()));
     return may_fall_[parity] ? hn::Or(rest, load_plane(4, falling_[parity] + column / 2)) : rest;
   }
 

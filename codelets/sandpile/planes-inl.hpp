@@ -54,8 +54,8 @@ class Planes {
   Lane* rest(Index row, Index parity) const {
     return first_row_ + row * pitch + parity * Form::kRestPlanes * length;
   }
-  // Only the synchronous order has a buffer 1. Rows -1 and `rows` exist too, and a vector of zeros between the
-  // parities is the sink to east and west.
+  // Only the synchronous order has a buffer 1. Rows -1 and `rows` exist too, and a vector of zeros between
+  // the parities is the sink to east and west.
   Lane* falling(Index buffer, Index row, Index parity) const {
     return rest(row, 2) + buffer * falling_length + parity * (length + lanes);
   }
@@ -141,7 +141,8 @@ HWY_INLINE void update_rows(Lane* base, const Lane* live, const RowUpdate& at, I
     upper_falling = Form::absorb(upper_rest + Form::kRestPlanes * i, shared, shared_pair, above, upper_pair);
     hn::Store(upper_falling, tag, upper + i);
     if constexpr (kRows == 2) {
-      lower_falling = Form::absorb(lower_rest + Form::kRestPlanes * i, shared, shared_pair, below, lower_pair);
+      lower_falling =
+          Form::absorb(lower_rest + Form::kRestPlanes * i, shared, shared_pair, below, lower_pair);
       hn::Store(lower_falling, tag, lower + i);
     }
     i += lanes;

@@ -33,7 +33,7 @@ struct SweepJob {
   Order order = Order::synchronous;
   Index sweeps = 0;
   bool lazy = true;  // stop once nothing is left to topple
-  Rect watched;  // where topplings count for `last_toppling`; every cell, if row by row
+  Rect watched;      // where topplings count for `last_toppling`; every cell, if row by row
   // Asynchronous only. The chessboard kernels count just the watched cells to the north, and never stop.
   Spills spills = {};
   Index first_colour = 0;  // on the chessboard, cells with this parity of row + column topple first
@@ -63,7 +63,8 @@ SweepResult sweep_autovectorised(RawView cells, const SweepJob& job) noexcept;
 // One cell a vector lane, on the chessboard. Cells must hold `tallest_reachable`.
 SweepResult sweep_lanes(RawView cells, const SweepJob& job) noexcept;
 
-// No sweep gives a cell more than the most that any gave. The chessboard's second colour starts with two lots.
+// No sweep gives a cell more than the most that any gave. The chessboard's second colour starts with two
+// lots.
 constexpr std::uint64_t tallest_reachable(Order order, std::uint64_t tallest) {
   return (order == Order::synchronous ? tallest : 2 * tallest) | kTallestStable;
 }

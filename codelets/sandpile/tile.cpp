@@ -34,14 +34,16 @@ class TileRun {
     for (Index done = 0; done < job_.sweeps;) {
       const Index left = job_.sweeps - done;
       // Ghosts farther out can no longer reach the owned cells.
-      const Rect relevant = job_.overflow_zone ? cells_.bounds() : job_.owned.grown(left * reach).clipped(cells_.bounds());
+      const Rect relevant =
+          job_.overflow_zone ? cells_.bounds() : job_.owned.grown(left * reach).clipped(cells_.bounds());
       stirred = stirred.clipped(relevant);
       const Rect unstable = find_unstable(cells_.window(stirred)).placed_in(stirred);
       if (unstable.empty() && job_.lazy) break;
 
       // A margin that grows with the unstable cells keeps the changes of window few.
       const Index room = job_.overflow_zone && !unstable.empty() ? room_round(unstable) : left * reach;
-      const Index margin = std::min({std::max<Index>(16, (unstable.width() + unstable.height()) / 8), left * reach, room});
+      const Index margin =
+          std::min({std::max<Index>(16, (unstable.width() + unstable.height()) / 8), left * reach, room});
       if (margin < reach) break;  // the overflow zone is full
       stirred = job_.lazy ? unstable.grown(margin).clipped(relevant) : relevant;
 
@@ -104,7 +106,8 @@ class TileRun {
         return toppled;
       }
     }
-    if (job_.kernel == Kernel::bits || cell_bytes > 1) sweeps.sweeps = std::min(sweeps.sweeps, kSweepsWhileTall);
+    if (job_.kernel == Kernel::bits || cell_bytes > 1)
+      sweeps.sweeps = std::min(sweeps.sweeps, kSweepsWhileTall);
     return sweep_in(cell_bytes, window, sweeps);
   }
 
@@ -140,7 +143,8 @@ Index tile_workspace_bytes(Kernel kernel, Order order, Extent padded, Index cell
 
 SweepResult topple_tile(RawView cells, const TileJob& job, std::byte* workspace, Surplus& surplus) noexcept {
   TileRun run(cells, job, workspace, surplus);
-  const Index last_toppling = needs_overflow_zone(job.kernel, job.order) ? run.row_by_row() : run.in_windows();
+  const Index last_toppling =
+      needs_overflow_zone(job.kernel, job.order) ? run.row_by_row() : run.in_windows();
   return {last_toppling, !find_unstable(cells.window(job.owned)).empty()};
 }
 

@@ -28,8 +28,8 @@ struct TileJob {
   bool lazy = true;  // sweep only round the unstable cells, and only while there are any
   bool overflow_zone = false;
 
-  // The tile's cells and its halo, within the grid. The halo holds ghosts as deep as the sweeps reach, or is an
-  // overflow zone . A side with no halo is the sink.
+  // The tile's cells and its halo, within the grid. The halo holds ghosts as deep as the sweeps reach, or is
+  // an overflow zone . A side with no halo is the sink.
   Rect padded;
   Rect owned;  // within `padded`
 
@@ -40,21 +40,23 @@ struct TileJob {
 
   // The sweeps for a window, given within `padded`. The chessboard is the grid's, whatever the window.
   SweepJob in_window(Rect window, Index count, std::byte* workspace) const {
-    return {.order = order,
-            .sweeps = count,
-            .lazy = lazy,
-            .watched = (overflow_zone ? window : owned).relative_to(window).clipped(Rect::of(window.extent())),
-            .spills = {.north = {window.top == 0 && top_row_topplings ? top_row_topplings + window.left : nullptr}},
-            .first_colour = (padded.top + padded.left + window.top + window.left) & 1,
-            .l1_bytes = l1_bytes,
-            .workspace = workspace};
+    return {
+        .order = order,
+        .sweeps = count,
+        .lazy = lazy,
+        .watched = (overflow_zone ? window : owned).relative_to(window).clipped(Rect::of(window.extent())),
+        .spills = {.north = {window.top == 0 && top_row_topplings ? top_row_topplings + window.left
+                                                                  : nullptr}},
+        .first_colour = (padded.top + padded.left + window.top + window.left) & 1,
+        .l1_bytes = l1_bytes,
+        .workspace = workspace};
   }
 };
 
 Index tile_workspace_bytes(Kernel kernel, Order order, Extent padded, Index cell_bytes) noexcept;
 
-// With ghosts, the cells must hold `tallest_reachable`. With an overflow zone, the sweeps stop once it is full.
-// `workspace` lies on a 64-byte boundary. The result is about the owned cells.
+// With ghosts, the cells must hold `tallest_reachable`. With an overflow zone, the sweeps stop once it is
+// full. `workspace` lies on a 64-byte boundary. The result is about the owned cells.
 SweepResult topple_tile(RawView cells, const TileJob& job, std::byte* workspace, Surplus& surplus) noexcept;
 
 }  // namespace scree::sandpile

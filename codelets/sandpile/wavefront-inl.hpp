@@ -34,7 +34,8 @@ class Wavefront {
   Wavefront(const Planes<Form>& planes, const SweepJob& job)
       : planes_(planes),
         job_(job),
-        sink_row_(planes.extent.height < Form::kBands * planes.rows ? planes.extent.height % planes.rows : -1) {}
+        sink_row_(planes.extent.height < Form::kBands * planes.rows ? planes.extent.height % planes.rows
+                                                                    : -1) {}
 
   // The falling grains are in buffer 0, before and after.
   SweepResult run() {
@@ -92,7 +93,8 @@ class Wavefront {
       const RowUpdate* end = front.data() + std::min(count, down / 2 + 1) * kColoursInStep;
       const bool near_sink = down + 1 - count < sink_row_ && sink_row_ <= down + 2;
       if (last_toppling_ == first + count && !near_sink) {
-        update_row_pairs<Form>(planes_.rest(down, 0), planes_.live_columns(0), front.data(), end, planes_.length);
+        update_row_pairs<Form>(planes_.rest(down, 0), planes_.live_columns(0), front.data(), end,
+                               planes_.length);
       } else {
         for (const RowUpdate* next = front.data(); next != end; ++next) update<2>(*next, down);
       }
@@ -137,7 +139,8 @@ class Wavefront {
       const Index row = at.row + down + i;
       const Index parity = at.parity ^ i;
       if (row == sink_row_) silence_sink(planes_.falling(at.to, row, parity));
-      if (last_toppling_ <= at.step && any_falling(at.from, row, 1 - parity, true)) last_toppling_ = at.step + 1;
+      if (last_toppling_ <= at.step && any_falling(at.from, row, 1 - parity, true))
+        last_toppling_ = at.step + 1;
       if (!kSynchronous && row == 0 && job_.spills.north.counts != nullptr) count_top_row(1 - parity);
     }
   }

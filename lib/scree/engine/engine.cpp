@@ -104,8 +104,8 @@ class Run {
   }
 
   void submit(Turn turn) {
-    auto work =
-        std::make_shared<TileTask>(tiling_.bounds(turn.tile), plan_.halo, grid_.extent(), steps_in(turn.round));
+    auto work = std::make_shared<TileTask>(tiling_.bounds(turn.tile), plan_.halo, grid_.extent(),
+                                           steps_in(turn.round));
     const Rect padded = work->step.padded;
 
     runtime::Task task;
@@ -159,9 +159,10 @@ class Run {
       group_->submit(codelet, {.accesses = {{&data(tile).body(), runtime::Mode::read_write},
                                             {&data(tile).resident(0), runtime::Mode::read_write}},
                                .footprint = {magnitude(step.owned.extent().cells()), grid_.cell_bytes()},
-                               .body = [this, step](std::span<const RawView> buffers, Index /*worker*/) {
-                                 rule_.write_back(step, buffers[1].row(0), buffers[0]);
-                               },
+                               .body =
+                                   [this, step](std::span<const RawView> buffers, Index /*worker*/) {
+                                     rule_.write_back(step, buffers[1].row(0), buffers[0]);
+                                   },
                                .then = {}});
     }
   }
@@ -195,7 +196,8 @@ double overhead_bytes(const Rule& rule, Extent grid, Index cell_bytes, const Pla
   const Extent padded = largest_padded(tiling, plan.halo);
   const Index edge_bytes = 2 * (padded.cells() - tiling.tile().cells()) * cell_bytes;
   const Index handle_bytes = (2 + 2 * Index{kSides.size()}) * runtime::Handle::kOverheadBytes;
-  return static_cast<double>(tiling.size()) * static_cast<double>(edge_bytes + handle_bytes + resident_bytes(rule, tiling, padded)) +
+  return static_cast<double>(tiling.size()) *
+             static_cast<double>(edge_bytes + handle_bytes + resident_bytes(rule, tiling, padded)) +
          static_cast<double>(std::min(workers, tiling.size())) *
              static_cast<double>(scratch_bytes(rule, padded, cell_bytes));
 }

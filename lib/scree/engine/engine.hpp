@@ -27,8 +27,8 @@ struct Progress {
 using Observer = std::function<void(const Progress&)>;
 
 struct Outcome {
-  // Each round counts up to its last step that changed a cell. With ghosts, that makes the exact number of steps
-  // before the grid came to rest.
+  // Each round counts up to its last step that changed a cell. With ghosts, that makes the exact number of
+  // steps before the grid came to rest.
   Index steps = 0;
 };
 
@@ -36,6 +36,7 @@ struct Outcome {
 double overhead_bytes(const Rule& rule, Extent grid, Index cell_bytes, const Plan& plan, Index workers);
 
 // Advances `grid` in place until nothing changes, or up to the step limit.
-Outcome run(runtime::Session& session, RawView grid, Rule& rule, const Plan& plan, const Observer& observer = {});
+Outcome run(runtime::Session& session, RawView grid, Rule& rule, const Plan& plan,
+            const Observer& observer = {});
 
 }  // namespace scree::engine

@@ -4,7 +4,8 @@
 
 namespace scree::engine {
 
-Rounds::Rounds(Index tiles, Index most_in_flight) : woken_for_(tiles, {-1, -1}), most_in_flight_(most_in_flight) {}
+Rounds::Rounds(Index tiles, Index most_in_flight)
+    : woken_for_(tiles, {-1, -1}), most_in_flight_(most_in_flight) {}
 
 void Rounds::wake(Turn turn) {
   if (std::exchange(woken_for_[turn.tile][turn.round % 2], turn.round) == turn.round) return;

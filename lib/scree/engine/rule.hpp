@@ -55,8 +55,8 @@ class Rule {
   // Optional, for ghosts: a rule whose kernel has a layout of its own can keep each tile in it between tasks,
   // so that only halos and edges are converted. `state` is this long, and zero at first.
   virtual Index resident_bytes(Extent /*padded*/) const { return 0; }
-  // Takes in the halo, advances, and fills the edges; `body` may be left stale. Or declines, with `body` up to
-  // date, and `advance` is called instead.
+  // Takes in the halo, advances, and fills the edges; `body` may be left stale. Or declines, with `body` up
+  // to date, and `advance` is called instead.
   virtual std::optional<TileReport> advance_resident(const TileStep& /*step*/, std::byte* /*state*/,
                                                      RawView /*body*/, std::span<const Patch> /*halo*/,
                                                      std::span<const Patch> /*edges*/) {

@@ -20,8 +20,9 @@ bool all_zero(RawView cells) {
 void note_overflow(RawView overflow, Rect edge, Rect tile, std::vector<Rect>& stirred) {
   const Index left = std::clamp(tile.left, edge.left, edge.right);
   const Index right = std::clamp(tile.right, edge.left, edge.right);
-  for (const Rect part : {Rect{edge.left, edge.top, left, edge.bottom}, Rect{left, edge.top, right, edge.bottom},
-                          Rect{right, edge.top, edge.right, edge.bottom}}) {
+  for (const Rect part :
+       {Rect{edge.left, edge.top, left, edge.bottom}, Rect{left, edge.top, right, edge.bottom},
+        Rect{right, edge.top, edge.right, edge.bottom}}) {
     if (!part.empty() && !all_zero(overflow.window(part.relative_to(edge)))) stirred.push_back(part);
   }
 }

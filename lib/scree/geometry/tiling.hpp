@@ -37,7 +37,8 @@ class Tiling {
 
   // The deepest halo that reaches no farther than the next tile.
   Index deepest_halo() const {
-    return std::min(counts_.width > 1 ? tile_.width : INT64_MAX, counts_.height > 1 ? tile_.height : INT64_MAX);
+    return std::min(counts_.width > 1 ? tile_.width : INT64_MAX,
+                    counts_.height > 1 ? tile_.height : INT64_MAX);
   }
 
  private:

@@ -16,8 +16,9 @@ std::string header_for(Extent extent, Index item_bytes) {
   constexpr std::string_view kMagicAndVersion("\x93NUMPY\x01\x00", 8);
   constexpr Index kPreamble = kMagicAndVersion.size() + 2;
   const char order = std::endian::native == std::endian::little ? '<' : '>';
-  std::string dictionary = fmt::format("{{'descr': '{}u{}', 'fortran_order': False, 'shape': ({}, {}), }}",
-                                       item_bytes == 1 ? '|' : order, item_bytes, extent.height, extent.width);
+  std::string dictionary =
+      fmt::format("{{'descr': '{}u{}', 'fortran_order': False, 'shape': ({}, {}), }}",
+                  item_bytes == 1 ? '|' : order, item_bytes, extent.height, extent.width);
   const Index length = round_up(kPreamble + std::ssize(dictionary) + 1, 64) - kPreamble;
   dictionary.resize(length - 1, ' ');
   return fmt::format("{}{:c}{:c}{}\n", kMagicAndVersion, length % 256, length / 256, dictionary);

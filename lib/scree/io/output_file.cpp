@@ -26,7 +26,8 @@ std::string complaint(const fs::path& path, std::string_view reason) {
 // A file with no name leaves nothing behind, however the process ends.
 int open_unnamed([[maybe_unused]] const fs::path& directory) {
 #ifdef O_TMPFILE
-  if (access("/proc/self/fd", X_OK) == 0) return open(directory.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kReadWrite);
+  if (access("/proc/self/fd", X_OK) == 0)
+    return open(directory.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kReadWrite);
 #endif
   return -1;
 }

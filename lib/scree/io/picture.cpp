@@ -19,7 +19,8 @@ class PngWriter {
  public:
   explicit PngWriter(OutputFile& file)
       : file_(file),
-        png_(png_create_write_struct(PNG_LIBPNG_VER_STRING, this, on_error, [](png_structp, png_const_charp) {})),
+        png_(png_create_write_struct(PNG_LIBPNG_VER_STRING, this, on_error,
+                                     [](png_structp, png_const_charp) {})),
         info_(png_create_info_struct(png_)) {}
   PngWriter(const PngWriter&) = delete;
   PngWriter& operator=(const PngWriter&) = delete;

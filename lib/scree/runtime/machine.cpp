@@ -19,7 +19,8 @@ namespace {
 
 Index cache_bytes(hwloc_topology_t topology, hwloc_obj_type_t level, Index fallback) {
   const hwloc_obj* cache = hwloc_get_obj_by_type(topology, level, 0);
-  return cache != nullptr && cache->attr->cache.size > 0 ? static_cast<Index>(cache->attr->cache.size) : fallback;
+  return cache != nullptr && cache->attr->cache.size > 0 ? static_cast<Index>(cache->attr->cache.size)
+                                                         : fallback;
 }
 
 // The number after the word `key`, or the file's first word if there is no key.
@@ -52,7 +53,8 @@ double control_group_limit(double ceiling) {
 double available_memory() {
   const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
   const auto free_kibibytes = read_number("/proc/meminfo", "MemAvailable:");
-  double bytes = free_kibibytes ? *free_kibibytes * 1024 : static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page;
+  double bytes =
+      free_kibibytes ? *free_kibibytes * 1024 : static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page;
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
     const double mapped = read_number("/proc/self/statm").value_or(0) * page;
@@ -74,7 +76,8 @@ Machine probe_machine() {
   Machine machine;
   hwloc_topology_t topology = nullptr;
   if (hwloc_topology_init(&topology) != 0) return machine;
-  const std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)> owner(topology, hwloc_topology_destroy);
+  const std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)> owner(topology,
+                                                                                 hwloc_topology_destroy);
   if (hwloc_topology_load(topology) != 0) return machine;
 
   const std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)> allowed(hwloc_bitmap_alloc(),

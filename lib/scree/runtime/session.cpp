@@ -38,7 +38,8 @@ std::string known_scheduler(const SessionOptions& options) {
   std::string name = options.scheduler.value_or(read_variable("STARPU_SCHED").value_or("lws"));
   const auto names = scheduler_names();
   if (std::find(names.begin(), names.end(), name) == names.end()) {
-    throw InputError(fmt::format("There is no scheduler '{}'; choose from {}.", name, fmt::join(names, ", ")));
+    throw InputError(
+        fmt::format("There is no scheduler '{}'; choose from {}.", name, fmt::join(names, ", ")));
   }
   return name;
 }
@@ -65,6 +66,8 @@ std::vector<std::string> scheduler_names() {
   for (starpu_sched_policy** policy = starpu_sched_get_predefined_policies(); *policy != nullptr; ++policy) {
     names.emplace_back((*policy)->policy_name);
   }
+  // StarPU's own test policy runs nothing until the whole graph is submitted.
+  std::erase(names, "graph_test");
   std::sort(names.begin(), names.end());
   names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;
@@ -140,7 +143,8 @@ TaskCounts Session::tasks_run() const {
 std::optional<std::string> Session::worker_cap_notice() const {
   if (state_->wanted_workers <= STARPU_MAXCPUS) return std::nullopt;
   return fmt::format(
-      "This build of StarPU allows {} CPU workers, not {}; one built with --enable-maxcpus={} would use them all.",
+      "This build of StarPU allows {} CPU workers, not {}; one built with --enable-maxcpus={} would use them "
+      "all.",
       STARPU_MAXCPUS, state_->wanted_workers, state_->wanted_workers);
 }
 

@@ -98,7 +98,8 @@ TaskGroup::~TaskGroup() {
 void TaskGroup::submit(Codelet& codelet, Task task) {
   auto submitted = std::make_unique<Submitted>(Submitted{this, &codelet, std::move(task)});
   const std::vector<Access>& accesses = submitted->task.accesses;
-  std::unique_ptr<starpu_task, decltype(&starpu_task_destroy)> owner(starpu_task_create(), starpu_task_destroy);
+  std::unique_ptr<starpu_task, decltype(&starpu_task_destroy)> owner(starpu_task_create(),
+                                                                     starpu_task_destroy);
   starpu_task* raw = owner.get();
   raw->cl = codelet.get();
   raw->cl_arg = submitted.get();
@@ -173,10 +174,11 @@ void for_each_band(Session& session, const std::string& name, Extent extent,
   const Index rows = divide_up(extent.height, bands);
   for (Index top = 0; top < extent.height; top += rows) {
     const Rect band{0, top, extent.width, std::min(top + rows, extent.height)};
-    group.submit(codelet, {.accesses = {},
-                           .footprint = {static_cast<Index>(std::bit_width<std::uint64_t>(rows * extent.width))},
-                           .body = [&body, band](auto /*views*/, Index /*worker*/) { body(band); },
-                           .then = {}});
+    group.submit(codelet,
+                 {.accesses = {},
+                  .footprint = {static_cast<Index>(std::bit_width<std::uint64_t>(rows * extent.width))},
+                  .body = [&body, band](auto /*views*/, Index /*worker*/) { body(band); },
+                  .then = {}});
   }
   group.wait();
 }

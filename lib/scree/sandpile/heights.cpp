@@ -26,7 +26,8 @@ void check_extent(Extent cells) {
 }
 
 void check_grains(std::uint64_t grains) {
-  if (grains > kMostGrains) throw InputError("The start holds more than 2^62 grains in all, which is the limit.");
+  if (grains > kMostGrains)
+    throw InputError("The start holds more than 2^62 grains in all, which is the limit.");
 }
 
 Heights make_heights(Extent cells, std::uint64_t tallest) {

@@ -12,7 +12,8 @@ io::Pixel colour_of(std::uint64_t height, std::uint64_t tallest) {
   static constexpr std::array<io::Pixel, 5> kLow{
       {{0, 0, 0, 255}, {0, 255, 0, 255}, {0, 0, 255, 255}, {255, 0, 0, 255}, {255, 255, 255, 255}}};
   if (height < kLow.size()) return kLow[height];
-  const auto shade = static_cast<std::uint8_t>(255 - 240 * static_cast<double>(height) / static_cast<double>(tallest));
+  const auto shade =
+      static_cast<std::uint8_t>(255 - 240 * static_cast<double>(height) / static_cast<double>(tallest));
   return {shade, 0, shade, 255};
 }
 

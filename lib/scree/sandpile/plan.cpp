@@ -34,7 +34,8 @@ std::optional<Index> sparse_tile_side(Extent cells, const Census& census) {
 std::optional<Index> radius_of_lone_piles(Extent cells, const Census& census) {
   const Index radius = root(static_cast<double>(census.tallest) / 6) + 8;
   const bool lone = census.unstable_cells * 16 * radius * radius < cells.cells();
-  return lone && radius <= kSmallestTile / 2 && sparse_tile_side(cells, census) ? std::optional(radius) : std::nullopt;
+  return lone && radius <= kSmallestTile / 2 && sparse_tile_side(cells, census) ? std::optional(radius)
+                                                                                : std::nullopt;
 }
 
 Extent default_tile(Extent cells, const Census& census, const runtime::Machine& machine, Index workers) {
@@ -45,7 +46,9 @@ Extent default_tile(Extent cells, const Census& census, const runtime::Machine& 
   Extent counts{nearest_count(cells.width, ideal.width), nearest_count(cells.height, ideal.height)};
 
   // A few tiles must share out evenly. Long rows suit the kernels, so rows are cut first.
-  const auto tile = [&] { return Extent{round_up(divide_up(cells.width, counts.width), 64), divide_up(cells.height, counts.height)}; };
+  const auto tile = [&] {
+    return Extent{round_up(divide_up(cells.width, counts.width), 64), divide_up(cells.height, counts.height)};
+  };
   while (counts.cells() % workers != 0 && counts.cells() < 4 * workers &&
          tile().cells() > 6 * kSmallestTile * kSmallestTile) {
     ++(2 * tile().height >= tile().width ? counts.height : counts.width);
@@ -60,16 +63,18 @@ void check_at_least(const std::optional<Index>& value, Index least, const std::s
 }  // namespace
 
 Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const Census& census,
-                         const runtime::Machine& machine, Index workers) {
+                 const runtime::Machine& machine, Index workers) {
   check_at_least(settings.tile_width, 1, "A tile's width");
   check_at_least(settings.tile_height, 1, "A tile's height");
   check_at_least(settings.depth, 1, "The depth");
   check_at_least(settings.iteration_limit, 0, "The number of iterations");
 
   const Extent chosen = default_tile(cells, census, machine, workers);
-  const Tiling tiling(cells,
-                      {settings.tile_width.value_or(chosen.width), settings.tile_height.value_or(chosen.height)});
-  Plan plan{{.tile = tiling.tile(), .step_limit = settings.iteration_limit, .lazy = settings.lazy}, settings.order, settings.kernel};
+  const Tiling tiling(
+      cells, {settings.tile_width.value_or(chosen.width), settings.tile_height.value_or(chosen.height)});
+  Plan plan{{.tile = tiling.tile(), .step_limit = settings.iteration_limit, .lazy = settings.lazy},
+            settings.order,
+            settings.kernel};
 
   if (tiling.size() == 1) {
     // Nothing is exchanged; tasks are cut only so that progress can be seen.
@@ -80,8 +85,9 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
 
   // Edges on 8-byte cells must stay well inside 12 bytes a cell.
   const Index side = tiling.deepest_halo();
-  const Index usual_halo = std::min<Index>(
-      std::bit_floor<std::uint64_t>(root(6.0 * static_cast<double>(side))), divide_up(side, cell_bytes == 8 ? 24 : 4));
+  const Index usual_halo =
+      std::min<Index>(std::bit_floor<std::uint64_t>(root(6.0 * static_cast<double>(side))),
+                      divide_up(side, cell_bytes == 8 ? 24 : 4));
   const Index reach = reach_of_sweep(settings.order);
   if (side < reach) plan.kernel = Kernel::autovectorised;
   if (needs_overflow_zone(plan.kernel, settings.order)) {
@@ -91,7 +97,8 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
     // A cell that topples n times pushes sand about the root of n deep into empty ground.
     plan.halo = std::min(root(static_cast<double>(plan.depth)) + 1, usual_halo);
   } else if (const auto radius = radius_of_lone_piles(cells, census);
-             radius && settings.order == Order::asynchronous && !settings.iteration_limit && settings.lazy && !settings.depth && side >= 2 * *radius) {
+             radius && settings.order == Order::asynchronous && !settings.iteration_limit && settings.lazy &&
+             !settings.depth && side >= 2 * *radius) {
     // A zone that holds a whole pile lets one task finish it.
     plan.overflow_zones = true;
     plan.depth = *radius * *radius;

@@ -13,7 +13,8 @@ constexpr std::byte kSliced{1};
 
 BitPlanes resident_planes(const TileJob& job, std::byte* state) {
   const Extent extent = job.padded.extent();
-  return {state + kWidestVectorBytes, extent, job.order, job.in_window(Rect::of(extent), 0, nullptr).first_colour};
+  return {state + kWidestVectorBytes, extent, job.order,
+          job.in_window(Rect::of(extent), 0, nullptr).first_colour};
 }
 
 // A small patch of unrest is cheaper to sweep in a window.
@@ -91,11 +92,13 @@ void TopplingRule::absorb(const engine::TileStep& step, RawView cells, engine::P
 }
 
 Index TopplingRule::resident_bytes(Extent padded) const {
-  return plan_.kernel == Kernel::bits && !plan_.overflow_zones ? kWidestVectorBytes + bit_planes_bytes(padded) : 0;
+  return plan_.kernel == Kernel::bits && !plan_.overflow_zones ? kWidestVectorBytes + bit_planes_bytes(padded)
+                                                               : 0;
 }
 
-std::optional<engine::TileReport> TopplingRule::advance_resident(const engine::TileStep& step, std::byte* state,
-                                                                 RawView body, std::span<const engine::Patch> halo,
+std::optional<engine::TileReport> TopplingRule::advance_resident(const engine::TileStep& step,
+                                                                 std::byte* state, RawView body,
+                                                                 std::span<const engine::Patch> halo,
                                                                  std::span<const engine::Patch> edges) {
   const BitPlanes planes = resident_planes(job_for(step), state);
   if (*state != kSliced && !worth_slicing(body, plan_.lazy)) return std::nullopt;

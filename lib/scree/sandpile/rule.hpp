@@ -32,8 +32,8 @@ class TopplingRule : public engine::Rule {
 
   // Tiles stay bit-sliced while they and their halos fit.
   Index resident_bytes(Extent padded) const override;
-  std::optional<engine::TileReport> advance_resident(const engine::TileStep& step, std::byte* state, RawView body,
-                                                     std::span<const engine::Patch> halo,
+  std::optional<engine::TileReport> advance_resident(const engine::TileStep& step, std::byte* state,
+                                                     RawView body, std::span<const engine::Patch> halo,
                                                      std::span<const engine::Patch> edges) override;
   void write_back(const engine::TileStep& step, std::byte* state, RawView body) override;
 

@@ -17,7 +17,8 @@ Kernel kernel_named(const std::string& name) {
   const auto names = kernel_names();
   const auto found = std::find(names.begin(), names.end(), name);
   if (found == names.end()) {
-    throw InputError(fmt::format("There is no tile kernel '{}'; choose from {}.", name, fmt::join(names, ", ")));
+    throw InputError(
+        fmt::format("There is no tile kernel '{}'; choose from {}.", name, fmt::join(names, ", ")));
   }
   return static_cast<Kernel>(found - names.begin());
 }

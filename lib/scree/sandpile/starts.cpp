@@ -116,9 +116,9 @@ struct NamedStart {
   Heights (*make)(Extent);
 };
 
-constexpr std::array kNamedStarts{NamedStart{"4partout", four_everywhere}, NamedStart{"DIM", lattice_of_piles},
-                                  NamedStart{"alea", scattered_piles}, NamedStart{"big", big_pile},
-                                  NamedStart{"spirals", spirals}};
+constexpr std::array kNamedStarts{NamedStart{"4partout", four_everywhere},
+                                  NamedStart{"DIM", lattice_of_piles}, NamedStart{"alea", scattered_piles},
+                                  NamedStart{"big", big_pile}, NamedStart{"spirals", spirals}};
 
 }  // namespace
 
@@ -134,7 +134,8 @@ Heights named_start(const std::string& name, Extent cells) {
   for (const NamedStart& start : kNamedStarts) {
     if (start.name == name) return start.make(cells);
   }
-  throw InputError(fmt::format("There is no start '{}'; choose from {}.", name, fmt::join(start_names(), ", ")));
+  throw InputError(
+      fmt::format("There is no start '{}'; choose from {}.", name, fmt::join(start_names(), ", ")));
 }
 
 Heights filled_start(Extent cells, std::uint64_t grains) {

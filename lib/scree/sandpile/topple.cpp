@@ -11,7 +11,8 @@ namespace {
 void return_surplus(const std::vector<SurplusGrains>& surplus, Heights& heights) {
   for (const auto& [row, column, grains] : surplus) {
     const std::uint64_t height = height_at(heights.view(), row, column) + grains;
-    if (bytes_to_hold(height) > heights.cell_bytes()) heights = converted(heights.view(), bytes_to_hold(height));
+    if (bytes_to_hold(height) > heights.cell_bytes())
+      heights = converted(heights.view(), bytes_to_hold(height));
     set_height(heights.view(), row, column, height);
   }
 }

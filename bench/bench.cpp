@@ -1,0 +1,117 @@
+// `make bench`: each group's first row is its baseline. BENCH=name runs one group.
+#include <fmt/core.h>
+
+#include <chrono>
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "scree/sandpile/starts.hpp"
+#include "scree/sandpile/topple.hpp"
+
+namespace {
+
+using scree::Extent;
+using scree::Index;
+using scree::runtime::Session;
+using scree::sandpile::Kernel;
+using scree::sandpile::Order;
+using scree::sandpile::Settings;
+
+struct Row {
+  std::string name;
+  Index workers;
+  std::function<void(Session&)> job;
+};
+
+struct Group {
+  std::string name;
+  std::string title;
+  std::vector<Row> rows;
+};
+
+Extent cells_at(Index size) { return {size - 2, size - 2}; }
+
+// What anyone would write first, with nothing of Scree's in it.
+void plain_loop(Index size) {
+  std::vector<unsigned> grid(size * size, 4);
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (Index row = 1; row < size - 1; ++row) {
+      for (Index at = row * size + 1; at < (row + 1) * size - 1; ++at) {
+        const unsigned falling = grid[at] / 4;
+        if (falling == 0) continue;
+        grid[at] %= 4;
+        for (const Index next : {at - size, at - 1, at + 1, at + size}) grid[next] += falling;
+        changed = true;
+      }
+    }
+  }
+}
+
+Row toppling(const std::string& name, Index workers, const std::string& start, Index size,
+             const Settings& settings) {
+  return {name, workers, [=](Session& session) {
+            scree::sandpile::topple(session, scree::sandpile::named_start(start, cells_at(size)), settings);
+          }};
+}
+
+std::vector<Group> groups() {
+  Group kernels{
+      "kernels", "4partout, size 384, one worker", {{"plain loop", 1, [](Session&) { plain_loop(384); }}}};
+  Group workers{"workers", "4partout, size 2048, the first 50000 sweeps", {}};
+  std::vector<Group> lazy;
+  for (const Order order : {Order::asynchronous, Order::synchronous}) {
+    const std::string app = order == Order::synchronous ? "ssandpile" : "asandpile";
+    for (const Kernel kernel : {Kernel::plain, Kernel::autovectorised, Kernel::lanes, Kernel::bits}) {
+      kernels.rows.push_back(toppling(app + " -wt " + name_of(kernel), 1, "4partout", 384, {order, kernel}));
+    }
+    const Settings limited{.order = order, .iteration_limit = 50000};
+    Settings one_tile = limited;
+    one_tile.tile_width = one_tile.tile_height = 2048;
+    workers.rows.push_back(toppling(app + " --workers 1", 1, "4partout", 2048, limited));
+    workers.rows.push_back(toppling(app + " --workers 1 -ts 2048", 1, "4partout", 2048, one_tile));
+    workers.rows.push_back(toppling(app + " --workers 2", 2, "4partout", 2048, limited));
+    lazy.push_back({"lazy",
+                    "alea, size 8192, two workers",
+                    {toppling(app + " --no-lazy", 2, "alea", 8192, {.order = order, .lazy = false}),
+                     toppling(app, 2, "alea", 8192, {.order = order})}});
+  }
+  return {kernels, workers, lazy[0], lazy[1]};
+}
+
+// The best of three; a long job runs once.
+double seconds_for(const Row& row) {
+  Session session({.workers = row.workers, .scheduler = {}});
+  double best = 0;
+  for (int run = 0; run < 3 && best < 4; ++run) {
+    const auto began = std::chrono::steady_clock::now();
+    row.job(session);
+    const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    best = run == 0 ? seconds : std::min(best, seconds);
+  }
+  return best;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  bool found = false;
+  for (const Group& group : groups()) {
+    if (argc > 1 && group.name != argv[1]) continue;
+    found = true;
+    fmt::print("{}: {}\n", group.name, group.title);
+    double baseline = 0;
+    for (const Row& row : group.rows) {
+      const double seconds = seconds_for(row);
+      if (baseline == 0) baseline = seconds;
+      fmt::print("  {:<36} {:8.3f} s {:8.2f}x\n", row.name, seconds, baseline / seconds);
+      std::fflush(stdout);
+    }
+  }
+  if (!found) throw std::invalid_argument("There is no group of that name.");
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "bench: %s\n", error.what());
+  return 1;
+}

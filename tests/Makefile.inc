@@ -1,0 +1,31 @@
+EXTRA_PROGRAMS += tests/scree_tests
+tests_scree_tests_SOURCES = \
+  tests/apps/sandpile_test.cpp \
+  tests/engine/engine_test.cpp \
+  tests/geometry/geometry_test.cpp \
+  tests/io/output_test.cpp \
+  tests/layers_test.cpp \
+  tests/main.cpp \
+  tests/runtime/tasks_test.cpp \
+  tests/sandpile/answers_test.cpp \
+  tests/sandpile/topple_test.cpp \
+  tests/support/answers.hpp \
+  tests/support/command.hpp \
+  tests/support/piles.hpp \
+  tests/support/png.hpp \
+  tests/support/random.hpp \
+  tests/support/reference.hpp \
+  tests/support/scratch.hpp
+TEST_DEFINES = -DBOOST_TEST_DYN_LINK -DSCREE_SOURCE_DIR='"$(abs_top_srcdir)"' \
+  -DSCREE_BUILD_DIR='"$(abs_top_builddir)"'
+tests_scree_tests_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_DEFINES)
+tests_scree_tests_LDADD = apps/libapps.a $(LDADD) -lboost_unit_test_framework
+
+if HAVE_BOOST_TEST
+check-local: tests/scree_tests$(EXEEXT) $(bin_PROGRAMS)
+	tests/scree_tests$(EXEEXT) --report_level=no --catch_system_errors=no $(TEST_FLAGS)
+else
+check-local:
+	@echo "The tests need Boost.Test: install the package libboost-test-dev, then configure again." >&2
+	@exit 1
+endif

@@ -1,0 +1,72 @@
+// Each layer includes only those below it.
+#include <boost/test/unit_test.hpp>
+#include <map>
+#include <sstream>
+
+#include "tests/support/scratch.hpp"
+
+namespace scree::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string layer_of(const fs::path& path) {
+  auto part = path.begin();
+  while (*part == "lib" || *part == "scree") ++part;
+  const std::set<std::string> named{"apps", "codelets", "engine", "geometry", "io", "runtime"};
+  return named.contains(*part) ? part->string() : "model";
+}
+
+// `included` is as written: with its quotes or angle brackets.
+bool may_include(const fs::path& file, const std::string& included) {
+  static const std::map<std::string, std::set<std::string>> below{
+      {"geometry", {}},
+      {"io", {"geometry"}},
+      {"codelets", {"geometry"}},
+      {"runtime", {"geometry", "io"}},
+      {"engine", {"geometry", "io", "runtime"}},
+      {"model", {"geometry", "io", "runtime", "engine", "codelets"}},
+      {"apps", {"geometry", "io", "runtime", "engine", "codelets", "model"}}};
+  const std::string layer = layer_of(file);
+  const std::string name = included.substr(1, included.size() - 2);
+  if (name.starts_with("starpu") || name.starts_with("mpi") || name == "scree/runtime/codelet.hpp") {
+    return layer == "runtime" && (file.extension() == ".cpp" || file.filename() == "codelet.hpp");
+  }
+  if (included.front() == '<') {
+    return layer != "codelets" || !(name == "iostream" || name == "cstdio" || name.starts_with("fmt/"));
+  }
+  return layer_of(name) == layer || below.at(layer).contains(layer_of(name));
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(layers)
+
+BOOST_AUTO_TEST_CASE(the_rule_catches_breaches) {
+  BOOST_TEST(!may_include("lib/scree/engine/engine.cpp", "<starpu.h>"));
+  BOOST_TEST(!may_include("lib/scree/runtime/tasks.hpp", "<starpu.h>"));
+  BOOST_TEST(!may_include("lib/scree/engine/engine.cpp", "\"scree/sandpile/rule.hpp\""));
+  BOOST_TEST(!may_include("lib/scree/io/npy.cpp", "\"scree/engine/rule.hpp\""));
+  BOOST_TEST(!may_include("codelets/sandpile/tile.cpp", "<iostream>"));
+}
+
+BOOST_AUTO_TEST_CASE(every_source_keeps_it) {
+  int includes = 0;
+  for (const char* top : {"apps", "codelets", "lib"}) {
+    for (const auto& entry : fs::recursive_directory_iterator(fs::path(SCREE_SOURCE_DIR) / top)) {
+      if (entry.path().extension() != ".cpp" && entry.path().extension() != ".hpp") continue;
+      const fs::path file = fs::relative(entry.path(), SCREE_SOURCE_DIR);
+      std::istringstream words(read_file(entry.path()));
+      for (std::string word; words >> word;) {
+        if (word != "#include" || !(words >> word)) continue;
+        BOOST_TEST(may_include(file, word), file << " includes " << word);
+        ++includes;
+      }
+    }
+  }
+  BOOST_TEST(includes > 100);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace scree::test
