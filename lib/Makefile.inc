@@ -5,8 +5,12 @@ lib_libscree_a_SOURCES = \
   codelets/sandpile/autovectorised.cpp \
   codelets/sandpile/bits.cpp \
   codelets/sandpile/bits.hpp \
+  codelets/sandpile/burn.cpp \
+  codelets/sandpile/burn.hpp \
   codelets/sandpile/framed.hpp \
   codelets/sandpile/lanes.cpp \
+  codelets/sandpile/multigrid.cpp \
+  codelets/sandpile/multigrid.hpp \
   codelets/sandpile/plain.cpp \
   codelets/sandpile/planes-inl.hpp \
   codelets/sandpile/scan.cpp \
@@ -30,12 +34,15 @@ lib_libscree_a_SOURCES = \
   lib/scree/geometry/rect.hpp \
   lib/scree/geometry/tiling.hpp \
   lib/scree/geometry/view.hpp \
-  lib/scree/io/npy.cpp \
   lib/scree/io/npy.hpp \
+  lib/scree/io/npy_read.cpp \
+  lib/scree/io/npy_write.cpp \
   lib/scree/io/output_file.cpp \
   lib/scree/io/output_file.hpp \
   lib/scree/io/picture.cpp \
   lib/scree/io/picture.hpp \
+  lib/scree/runtime/bands.cpp \
+  lib/scree/runtime/bands.hpp \
   lib/scree/runtime/codelet.hpp \
   lib/scree/runtime/environment.cpp \
   lib/scree/runtime/environment.hpp \
@@ -45,8 +52,27 @@ lib_libscree_a_SOURCES = \
   lib/scree/runtime/session.hpp \
   lib/scree/runtime/tasks.cpp \
   lib/scree/runtime/tasks.hpp \
+  lib/scree/sandpile/head_start/apply_guess.cpp \
+  lib/scree/sandpile/head_start/apply_guess.hpp \
+  lib/scree/sandpile/head_start/finish.cpp \
+  lib/scree/sandpile/head_start/finish.hpp \
+  lib/scree/sandpile/head_start/fold.cpp \
+  lib/scree/sandpile/head_start/fold.hpp \
+  lib/scree/sandpile/head_start/forecast.cpp \
+  lib/scree/sandpile/head_start/forecast.hpp \
+  lib/scree/sandpile/head_start/levels.cpp \
+  lib/scree/sandpile/head_start/levels.hpp \
+  lib/scree/sandpile/head_start/poisson.cpp \
+  lib/scree/sandpile/head_start/poisson.hpp \
+  lib/scree/sandpile/head_start/proof.cpp \
+  lib/scree/sandpile/head_start/proof.hpp \
+  lib/scree/sandpile/head_start/resample.cpp \
+  lib/scree/sandpile/head_start/resample.hpp \
   lib/scree/sandpile/heights.cpp \
   lib/scree/sandpile/heights.hpp \
+  lib/scree/sandpile/mirror.hpp \
+  lib/scree/sandpile/odometer.cpp \
+  lib/scree/sandpile/odometer.hpp \
   lib/scree/sandpile/picture.cpp \
   lib/scree/sandpile/picture.hpp \
   lib/scree/sandpile/plan.cpp \
@@ -55,7 +81,11 @@ lib_libscree_a_SOURCES = \
   lib/scree/sandpile/rule.hpp \
   lib/scree/sandpile/settings.cpp \
   lib/scree/sandpile/settings.hpp \
+  lib/scree/sandpile/stabilise.cpp \
+  lib/scree/sandpile/stabilise.hpp \
   lib/scree/sandpile/starts.cpp \
   lib/scree/sandpile/starts.hpp \
   lib/scree/sandpile/topple.cpp \
-  lib/scree/sandpile/topple.hpp
+  lib/scree/sandpile/topple.hpp \
+  lib/scree/sandpile/verify.cpp \
+  lib/scree/sandpile/verify.hpp

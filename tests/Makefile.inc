@@ -3,11 +3,14 @@ tests_scree_tests_SOURCES = \
   tests/apps/sandpile_test.cpp \
   tests/engine/engine_test.cpp \
   tests/geometry/geometry_test.cpp \
+  tests/io/npy_read_test.cpp \
   tests/io/output_test.cpp \
   tests/layers_test.cpp \
   tests/main.cpp \
   tests/runtime/tasks_test.cpp \
   tests/sandpile/answers_test.cpp \
+  tests/sandpile/head_start_test.cpp \
+  tests/sandpile/stabilise_test.cpp \
   tests/sandpile/topple_test.cpp \
   tests/support/answers.hpp \
   tests/support/command.hpp \

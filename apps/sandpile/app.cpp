@@ -5,41 +5,52 @@
 #include "apps/common/progress_bar.hpp"
 #include "apps/sandpile/report.hpp"
 #include "scree/sandpile/starts.hpp"
+#include "scree/sandpile/verify.hpp"
 
 namespace scree::apps {
 namespace {
 
 sandpile::Heights make_start(const SandpileRequest& request) {
-  sandpile::Heights start = request.start_name
-                                ? sandpile::named_start(*request.start_name, request.cells)
-                                : sandpile::filled_start(request.cells, request.fill.value_or(0));
+  sandpile::Heights start = request.input ? sandpile::read_start(*request.input)
+                            : request.start_name
+                                ? sandpile::named_start(*request.start_name, *request.cells)
+                                : sandpile::filled_start(*request.cells, request.fill.value_or(0));
   return request.pile ? sandpile::with_pile(std::move(start), *request.pile) : std::move(start);
 }
 
-sandpile::Toppled topple_with_progress(runtime::Session& session, sandpile::Heights start,
-                                       const sandpile::Settings& settings) {
+void show(ProgressBar& bar, const sandpile::Status& status, std::optional<Index> limit) {
+  std::string text(status.phase);
+  if (status.levels > 1) text = fmt::format("level {} of {}, {}", status.level, status.levels, text);
+  const auto [steps, awake, tiles] = status.toppling;
+  if (tiles > 0) text += fmt::format(", sweep {}, {}/{} tiles", steps, awake, tiles);
+  bar.show(limit ? std::optional(static_cast<double>(steps) / static_cast<double>(std::max<Index>(*limit, 1)))
+                 : std::nullopt,
+           text);
+}
+
+sandpile::Stabilised solve(runtime::Session& session, const SandpileRequest& request) {
   ProgressBar bar;
-  return sandpile::topple(session, std::move(start), settings, [&](const engine::Progress& progress) {
-    std::optional<double> fraction;
-    if (const auto limit = settings.iteration_limit) {
-      fraction = static_cast<double>(progress.steps) / static_cast<double>(*limit);
-    }
-    bar.show(fraction, fmt::format("iteration {}, {} of {} tiles awake", progress.steps, progress.awake_tiles,
-                                   progress.tiles));
-  });
+  sandpile::Options options = request.options;
+  options.observer = [&](const sandpile::Status& status) {
+    show(bar, status, options.settings.iteration_limit);
+  };
+  if (request.identity) return sandpile::identity(session, *request.cells, options);
+  if (request.cells || request.input) return sandpile::stabilise(session, make_start(request), options);
+  return sandpile::pile_on_plane(session, *request.pile, request.fill.value_or(0), options);
 }
 
 void run(const SandpileRequest& request) {
   runtime::Session session(request.shared.session);
-  sandpile::Heights start = make_start(request);
   if (const auto notice = session.worker_cap_notice()) {
-    fmt::print(stderr, "{}: {}\n", program_name(request.settings.order), *notice);
+    fmt::print(stderr, "{}: {}\n", program_name(request.options.settings.order), *notice);
   }
 
   const auto began = std::chrono::steady_clock::now();
-  const sandpile::Toppled result = topple_with_progress(session, std::move(start), request.settings);
+  const sandpile::Stabilised result = solve(session, request);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began;
 
+  if (request.verify)
+    sandpile::verify(result.start.view(), result.heights.view(), result.odometer.view(), result.stable);
   write_files(request, result);
   print_report(request, session, result, elapsed.count());
 }

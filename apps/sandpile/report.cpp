@@ -1,12 +1,13 @@
 #include "apps/sandpile/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
 #include "scree/io/npy.hpp"
 #include "scree/io/output_file.hpp"
 #include "scree/sandpile/picture.hpp"
+#include "scree/sandpile/verify.hpp"
 
 namespace scree::apps {
 namespace {
@@ -16,10 +17,10 @@ using Json = nlohmann::ordered_json;
 constexpr const char* kVariant = "starpu";
 
 const char* easypap_kernel(const SandpileRequest& request) {
-  return request.settings.order == sandpile::Order::synchronous ? "ssandPile" : "asandPile";
+  return request.options.settings.order == sandpile::Order::synchronous ? "ssandPile" : "asandPile";
 }
 
-std::string dump_name(const SandpileRequest& request, const sandpile::Toppled& result) {
+std::string dump_name(const SandpileRequest& request, const sandpile::Stabilised& result) {
   const auto [width, height] = result.heights.extent();
   const std::string size =
       width == height ? std::to_string(width + 2) : fmt::format("{}x{}", width + 2, height + 2);
@@ -32,8 +33,8 @@ Json or_null(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
 }
 
-Json as_json(const SandpileRequest& request, const runtime::Session& session, const sandpile::Toppled& result,
-             double seconds) {
+Json as_json(const SandpileRequest& request, const runtime::Session& session,
+             const sandpile::Stabilised& result, double seconds) {
   const runtime::TaskCounts tasks = session.tasks_run();
   Json json;
   json["kernel"] = easypap_kernel(request);
@@ -44,7 +45,9 @@ Json as_json(const SandpileRequest& request, const runtime::Session& session, co
   json["start"] = or_null(request.start_name);
   json["fill"] = or_null(request.fill);
   json["pile"] = or_null(request.pile);
-  json["iteration_limit"] = or_null(request.settings.iteration_limit);
+  json["input"] = or_null(request.input);
+  json["identity"] = request.identity;
+  json["iteration_limit"] = or_null(request.options.settings.iteration_limit);
   json["tile_width"] = result.plan.tile.width;
   json["tile_height"] = result.plan.tile.height;
   json["depth"] = result.plan.depth;
@@ -53,6 +56,8 @@ Json as_json(const SandpileRequest& request, const runtime::Session& session, co
   json["scheduler"] = session.scheduler();
   json["seconds"] = seconds;
   json["tasks"] = {{"cpu", tasks.cpu}, {"opencl", tasks.opencl}, {"cuda", tasks.cuda}};
+  json["head_start"] = result.guessed;
+  if (request.verify) json["verified"] = true;
   json["stable"] = result.stable;
   json["iterations"] = result.iterations;
   json["grains"] = result.grains;
@@ -61,7 +66,7 @@ Json as_json(const SandpileRequest& request, const runtime::Session& session, co
 
 }  // namespace
 
-void write_files(const SandpileRequest& request, const sandpile::Toppled& result) {
+void write_files(const SandpileRequest& request, const sandpile::Stabilised& result) {
   const RawView heights = result.heights.view();
   auto paths = request.shared.outputs;
   if (request.dump) paths.emplace_back(dump_name(request, result));
@@ -72,18 +77,31 @@ void write_files(const SandpileRequest& request, const sandpile::Toppled& result
       io::write_png(path, sandpile::picture_of(heights));
     }
   }
+  for (const auto& path : request.odometer_outputs) {
+    if (io::extension_of(path) == ".npy") {
+      io::write_npy(path, result.odometer.view(), sizeof(std::uint64_t));
+    } else {
+      io::write_png(path, sandpile::picture_of_odometer(result.odometer.view()));
+    }
+  }
 }
 
 void print_report(const SandpileRequest& request, const runtime::Session& session,
-                  const sandpile::Toppled& result, double seconds) {
+                  const sandpile::Stabilised& result, double seconds) {
   const std::string hash = request.show_hash ? io::hash_of(sandpile::picture_of(result.heights.view())) : "";
+  const sandpile::Topplings topplings = sandpile::total_topplings(result.odometer.view());
   if (request.shared.json) {
     Json json = as_json(request, session, result, seconds);
     if (request.show_hash) json["hash"] = hash;
-    fmt::print("{}\n", json.dump());
+    std::string text = json.dump(-1, ' ', false, Json::error_handler_t::replace);
+    // JSON's numbers have no limit, but the library's stop at 64 bits.
+    if (request.options.keep_odometer)
+      text.insert(text.size() - 1, fmt::format(",\"topplings\":{}", topplings));
+    fmt::print("{}\n", text);
     return;
   }
   if (request.show_hash) fmt::print("SHA256: {}\n", hash);
+  if (request.verify) fmt::print("Verified: {} topplings\n", topplings);
   std::fflush(stdout);
   fmt::print(
       stderr,

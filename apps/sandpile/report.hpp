@@ -2,13 +2,12 @@
 #pragma once
 
 #include "apps/sandpile/request.hpp"
-#include "scree/sandpile/topple.hpp"
 
 namespace scree::apps {
 
-void write_files(const SandpileRequest& request, const sandpile::Toppled& result);
+void write_files(const SandpileRequest& request, const sandpile::Stabilised& result);
 
 void print_report(const SandpileRequest& request, const runtime::Session& session,
-                  const sandpile::Toppled& result, double seconds);
+                  const sandpile::Stabilised& result, double seconds);
 
 }  // namespace scree::apps

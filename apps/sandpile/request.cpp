@@ -14,16 +14,38 @@ constexpr Index kDefaultSize = 1024;
 std::string examples(const std::string& name) {
   return fmt::format(
       "  {0} -s 2048 --output pile.png\n"
+      "  {0} --identity --cells 500 --output identity.png\n"
+      "  {0} --pile 2^17 --verify --odometer topplings.npy\n"
       "  {0} --cells 640x480 --fill 6 --output pile.npy --json\n"
       "  STARPU_SCHED=dmda {0} -s 512 -a spirals -ts 64 -sh\n",
       name);
 }
 
-Extent choose_cells(const std::optional<std::string>& size, const std::optional<std::string>& cells) {
+std::optional<Extent> given_cells(const std::optional<std::string>& size,
+                                  const std::optional<std::string>& cells) {
   if (size && cells) throw InputError("-s and --cells both give the size; use one.");
   if (cells) return parse_extent(*cells, "--cells", 1);
-  const Extent with_ring = size ? parse_extent(*size, "-s", 3) : Extent{kDefaultSize, kDefaultSize};
-  return {with_ring.width - 2, with_ring.height - 2};
+  if (!size) return std::nullopt;
+  const Extent with_ring = parse_extent(*size, "-s", 3);
+  return Extent{with_ring.width - 2, with_ring.height - 2};
+}
+
+// Refuses starts that exclude each other, and fills in the default start and size.
+void settle_start(SandpileRequest& request) {
+  std::vector<std::string> starts;
+  if (request.start_name) starts.emplace_back("-a");
+  if (request.fill) starts.emplace_back("--fill");
+  if (request.input) starts.emplace_back("--input");
+  if (request.identity) starts.emplace_back("--identity");
+  if (request.identity && request.pile) starts.emplace_back("--pile");
+  if (starts.size() > 1)
+    throw InputError(fmt::format("{} and {} both give the start; use one.", starts[0], starts[1]));
+  if (request.input && request.cells)
+    throw InputError("--input brings its own size; leave out -s and --cells.");
+
+  if (starts.empty() && !request.pile) request.start_name = "4partout";
+  const bool on_plane = request.pile && !request.start_name;
+  if (!request.cells && !request.input && !on_plane) request.cells = {kDefaultSize - 2, kDefaultSize - 2};
 }
 
 }  // namespace
@@ -41,9 +63,10 @@ std::optional<SandpileRequest> parse_request(sandpile::Order order,
                        : "Stabilises an Abelian sandpile, in whatever order is fastest.",
                    examples(program_name(order)));
   SandpileRequest request;
-  sandpile::Settings& settings = request.settings;
+  sandpile::Settings& settings = request.options.settings;
   std::optional<std::string> size;
   std::optional<std::string> cells;
+  const std::vector<std::string> formats{".png", ".npy"};
   bool no_lazy = false;
   bool no_head_start = false;
 
@@ -52,12 +75,21 @@ std::optional<SandpileRequest> parse_request(sandpile::Order order,
   line.add({"-a,--arg", "NAME", fmt::format("A named start: {}", fmt::join(sandpile::start_names(), ", "))},
            request.start_name);
   line.add({"--fill", "K", "K grains on every cell"}, request.fill, 0);
-  line.add({"--pile", "N", "N more grains on the centre cell (1048576, 2^20, 1e6)"}, request.pile, 0);
+  line.add({"--pile", "N", "N more grains on the centre (2^20, 1e6); with no size, on the whole plane"},
+           request.pile, 0);
+  line.add({"--input", "FILE", "The start, from a .npy array of integers"}, request.input);
+  line.add({"--identity", "", "The identity of the sandpile group"}, request.identity);
   line.add({"-i,--iterations", "N", "Stop after N iterations"}, settings.iteration_limit, 0);
   line.add({"--no-head-start", "", "Topple from the start itself"}, no_head_start);
+  line.add({"--odometer", "FILE", "Write each cell's topplings as .npy or .png; may be repeated"},
+           [&](const std::string& path) {
+             check_output(path, formats);
+             request.odometer_outputs.emplace_back(path);
+           });
+  line.add({"--verify", "", "Check the result with plain code, and count the topplings"}, request.verify);
   line.add({"-du,--dump", "", "Write EasyPAP's dump-*.png in the current folder"}, request.dump);
   line.add({"-sh,--show-hash", "", "Show the SHA-256 of that picture's pixels"}, request.show_hash);
-  request.shared.declare(line, {".png", ".npy"});
+  request.shared.declare(line, formats);
   line.add({"-v,--variant", "NAME", "Driver: starpu"}, [](const std::string& name) {
     if (name != "starpu")
       throw InputError(fmt::format("There is no variant '{}'; choose from starpu.", name));
@@ -68,10 +100,8 @@ std::optional<SandpileRequest> parse_request(sandpile::Order order,
   line.add({"--no-lazy", "", "Give every tile a task in every round"}, no_lazy);
   if (!line.parse(arguments)) return std::nullopt;
 
-  if (request.start_name && request.fill) throw InputError("-a and --fill both give the start; use one.");
-  if (request.pile && !size && !cells) throw InputError("--pile needs a size: give -s or --cells.");
-  if (!request.start_name && !request.fill && !request.pile) request.start_name = "4partout";
-  request.cells = choose_cells(size, cells);
+  request.cells = given_cells(size, cells);
+  settle_start(request);
   if (request.dump) check_output("dump.png", {".png"});
 
   settings.order = order;
@@ -79,6 +109,9 @@ std::optional<SandpileRequest> parse_request(sandpile::Order order,
   settings.tile_height = request.shared.tile_height();
   settings.depth = request.shared.depth;
   settings.lazy = !no_lazy;
+  if (no_head_start) request.options.head_start = sandpile::HeadStart::never;
+  request.options.keep_start = request.verify;
+  request.options.keep_odometer = request.verify || !request.odometer_outputs.empty();
   return request;
 }
 

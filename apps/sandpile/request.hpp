@@ -2,17 +2,21 @@
 #pragma once
 
 #include "apps/common/shared_flags.hpp"
-#include "scree/sandpile/settings.hpp"
+#include "scree/sandpile/stabilise.hpp"
 
 namespace scree::apps {
 
 struct SandpileRequest {
   SharedFlags shared;
-  sandpile::Settings settings;
-  Extent cells;
+  sandpile::Options options;
+  std::optional<Extent> cells;  // none for a file, or a pile on the unbounded plane
   std::optional<std::string> start_name;
   std::optional<Index> fill;
   std::optional<Index> pile;
+  std::optional<std::string> input;
+  bool identity = false;
+  std::vector<std::filesystem::path> odometer_outputs;
+  bool verify = false;
   bool dump = false;
   bool show_hash = false;
 };

@@ -46,19 +46,18 @@ struct Bits {
 #else
   static HWY_INLINE Vector pair(Vector first, Vector second) { return hn::Xor(first, second); }
 
-  // Without ternary logic, it saves an operation to keep each carry xor `partial`.
+  // Without ternary logic, it saves an operation to keep each carry xor `partial`. Each plane of the rest is
+  // used once, so that its load is part of that operation.
   static HWY_INLINE Vector absorb(Lane* rest, Vector a, Vector a_pair, Vector b, Vector b_pair) {
     const Tag<Lane> tag;
-    const Vector ones = load_once(rest);
-    const Vector twos = load_once(rest + hn::Lanes(tag));
-    const Vector partial = hn::Xor(ones, a_pair);
-    const Vector a_carry = hn::Or(hn::Xor(a, ones), a_pair);
+    const Vector partial = pinned(hn::Xor(a_pair, hn::Load(tag, rest)));
+    const Vector a_carry = hn::Or(hn::Xor(a, partial), a_pair);
     const Vector b_carry = hn::AndNot(b_pair, hn::Xor(b, partial));
     const Vector one_carry = hn::Xor(a_carry, b_carry);
-    const Vector new_twos = hn::Xor(twos, one_carry);
+    const Vector twos = pinned(hn::Xor(one_carry, hn::Load(tag, rest + hn::Lanes(tag))));
     hn::Store(hn::Xor(partial, b_pair), tag, rest);
-    hn::Store(new_twos, tag, rest + hn::Lanes(tag));
-    return hn::Xor(hn::Or(hn::Xor(hn::Xor(a_carry, partial), twos), one_carry), new_twos);
+    hn::Store(twos, tag, rest + hn::Lanes(tag));
+    return hn::Or(hn::AndNot(one_carry, hn::Xor(a_carry, partial)), hn::AndNot(twos, one_carry));
   }
 #endif
 };

@@ -36,6 +36,9 @@ SweepResult sweep_framed(View<Cell> cells, const SweepJob& job) noexcept {
   for (Index sweep = 1; more && sweep <= job.sweeps; ++sweep) {
     bool toppled = false;
     if (synchronous) {
+      for (Index i = job.watched.left; job.spills.north.counts != nullptr && i < job.watched.right; ++i) {
+        job.spills.north.counts[i] += now(0, i) / 4;
+      }
       toppled = Sweeps::synchronous(now, next, job.watched);
       std::swap(now, next);
       more = toppled || !job.lazy || job.watched != cells.bounds();

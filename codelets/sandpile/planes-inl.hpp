@@ -22,14 +22,18 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class Lane>
 using Tag = hn::CappedTag<Lane, kWidestVectorBytes / sizeof(Lane)>;
 
-// GCC would load a vector again for each use, and the update is short of load slots.
-template <class Lane>
-HWY_INLINE hn::Vec<Tag<Lane>> load_once(const Lane* from) {
-  auto vector = hn::Load(Tag<Lane>(), from);
+// Keeps a value in a register as it is. GCC would load it again for each use, or work it out another way.
+template <class Vector>
+HWY_INLINE Vector pinned(Vector vector) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
   asm("" : "+v"(vector.raw));
 #endif
   return vector;
+}
+
+template <class Lane>
+HWY_INLINE hn::Vec<Tag<Lane>> load_once(const Lane* from) {
+  return pinned(hn::Load(Tag<Lane>(), from));
 }
 
 // A lane holds `Form::kBands` cells of one column, `rows` rows apart. A row's planes lie together, so that

@@ -20,6 +20,20 @@ Cell tallest_in(const Cell* cells, Index count) {
   return tallest;
 }
 
+// Reading a tile of a wide grid waits on memory at every row, unless the rows are asked for early.
+template <class Cell>
+bool row_is_stable(View<Cell> cells, Index row, Index direction) {
+  constexpr Index kRowsAhead = 8;
+  constexpr Index kCellsInLine = 64 / sizeof(Cell);
+  const Cell* ahead = cells.row(std::clamp<Index>(row + kRowsAhead * direction, 0, cells.height() - 1));
+  for (Index i = 0; i < std::min(cells.width(), 8 * kCellsInLine); i += kCellsInLine)
+    __builtin_prefetch(ahead + i);
+  const Cell* heights = cells.row(row);
+  Cell seen = 0;
+  for (Index i = 0; i < cells.width(); ++i) seen |= heights[i];
+  return seen < 4;
+}
+
 // The unstable columns of a strip at most `kStrip` wide, as a rectangle of the strip's height.
 constexpr Index kStrip = 64;
 template <class Cell>
@@ -41,9 +55,9 @@ Rect unstable_columns(View<Cell> cells, Rect strip) {
 template <class Cell>
 Rect unstable_bounds(View<Cell> cells) {
   Rect rows = cells.bounds();
-  while (!rows.empty() && tallest_in(cells.row(rows.top), cells.width()) < 4) ++rows.top;
+  while (!rows.empty() && row_is_stable(cells, rows.top, 1)) ++rows.top;
   if (rows.empty()) return {};
-  while (tallest_in(cells.row(rows.bottom - 1), cells.width()) < 4) --rows.bottom;
+  while (row_is_stable(cells, rows.bottom - 1, -1)) --rows.bottom;
 
   Rect first;
   for (Index left = 0; first.empty(); left += kStrip) {

@@ -34,7 +34,8 @@ struct SweepJob {
   Index sweeps = 0;
   bool lazy = true;  // stop once nothing is left to topple
   Rect watched;      // where topplings count for `last_toppling`; every cell, if row by row
-  // Asynchronous only. The chessboard kernels count just the watched cells to the north, and never stop.
+  // Only row by row are all sides counted, and the limits kept. Otherwise just the watched columns, to the
+  // north.
   Spills spills = {};
   Index first_colour = 0;  // on the chessboard, cells with this parity of row + column topple first
   Index l1_bytes = 0;

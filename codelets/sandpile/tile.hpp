@@ -33,7 +33,7 @@ struct TileJob {
   Rect padded;
   Rect owned;  // within `padded`
 
-  // Asynchronous only: if not null, the top row's topplings are added here, but not those of ghosts.
+  // If not null, the top row's topplings are added here, but not those of ghosts.
   std::uint64_t* top_row_topplings = nullptr;
 
   Index l1_bytes = 0;

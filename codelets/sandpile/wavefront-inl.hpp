@@ -64,7 +64,7 @@ class Wavefront {
 
   // As many steps, in whole sweeps, as keep the wavefront's rows within the first-level cache.
   Index deepest_pass() const {
-    const Index fitting = job_.l1_bytes / (planes_.pitch * Index{sizeof(Lane)}) - 2;
+    const Index fitting = job_.l1_bytes / (planes_.pitch * Index{sizeof(Lane)}) - 3;
     return std::clamp<Index>(fitting / kStepsInSweep * kStepsInSweep, 4, kDeepestPass);
   }
 
@@ -92,12 +92,14 @@ class Wavefront {
     for (Index down = 0; down < rows - 2; down += 2) {
       const RowUpdate* end = front.data() + std::min(count, down / 2 + 1) * kColoursInStep;
       const bool near_sink = down + 1 - count < sink_row_ && sink_row_ <= down + 2;
-      if (last_toppling_ == first + count && !near_sink) {
-        update_row_pairs<Form>(planes_.rest(down, 0), planes_.live_columns(0), front.data(), end,
+      const RowUpdate* next = front.data();
+      if (!near_sink) {
+        // Steps that are known to topple need no watching.
+        next = std::min(end, next + std::max<Index>(0, last_toppling_ - first) * kColoursInStep);
+        update_row_pairs<Form>(planes_.rest(down, 0), planes_.live_columns(0), front.data(), next,
                                planes_.length);
-      } else {
-        for (const RowUpdate* next = front.data(); next != end; ++next) update<2>(*next, down);
       }
+      for (; next != end; ++next) update<2>(*next, down);
     }
 
     for (Index step = 0; step < count; ++step) {
@@ -141,7 +143,7 @@ class Wavefront {
       if (row == sink_row_) silence_sink(planes_.falling(at.to, row, parity));
       if (last_toppling_ <= at.step && any_falling(at.from, row, 1 - parity, true))
         last_toppling_ = at.step + 1;
-      if (!kSynchronous && row == 0 && job_.spills.north.counts != nullptr) count_top_row(1 - parity);
+      if (row == 0 && job_.spills.north.counts != nullptr) count_top_row(at.from, 1 - parity);
     }
   }
 
@@ -186,9 +188,9 @@ class Wavefront {
     return false;
   }
 
-  void count_top_row(Index parity) const {
+  void count_top_row(Index buffer, Index parity) const {
     const Tag<Lane> tag;
-    const Lane* falling = planes_.falling(0, 0, parity);
+    const Lane* falling = planes_.falling(buffer, 0, parity);
     const Lane* watched = planes_.watched_columns(parity);
     std::uint64_t* counts = job_.spills.north.counts + parity;
     const Index cells = (planes_.extent.width + 1 - parity) / 2;

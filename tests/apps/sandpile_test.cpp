@@ -72,6 +72,28 @@ BOOST_AUTO_TEST_CASE(writes_each_output_and_the_dump) {
   BOOST_TEST(read_file(folder / "c.npy").substr(128) == "\2\1\2");
 }
 
+BOOST_AUTO_TEST_CASE(a_run_goes_on_from_its_own_output) {
+  json("ssandpile -s 32 -i 100 --output part.npy");
+  const auto rest = json("ssandpile --input part.npy -sh");
+  BOOST_TEST(rest["iterations"] == 142);
+  BOOST_TEST(rest["hash"] == kHashAt32);
+}
+
+BOOST_AUTO_TEST_CASE(the_odometer_is_the_same_however_it_is_reached) {
+  const auto guessed = json("asandpile -s 512 --verify --odometer a.npy --odometer a.png");
+  BOOST_TEST(guessed["head_start"] == true);
+  BOOST_TEST(guessed["topplings"] == 3989815624);
+  BOOST_TEST(json("asandpile -s 512 --no-head-start --odometer b.npy")["head_start"] == false);
+  json("ssandpile -s 512 --odometer c.npy");
+  BOOST_TEST(run("cmp a.npy b.npy && cmp a.npy c.npy").status == 0);
+  BOOST_TEST(read_file(folder / "a.npy").size() == 128U + 8 * 510 * 510);
+  BOOST_TEST(read_png(folder / "a.png").extent.width == 512);
+
+  BOOST_TEST(json("asandpile --identity --cells 11 --verify")["grains"] == 244);
+  BOOST_TEST(run("asandpile --pile 2^17 --verify").out == "Verified: 305502617 topplings\n");
+  BOOST_TEST(json("asandpile --cells 20 --pile 2^62 --verify")["topplings"].get<double>() > 0x1p64);
+}
+
 BOOST_AUTO_TEST_CASE(bad_input_gets_one_sentence) {
   const std::vector<std::pair<std::string, std::string>> cases{{"-s 2", "-s"},
                                                                {"-s -5", "-s"},
@@ -81,7 +103,7 @@ BOOST_AUTO_TEST_CASE(bad_input_gets_one_sentence) {
                                                                {"-s 8 --cells 8", "--cells"},
                                                                {"-s 1e7", "memory"},
                                                                {"-s 2^40", "2^30"},
-                                                               {"-s 30000 -ts 1", "memory"},
+                                                               {"-s 16000 -ts 2 -a big -i 9", "memory"},
                                                                {"-a nope", "spirals"},
                                                                {"-a big --fill 3", "--fill"},
                                                                {"--fill 2^60", "2^62"},
@@ -95,6 +117,15 @@ BOOST_AUTO_TEST_CASE(bad_input_gets_one_sentence) {
                                                                {"-v nope", "starpu"},
                                                                {"--output a.jpg", ".png"},
                                                                {"--output missing/a.png", "missing/a.png"},
+                                                               {"--odometer a.txt", ".npy"},
+                                                               {"--input missing.npy", "missing.npy"},
+                                                               {"--input a.npy -s 9", "--input"},
+                                                               {"--identity --pile 4", "--identity"},
+                                                               {"--identity -i 4", "limit"},
+                                                               {"--identity --cells 1e6", "TiB"},
+                                                               {"--pile 2^45", "TiB"},
+                                                               {"--pile 2^62", "memory"},
+                                                               {"--pile 9 --fill 3", "size"},
                                                                {"--nope", "--nope"},
                                                                {"512", "512"}};
   for (const auto& [flags, naming] : cases) check_refused("asandpile " + flags, naming);

@@ -4,6 +4,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "scree/geometry/error.hpp"
+#include "scree/runtime/bands.hpp"
 
 namespace scree::test {
 
@@ -48,6 +49,28 @@ BOOST_AUTO_TEST_CASE(bands_cover_the_rows_and_pass_exceptions_on) {
   });
   BOOST_TEST(std::count(visits.begin(), visits.end(), 1) == extent.height);
   BOOST_TEST(session.tasks_run().cpu > 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_stage_sees_the_earlier_ones_near_it_and_not_the_later) {
+  Session session({.workers = 2, .scheduler = {}});
+  for (const Index rows : {1, 7, 161, 163, 1000}) {
+    std::vector<std::atomic<Index>> stages_done(rows);
+    std::atomic<int> faults = 0;
+    std::vector<runtime::Stage> stages(5);
+    for (Index stage = 0; stage < 5; ++stage) {
+      stages[stage] = [&, stage](Index row) {
+        const Index end = std::min(rows, row + runtime::kStageReach + 1);
+        for (Index near = std::max<Index>(0, row - runtime::kStageReach); near < end; ++near) {
+          const Index done = stages_done[near];
+          if (done < stage || done > stage + 1) ++faults;
+        }
+        ++stages_done[row];
+      };
+    }
+    runtime::for_each_row_in_stages(session, "test", {100000, rows}, stages);
+    BOOST_TEST(faults == 0);
+    BOOST_TEST(std::count(stages_done.begin(), stages_done.end(), 5) == rows);
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

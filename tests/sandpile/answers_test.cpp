@@ -3,21 +3,26 @@
 #include <boost/test/unit_test.hpp>
 
 #include "scree/sandpile/picture.hpp"
+#include "scree/sandpile/stabilise.hpp"
 #include "scree/sandpile/starts.hpp"
-#include "scree/sandpile/topple.hpp"
+#include "scree/sandpile/verify.hpp"
 
 namespace scree::test {
 namespace {
 
+using sandpile::HeadStart;
 using sandpile::Kernel;
 using sandpile::Order;
 
 // Returns the iterations.
-Index check_answer(runtime::Session& session, const Answer& answer, const sandpile::Settings& settings) {
+Index check_answer(runtime::Session& session, const Answer& answer, const sandpile::Settings& settings,
+                   HeadStart head_start = HeadStart::never) {
   const auto result =
-      sandpile::topple(session, sandpile::named_start(answer.start, answer.cells()), settings);
+      sandpile::stabilise(session, sandpile::named_start(answer.start, answer.cells()),
+                          {.settings = settings, .head_start = head_start, .keep_odometer = true});
   BOOST_TEST_CONTEXT(answer.start << " " << answer.size) {
     BOOST_TEST(result.stable);
+    BOOST_TEST((sandpile::total_topplings(result.odometer.view()) == answer.topplings));
     BOOST_TEST(result.grains == answer.grains);
     BOOST_TEST(io::hash_of(sandpile::picture_of(result.heights.view())) == answer.hash);
   }
@@ -30,6 +35,10 @@ BOOST_FIXTURE_TEST_SUITE(known_answers, runtime::Session)
 
 BOOST_AUTO_TEST_CASE(asynchronous) {
   for (const Answer& answer : kAnswers) check_answer(*this, answer, {});
+}
+
+BOOST_AUTO_TEST_CASE(with_the_head_start) {
+  for (const Answer& answer : kAnswers) check_answer(*this, answer, {}, HeadStart::always);
 }
 
 BOOST_AUTO_TEST_CASE(synchronous_with_the_count) {

@@ -31,7 +31,7 @@ Settings random_settings(Random& random, Extent extent) {
 void check_against_reference(runtime::Session& session, const ReferencePile& start,
                              const Settings& settings) {
   const bool synchronous = settings.order == Order::synchronous;
-  Cells top_row(synchronous ? 0 : start.extent.width);
+  Cells top_row(start.extent.width);
   const auto result = sandpile::topple(session, start.as_heights(), settings, {}, top_row);
   const Cells heights = cells_of(result.heights.view());
   BOOST_TEST(result.grains == std::accumulate(heights.begin(), heights.end(), std::uint64_t{0}));

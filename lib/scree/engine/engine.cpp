@@ -9,6 +9,7 @@
 #include "scree/engine/tile_data.hpp"
 #include "scree/engine/tile_task.hpp"
 #include "scree/geometry/tiling.hpp"
+#include "scree/runtime/bands.hpp"
 
 namespace scree::engine {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <bit>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
@@ -159,28 +158,6 @@ void TaskGroup::guard(const std::function<void()>& action) noexcept {
 void TaskGroup::retire() noexcept {
   const std::lock_guard lock(mutex_);
   if (--unfinished_ <= notify_at_) drained_.notify_all();
-}
-
-void for_each_band(Session& session, const std::string& name, Extent extent,
-                   const std::function<void(Rect)>& body) {
-  // Less than this is done before a sleeping worker has woken.
-  constexpr Index kFewestCells = Index{1} << 16;
-  constexpr Index kBandsPerWorker = 4;
-  const Index bands = std::min(extent.cells() / kFewestCells, kBandsPerWorker * session.workers());
-  if (bands < 2) return body(Rect::of(extent));
-
-  Codelet& codelet = session.codelet(name);
-  TaskGroup group(session);
-  const Index rows = divide_up(extent.height, bands);
-  for (Index top = 0; top < extent.height; top += rows) {
-    const Rect band{0, top, extent.width, std::min(top + rows, extent.height)};
-    group.submit(codelet,
-                 {.accesses = {},
-                  .footprint = {static_cast<Index>(std::bit_width<std::uint64_t>(rows * extent.width))},
-                  .body = [&body, band](auto /*views*/, Index /*worker*/) { body(band); },
-                  .then = {}});
-  }
-  group.wait();
 }
 
 }  // namespace scree::runtime

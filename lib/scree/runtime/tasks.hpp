@@ -81,8 +81,4 @@ class TaskGroup {
   std::exception_ptr failure_;
 };
 
-// Runs `body(band)` as tasks, for bands of whole rows that cover `extent`. Small jobs run on the caller.
-void for_each_band(Session& session, const std::string& name, Extent extent,
-                   const std::function<void(Rect)>& body);
-
 }  // namespace scree::runtime

@@ -4,8 +4,9 @@
 
 #include <mutex>
 
+#include "codelets/sandpile/sweep.hpp"
 #include "scree/geometry/error.hpp"
-#include "scree/runtime/tasks.hpp"
+#include "scree/runtime/bands.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -31,9 +32,9 @@ void check_grains(std::uint64_t grains) {
 }
 
 Heights make_heights(Extent cells, std::uint64_t tallest) {
-  constexpr std::uint64_t kHeadroom = 8;
   check_extent(cells);
-  return allocate(cells, bytes_to_hold(std::min(tallest, UINT64_MAX / kHeadroom) * kHeadroom));
+  return allocate(cells,
+                  bytes_to_hold(tallest_reachable(Order::asynchronous, std::min(tallest, kMostGrains))));
 }
 
 std::uint64_t height_at(RawView heights, Index row, Index column) {

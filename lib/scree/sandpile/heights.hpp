@@ -20,7 +20,7 @@ void check_extent(Extent cells);
 // Throws InputError above `kMostGrains`.
 void check_grains(std::uint64_t grains);
 
-// An empty grid, in cells with room for `tallest` and for what toppling usually piles on it.
+// An empty grid, in cells with room for `tallest` and for what toppling can pile on it.
 // Throws InputError if it would not fit in memory.
 Heights make_heights(Extent cells, std::uint64_t tallest);
 

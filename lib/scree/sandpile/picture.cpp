@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "codelets/sandpile/scan.hpp"
 
@@ -17,18 +18,32 @@ io::Pixel colour_of(std::uint64_t height, std::uint64_t tallest) {
   return {shade, 0, shade, 255};
 }
 
+// The root spreads the colours over a pile, whose counts peak sharply at its centre.
+io::Pixel shade_of(std::uint64_t count, std::uint64_t most) {
+  const double level = most == 0 ? 0 : std::sqrt(static_cast<double>(count) / static_cast<double>(most));
+  const auto byte = [](double share) { return static_cast<std::uint8_t>(std::lround(255 * share)); };
+  return {byte(level * level), byte(0.95 * level), byte(0.25 + 1.4 * level * (1 - level)), 255};
+}
+
+template <class Colour>
+io::Picture ringed_picture(RawView cells, Colour colour) {
+  const auto paint = [cells, colour, most = find_tallest(cells)](Index row, std::span<io::Pixel> pixels) {
+    std::fill(pixels.begin(), pixels.end(), io::Pixel{});
+    if (row == 0 || row > cells.height()) return;
+    visit_unsigned(cells, [&](auto typed) {
+      std::transform(typed.row(row - 1), typed.row(row - 1) + typed.width(), pixels.begin() + 1,
+                     [&](auto value) { return colour(value, most); });
+    });
+  };
+  return {{cells.width() + 2, cells.height() + 2}, paint};
+}
+
 }  // namespace
 
 io::Picture picture_of(RawView heights) {
-  const auto paint = [heights, tallest = find_tallest(heights)](Index row, std::span<io::Pixel> pixels) {
-    std::fill(pixels.begin(), pixels.end(), io::Pixel{});
-    if (row == 0 || row > heights.height()) return;
-    visit_unsigned(heights, [&](auto typed) {
-      std::transform(typed.row(row - 1), typed.row(row - 1) + typed.width(), pixels.begin() + 1,
-                     [&](auto height) { return colour_of(height, tallest); });
-    });
-  };
-  return {{heights.width() + 2, heights.height() + 2}, paint};
+  return ringed_picture(heights, [](auto height, auto tallest) { return colour_of(height, tallest); });
 }
+
+io::Picture picture_of_odometer(RawView odometer) { return ringed_picture(odometer, shade_of); }
 
 }  // namespace scree::sandpile

@@ -10,4 +10,7 @@ namespace scree::sandpile {
 // transparent ring stands for the sink. The picture reads `heights`, which must outlive it.
 io::Picture picture_of(RawView heights);
 
+// The same for an odometer, from dark blue for none to yellow for the most.
+io::Picture picture_of_odometer(RawView odometer);
+
 }  // namespace scree::sandpile

@@ -17,32 +17,43 @@ Index root(double value) { return std::llround(std::sqrt(value)); }
 
 Index nearest_count(Index length, Index piece) { return std::max<Index>(1, (length + piece / 2) / piece); }
 
-// Some ten rows of bit planes, for the wavefront, fit the first-level cache; the whole tile the second.
+// The wavefront's rows of bit planes about fill the first-level cache. The planes may be a few times the
+// second: they stream well, and a larger tile spends less on its halo.
 Extent cache_sized_tile(const runtime::Machine& machine) {
-  const Index width = std::clamp<Index>(machine.l1_bytes / 32, 512, 2048);
-  return {width, std::clamp<Index>(2 * machine.l2_bytes / width, 512, 2048)};
-}
-
-// Scattered piles that will not meet want tiles about as wide as a pile will grow, so that most sleep.
-std::optional<Index> sparse_tile_side(Extent cells, const Census& census) {
-  const auto grains = static_cast<double>(census.grains);
-  if (census.unstable_cells == 0 || 2 * grains > static_cast<double>(cells.cells())) return std::nullopt;
-  return std::max(kSmallestTile, round_up(root(grains / static_cast<double>(census.unstable_cells)), 64));
+  const Index width = std::clamp<Index>(machine.l1_bytes / 16, 1024, 3072);
+  return {width, std::clamp<Index>(8 * machine.l2_bytes / width, 1024, 3072)};
 }
 
 // Bounds how far sand spreads, if the start is small piles that will seldom meet.
 std::optional<Index> radius_of_lone_piles(Extent cells, const Census& census) {
   const Index radius = root(static_cast<double>(census.tallest) / 6) + 8;
-  const bool lone = census.unstable_cells * 16 * radius * radius < cells.cells();
-  return lone && radius <= kSmallestTile / 2 && sparse_tile_side(cells, census) ? std::optional(radius)
-                                                                                : std::nullopt;
+  const bool lone = radius <= kSmallestTile / 2 &&
+                    census.grains < static_cast<std::uint64_t>(cells.cells() / 4) &&
+                    census.unstable_cells < cells.cells() / (8 * radius * radius);
+  return lone ? std::optional(radius) : std::nullopt;
 }
 
-Extent default_tile(Extent cells, const Census& census, const runtime::Machine& machine, Index workers) {
-  Extent ideal = cache_sized_tile(machine);
-  if (const auto side = sparse_tile_side(cells, census)) {
-    ideal = {std::min(*side, ideal.width), std::min(*side, ideal.height)};
-  }
+// Where the sand will cover only part of the grid, smaller tiles let the rest sleep.
+Index longest_useful_side(Extent cells, const Census& census) {
+  if (radius_of_lone_piles(cells, census)) return kSmallestTile;
+  if (census.grains > static_cast<std::uint64_t>(cells.cells() / 2)) return INT64_MAX;
+  return kSmallestTile + root(static_cast<double>(census.grains)) / 2;
+}
+
+// Each worker holds about five copies of a tile. On wide cells, that must not take a run past 12 bytes a
+// cell.
+Index longest_affordable_side(Extent cells, Index cell_bytes, Index workers) {
+  if (cell_bytes == 1) return INT64_MAX;
+  const double spare_bytes = static_cast<double>(cells.cells()) * static_cast<double>(9 - cell_bytes);
+  return std::max(2 * kSmallestTile, root(spare_bytes / static_cast<double>(8 * cell_bytes * workers)));
+}
+
+Extent default_tile(Extent cells, Index cell_bytes, const Census& census, const runtime::Machine& machine,
+                    Index workers) {
+  const Extent cached = cache_sized_tile(machine);
+  const Index side =
+      std::min(longest_useful_side(cells, census), longest_affordable_side(cells, cell_bytes, workers));
+  const Extent ideal{std::min(side, cached.width), std::min(side, cached.height)};
   Extent counts{nearest_count(cells.width, ideal.width), nearest_count(cells.height, ideal.height)};
 
   // A few tiles must share out evenly. Long rows suit the kernels, so rows are cut first.
@@ -69,7 +80,7 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   check_at_least(settings.depth, 1, "The depth");
   check_at_least(settings.iteration_limit, 0, "The number of iterations");
 
-  const Extent chosen = default_tile(cells, census, machine, workers);
+  const Extent chosen = default_tile(cells, cell_bytes, census, machine, workers);
   const Tiling tiling(
       cells, {settings.tile_width.value_or(chosen.width), settings.tile_height.value_or(chosen.height)});
   Plan plan{{.tile = tiling.tile(), .step_limit = settings.iteration_limit, .lazy = settings.lazy},
@@ -83,11 +94,11 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
     return plan;
   }
 
-  // Edges on 8-byte cells must stay well inside 12 bytes a cell.
+  // Halos of 64 columns are whole vectors. The edges are kept within 2 bytes a cell.
   const Index side = tiling.deepest_halo();
-  const Index usual_halo =
-      std::min<Index>(std::bit_floor<std::uint64_t>(root(6.0 * static_cast<double>(side))),
-                      divide_up(side, cell_bytes == 8 ? 24 : 4));
+  const Index usual_halo = std::min<Index>(
+      std::min<Index>(64, std::bit_floor<std::uint64_t>(root(6.0 * static_cast<double>(side)))),
+      divide_up(side, 4 * cell_bytes));
   const Index reach = reach_of_sweep(settings.order);
   if (side < reach) plan.kernel = Kernel::autovectorised;
   if (needs_overflow_zone(plan.kernel, settings.order)) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "codelets/sandpile/bits.hpp"
+#include "scree/geometry/grid.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -15,6 +16,14 @@ BitPlanes resident_planes(const TileJob& job, std::byte* state) {
   const Extent extent = job.padded.extent();
   return {state + kWidestVectorBytes, extent, job.order,
           job.in_window(Rect::of(extent), 0, nullptr).first_colour};
+}
+
+void reflect(const BitPlanes& planes, const Image& image) {
+  const RawGrid source(image.source.extent(), 1);
+  const RawGrid target(image.source.extent(), 1);
+  unslice(planes, image.source, source.view());
+  copy_flipped(source.view(), target.view(), image.across);
+  slice(planes, image.target, target.view());
 }
 
 // A small patch of unrest is cheaper to sweep in a window.
@@ -55,14 +64,15 @@ Index TopplingRule::workspace_bytes(Extent padded, Index cell_bytes) const {
 Rect TopplingRule::unrest(RawView cells) const { return find_unstable(cells); }
 
 TileJob TopplingRule::job_for(const engine::TileStep& step) const {
-  return {.kernel = plan_.kernel,
-          .order = plan_.order,
-          .sweeps = step.steps,
-          .lazy = plan_.lazy,
-          .overflow_zone = plan_.overflow_zones,
-          .padded = step.padded,
-          .owned = step.owned,
-          .l1_bytes = l1_bytes_};
+  return {
+      .kernel = plan_.kernel,
+      .order = plan_.order,
+      .sweeps = step.steps,
+      .lazy = plan_.lazy,
+      .overflow_zone = plan_.overflow_zones,
+      .padded = step.padded,
+      .owned = mirrors_ ? step.owned.clipped(Rect::of(mirrors_->kept).relative_to(step.padded)) : step.owned,
+      .l1_bytes = l1_bytes_};
 }
 
 template <class Sweeps>
@@ -82,6 +92,11 @@ engine::TileReport TopplingRule::count_top_row(const engine::TileStep& step, con
 }
 
 engine::TileReport TopplingRule::advance(const engine::TileStep& step, RawView cells, std::byte* workspace) {
+  if (mirrors_) {
+    for_each_image(*mirrors_, step.padded, [&](const Image& image) {
+      copy_flipped(cells.window(image.source), cells.window(image.target), image.across);
+    });
+  }
   TileSurplus surplus(*this, step.padded);
   return count_top_row(step, [&](const TileJob& job) { return topple_tile(cells, job, workspace, surplus); });
 }
@@ -109,6 +124,7 @@ std::optional<engine::TileReport> TopplingRule::advance_resident(const engine::T
   }
 
   *state = kSliced;
+  if (mirrors_) for_each_image(*mirrors_, step.padded, [&](const Image& image) { reflect(planes, image); });
   const engine::TileReport report = count_top_row(step, [&](const TileJob& job) {
     return sweep_bits(planes, job.in_window(Rect::of(planes.extent), job.sweeps, nullptr));
   });

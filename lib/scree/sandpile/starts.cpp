@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "scree/geometry/error.hpp"
+#include "scree/io/npy.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -146,6 +147,22 @@ Heights filled_start(Extent cells, std::uint64_t grains) {
   if (grains > 0) {
     visit_unsigned(heights.view(), [&](auto typed) { std::fill_n(typed.row(0), cells.cells(), grains); });
   }
+  return heights;
+}
+
+Heights read_start(const std::filesystem::path& path) {
+  io::NpyReader reader(path);
+  // The first reading finds how wide the cells must be.
+  Census census;
+  reader.read([&](Index /*row*/, Index /*column*/, std::span<const std::uint64_t> values) {
+    for (const std::uint64_t grains : values) census += {.grains = grains, .tallest = grains};
+  });
+  check_grains(census.grains);
+  Heights heights = make_heights(reader.extent(), census.tallest);
+  reader.read([&](Index row, Index column, std::span<const std::uint64_t> values) {
+    visit_unsigned(heights.view(),
+                   [&](auto typed) { std::copy(values.begin(), values.end(), &typed(row, column)); });
+  });
   return heights;
 }
 

@@ -1,6 +1,7 @@
 // The configurations that a run can start from.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,9 @@ std::vector<std::string> start_names();
 Heights named_start(const std::string& name, Extent cells);
 
 Heights filled_start(Extent cells, std::uint64_t grains);
+
+// From a .npy array of integers. Throws InputError.
+Heights read_start(const std::filesystem::path& path);
 
 // Adds grains to the centre cell (row height / 2, column width / 2), in wider cells if need be.
 Heights with_pile(Heights heights, std::uint64_t grains);

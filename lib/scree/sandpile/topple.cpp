@@ -24,8 +24,8 @@ Toppled topple(runtime::Session& session, Heights start, const Settings& setting
   Heights heights = std::move(start);
   const Extent cells = heights.extent();
   check_extent(cells);
-  if (!top_row.empty() && (std::ssize(top_row) != cells.width || settings.order == Order::synchronous)) {
-    throw std::invalid_argument("Counting the top row takes the asynchronous order and one count a column.");
+  if (!top_row.empty() && std::ssize(top_row) != cells.width) {
+    throw std::invalid_argument("Counting the top row takes one count a column.");
   }
   Census census = take_census(session, heights.view());
   check_grains(census.grains);

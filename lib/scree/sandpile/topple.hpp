@@ -19,7 +19,7 @@ struct Toppled {
 };
 
 // Topples until stable, or up to the iteration limit. Throws InputError for bad settings, too many grains or
-// too little memory. Unless it is empty, the asynchronous order adds the top row's topplings to `top_row`.
+// too little memory. Unless it is empty, the top row's topplings are added to `top_row`.
 Toppled topple(runtime::Session& session, Heights start, const Settings& settings = {},
                const engine::Observer& observer = {}, std::span<std::uint64_t> top_row = {});
 

@@ -1,0 +1,131 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <charconv>
+#include <cstring>
+#include <vector>
+
+#include "scree/geometry/error.hpp"
+#include "scree/io/npy.hpp"
+
+namespace scree::io {
+namespace {
+
+constexpr std::string_view kMagic = "\x93NUMPY";
+constexpr std::uint64_t kLongestHeader = 1 << 16;
+
+std::uint64_t decode(const char* bytes, Index count, bool big_endian) {
+  std::uint64_t value = 0;
+  for (Index i = 0; i < count; ++i)
+    value = value << 8 | static_cast<std::uint8_t>(bytes[big_endian ? i : count - 1 - i]);
+  return value;
+}
+
+// What follows `key` in the header, a Python dictionary with its blanks and quotes taken out.
+std::string_view value_of(std::string_view header, std::string_view key) {
+  const auto at = header.find(key);
+  return at == std::string_view::npos ? std::string_view() : header.substr(at + key.size());
+}
+
+// "(3,4)" and what follows it. Empty unless it is a tuple of whole numbers.
+std::vector<Index> parse_shape(std::string_view text) {
+  std::vector<Index> sides;
+  if (!text.starts_with('(')) return {};
+  for (text.remove_prefix(1); !text.starts_with(')');) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), sides.emplace_back());
+    if (error != std::errc() || sides.back() < 0) return {};
+    text.remove_prefix(end - text.data());
+    if (text.starts_with('L')) text.remove_prefix(1);  // as Python 2 wrote them
+    if (text.starts_with(',')) text.remove_prefix(1);
+  }
+  return sides;
+}
+
+}  // namespace
+
+NpyReader::NpyReader(const std::filesystem::path& path) : path_(path) {
+  std::error_code error;
+  const std::uint64_t file_bytes = std::filesystem::file_size(path, error);
+  if (error) refuse(error == std::errc::not_supported ? "it is not a regular file" : error.message());
+  file_.open(path, std::ios::binary);
+  if (!file_) refuse(std::strerror(errno));
+
+  const std::string preamble = take(kMagic.size() + 2);
+  if (!preamble.starts_with(kMagic)) refuse("it is not a .npy file");
+  const int version = static_cast<std::uint8_t>(preamble[kMagic.size()]);
+  if (version < 1 || version > 3) refuse(fmt::format("its .npy format, {}, is unknown", version));
+  const std::string length = take(version == 1 ? 2 : 4);
+  const std::uint64_t header_bytes = decode(length.data(), std::ssize(length), false);
+  if (header_bytes > kLongestHeader) refuse("its header is damaged");
+  parse_header(take(static_cast<Index>(header_bytes)));
+
+  data_start_ = file_.tellg();
+  const std::uint64_t items = (file_bytes - data_start_) / item_bytes_;
+  if (items / extent_.width < static_cast<std::uint64_t>(extent_.height)) {
+    refuse(fmt::format("it is cut off before the end of its {}x{} array", extent_.width, extent_.height));
+  }
+  if (file_bytes - data_start_ > static_cast<std::uint64_t>(extent_.cells() * item_bytes_)) {
+    refuse("there is more in it than the one array that its header describes");
+  }
+}
+
+void NpyReader::parse_header(std::string header) {
+  std::erase_if(header,
+                [](char letter) { return letter == ' ' || letter == '\'' || letter == '"' || letter < ' '; });
+  std::string_view type = value_of(header, "descr:");
+  type = type.substr(0, type.find_first_of(",}"));
+  const std::string_view order = value_of(header, "fortran_order:");
+  if (type.empty() || !(order.starts_with("True") || order.starts_with("False")))
+    refuse("its header is damaged");
+  if (type.size() != 3 || std::string_view("<>|=").find(type[0]) == std::string_view::npos ||
+      std::string_view("iub").find(type[1]) == std::string_view::npos ||
+      std::string_view("1248").find(type[2]) == std::string_view::npos) {
+    refuse(
+        fmt::format("its type, '{}', is not an integer one; save it with .astype(int)", type.substr(0, 20)));
+  }
+  big_endian_ = type[0] == '>' || (type[0] != '<' && std::endian::native == std::endian::big);
+  signed_ = type[1] == 'i';
+  item_bytes_ = type[2] - '0';
+  columns_first_ = order.starts_with("True");
+
+  const auto sides = parse_shape(value_of(header, "shape:"));
+  if (sides.size() != 2) refuse("its array must have two dimensions, rows and columns");
+  extent_ = {sides[1], sides[0]};
+  if (Rect::of(extent_).empty()) refuse("its array is empty");
+}
+
+void NpyReader::read(const std::function<void(Index, Index, std::span<const std::uint64_t>)>& take_run) {
+  constexpr Index kLongestRun = 1 << 16;
+  const Extent stored = columns_first_ ? Extent{extent_.height, extent_.width} : extent_;
+  file_.seekg(static_cast<std::streamoff>(data_start_));
+  std::vector<std::uint64_t> values;
+  for (Index line = 0; line < stored.height; ++line) {
+    for (Index first = 0; first < stored.width; first += kLongestRun) {
+      values.resize(std::min(kLongestRun, stored.width - first));
+      const std::string bytes = take(std::ssize(values) * item_bytes_);
+      for (Index i = 0; i < std::ssize(values); ++i) {
+        values[i] = decode(&bytes[i * item_bytes_], item_bytes_, big_endian_);
+        if (signed_ && values[i] >> (8 * item_bytes_ - 1) != 0) {
+          refuse(fmt::format("the value at [{}, {}] is negative", columns_first_ ? first + i : line,
+                             columns_first_ ? line : first + i));
+        }
+        if (columns_first_) take_run(first + i, line, {&values[i], 1});
+      }
+      if (!columns_first_) take_run(line, first, values);
+    }
+  }
+}
+
+std::string NpyReader::take(Index bytes) {
+  std::string text(bytes, '\0');
+  if (!file_.read(text.data(), bytes)) refuse("it is cut off, or is not a .npy file");
+  return text;
+}
+
+void NpyReader::refuse(std::string_view reason) const {
+  throw InputError(fmt::format("Can't read '{}': {}.", path_.string(), reason));
+}
+
+}  // namespace scree::io

@@ -1,0 +1,63 @@
+#include "scree/sandpile/head_start/finish.hpp"
+
+#include "scree/sandpile/head_start/apply_guess.hpp"
+#include "scree/sandpile/head_start/fold.hpp"
+#include "scree/sandpile/head_start/proof.hpp"
+
+namespace scree::sandpile {
+namespace {
+
+Stabilised topple_the_rest(runtime::Session& session, RawView start, PartlyToppled partly, Extent kept,
+                           const Options& options) {
+  const engine::Observer observer = announce(options, "toppling");
+  Stabilised result{
+      kept == start.extent()
+          ? topple(session, std::move(partly.heights), options.settings, observer, partly.top_row)
+          : topple_folded(session, partly, kept, options.settings, observer)};
+  result.odometer = march_odometer(start, result.heights.view(), partly.top_row);
+  return result;
+}
+
+}  // namespace
+
+engine::Observer announce(const Options& options, std::string_view phase) {
+  if (!options.observer) return {};
+  options.observer({.phase = phase, .toppling = {}});
+  return [&options, phase](const engine::Progress& progress) {
+    options.observer({.phase = phase, .toppling = progress});
+  };
+}
+
+Stabilised topple_and_count(runtime::Session& session, RawView start, const Options& options) {
+  return topple_the_rest(session, start,
+                         {converted(start, start.cell_bytes()), std::vector<std::uint64_t>(start.width())},
+                         start.extent(), options);
+}
+
+Stabilised finish_from_guess(runtime::Session& session, RawView start, Odometer guess, std::uint64_t margin,
+                             const Options& options) {
+  Index iterations = 0;
+  std::uint64_t lowered = 0;
+  const Extent kept = part_to_keep(start, options.settings);
+  unfold(guess.view(), kept);
+  for (Index corrections = 0;; ++corrections) {
+    Stabilised result =
+        topple_the_rest(session, start, apply_guess(session, start, std::move(guess), margin), kept, options);
+    iterations += result.iterations;
+    announce(options, "proving");
+    if (proves_least(session, result.heights.view(), result.odometer.view())) {
+      result.iterations = iterations;
+      result.guessed = true;
+      result.corrections = corrections;
+      return result;
+    }
+    // Some cells toppled too often. Toppling again gives back whatever is taken off beyond that, so all are
+    // lowered at once. The steps grow, and an odometer of zeros passes in the end.
+    lowered += std::min(margin, UINT64_MAX - lowered);
+    margin = std::max<std::uint64_t>(corrections < 2 ? lowered / 2 : lowered,
+                                     2 + std::min(start.width(), start.height()) / 10);
+    guess = std::move(result.odometer);
+  }
+}
+
+}  // namespace scree::sandpile

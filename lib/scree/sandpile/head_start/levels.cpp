@@ -1,0 +1,160 @@
+#include "scree/sandpile/head_start/levels.hpp"
+
+#include <cmath>
+#include <vector>
+
+#include "scree/runtime/bands.hpp"
+#include "scree/sandpile/head_start/finish.hpp"
+#include "scree/sandpile/head_start/forecast.hpp"
+#include "scree/sandpile/head_start/poisson.hpp"
+#include "scree/sandpile/head_start/resample.hpp"
+
+namespace scree::sandpile {
+namespace {
+
+// Up to this side, plain toppling is over before a guess could be made.
+constexpr Index kCoarsestSide = 64;
+// In grains: smaller than what rounding the guess adds anyway.
+constexpr double kPoissonTolerance = 0.25;
+constexpr double kMostTopplings = 0x1p63 - 1024;
+
+Index shorter_side(Extent cells) { return std::min(cells.width, cells.height); }
+
+// The start, if any, less the density that the coarser results lead us to expect.
+Grid<double> sand_to_lose(runtime::Session& session, Extent cells, RawView start, RawView coarse,
+                          RawView coarser, double drift) {
+  Grid<double> load(cells);
+  runtime::for_each_band(session, "sandpile_load", cells, [&](Rect band) {
+    visit_unsigned(start, [&](auto typed) {
+      for (Index row = band.top; row < std::min(band.bottom, typed.height()); ++row) {
+        std::copy_n(typed.row(row), cells.width, load.view().row(row));
+      }
+    });
+    add_enlarged(coarse, -1 - drift, load.view(), band);
+    if (drift != 0) add_enlarged(coarser, drift, load.view(), band);
+  });
+  return load;
+}
+
+// The odometer that takes `load` off each cell, raised by a constant and rounded.
+Odometer odometer_for(runtime::Session& session, Grid<double> load, std::uint64_t raised) {
+  const Extent cells = load.extent();
+  const Field potential = solve_poisson(session, load.view(), kPoissonTolerance);
+  load = {};
+
+  Odometer guess(cells);
+  const auto rounded = [offset = static_cast<double>(raised) + 0.5](double count) {
+    return static_cast<std::int64_t>(std::clamp(count + offset, 0.0, kMostTopplings));
+  };
+  runtime::for_each_band(session, "sandpile_round", cells, [&](Rect band) {
+    for (Index row = band.top; row < band.bottom; ++row) {
+      std::transform(potential.view().row(row), potential.view().row(row) + cells.width,
+                     guess.view().row(row), rounded);
+    }
+  });
+  return guess;
+}
+
+// Sand dropped along the rim this often leaves the identity, with every cell toppled: its potential is at
+// most that of 3 grains a cell on an endless strip.
+std::uint64_t rim_load(Extent cells) {
+  return 3 * (shorter_side(cells) + 1) * (shorter_side(cells) + 1) / 8 + 2;
+}
+
+Heights loaded_rim(Extent cells) {
+  const std::uint64_t load = rim_load(cells);
+  Heights start(cells, bytes_to_hold(4 * load));
+  const auto drop = [&](Index row, Index column) {
+    set_height(start.view(), row, column, height_at(start.view(), row, column) + load);
+  };
+  for (Index column = 0; column < cells.width; ++column) {
+    for (const Index row : {Index{0}, cells.height - 1}) drop(row, column);
+  }
+  for (Index row = 0; row < cells.height; ++row) {
+    for (const Index column : {Index{0}, cells.width - 1}) drop(row, column);
+  }
+  return start;
+}
+
+// Climbs from the coarsest level. With no starts, the problem is the identity.
+Stabilised climb(runtime::Session& session, const std::vector<Extent>& extents,
+                 const std::vector<RawView>& starts, const Options& options) {
+  const Index levels = std::ssize(extents);
+  Index level = 1;
+  Options at_level = options;
+  if (options.observer) {
+    at_level.observer = [&](const Status& status) {
+      options.observer({level, levels, status.phase, status.toppling});
+    };
+  }
+  Stabilised solved =
+      topple_and_count(session, starts.empty() ? loaded_rim(extents.back()).view() : starts.back(), at_level);
+  Forecast forecast;
+  Heights coarser;
+  for (level = 2; level <= levels; ++level) {
+    const Extent cells = extents[levels - level];
+    announce(at_level, "guessing");
+    solved.odometer = {};
+    Grid<double> load = sand_to_lose(session, cells, starts.empty() ? RawView() : starts[levels - level],
+                                     solved.heights.view(), coarser.view(), forecast.drift());
+    coarser = std::move(solved.heights);
+    // The rim's load only raises the whole odometer, which is more exact to add than to solve for.
+    Odometer guess = odometer_for(session, std::move(load), starts.empty() ? rim_load(cells) : 0);
+    const std::vector<double> guessed = sample_odometer(guess.view());
+
+    const Heights rim = starts.empty() ? loaded_rim(cells) : Heights();
+    const double margin = std::clamp(forecast.overshoot(cells), 1.0, kMostTopplings);
+    solved = finish_from_guess(session, starts.empty() ? rim.view() : starts[levels - level],
+                               std::move(guess), static_cast<std::uint64_t>(margin), at_level);
+    forecast.learn(guessed, sample_odometer(solved.odometer.view()));
+  }
+  return solved;
+}
+
+}  // namespace
+
+bool identity_head_start_pays(Extent cells) { return shorter_side(cells) > 2 * kCoarsestSide; }
+
+bool head_start_pays(runtime::Session& session, RawView start, const Census& census) {
+  const Extent cells = start.extent();
+  if (shorter_side(cells) <= 2 * kCoarsestSide || census.unstable_cells == 0) return false;
+  const double scale = static_cast<double>(shorter_side(cells) + 1) / kCoarsestSide;
+  const Extent tiny{std::llround(static_cast<double>(cells.width + 1) / scale) - 1,
+                    std::llround(static_cast<double>(cells.height + 1) / scale) - 1};
+  const Stabilised trial = topple_and_count(session, shrunk(session, start, tiny).view(), {});
+
+  // A cell topples about once a sweep at best, and counts grow with the square of the scale.
+  double most = 0;
+  double busy = 0;
+  for (const std::uint64_t count : std::span(trial.odometer.view().row(0), tiny.cells())) {
+    most = std::max(most, static_cast<double>(count));
+    busy += count > 0 ? 1 : 0;
+  }
+  const double busy_share = busy / static_cast<double>(tiny.cells());
+  const double plain_sweeps = most * scale * scale * busy_share;
+  // The passes over the whole grid cost as much as this many sweeps, and the rest is a few sweeps a cell of
+  // width.
+  constexpr double kFixedSweeps = 6000;
+  const double busy_side = scale * std::min<double>(std::sqrt(busy), kCoarsestSide);
+  return plain_sweeps > 1.5 * (kFixedSweeps + 4 * busy_side * busy_share);
+}
+
+Stabilised stabilise_by_levels(runtime::Session& session, RawView start, const Options& options) {
+  std::vector<Heights> coarse;
+  std::vector<RawView> starts{start};
+  std::vector<Extent> extents{start.extent()};
+  while (starts.size() == 1 || shorter_side(extents.back()) > kCoarsestSide) {
+    starts.push_back(coarse.emplace_back(coarser_start(session, starts.back())).view());
+    extents.push_back(starts.back().extent());
+  }
+  return climb(session, extents, starts, options);
+}
+
+Stabilised identity_by_levels(runtime::Session& session, Extent cells, const Options& options) {
+  std::vector<Extent> extents{cells};
+  while (extents.size() == 1 || shorter_side(extents.back()) > kCoarsestSide)
+    extents.push_back(halved(extents.back()));
+  return climb(session, extents, {}, options);
+}
+
+}  // namespace scree::sandpile

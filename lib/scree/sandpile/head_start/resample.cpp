@@ -1,0 +1,152 @@
+#include "scree/sandpile/head_start/resample.hpp"
+
+#include <array>
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "scree/runtime/bands.hpp"
+
+namespace scree::sandpile {
+namespace {
+
+// Where a fine cell lies among the coarse ones: `fraction` of the way from `before` to the next.
+// -1 and the number of coarse cells are the sinks.
+struct Position {
+  Index before;
+  double fraction;
+};
+
+Position position_of(Index index, Index fine, Index coarse) {
+  const Index scaled = (index + 1) * (coarse + 1);
+  return {scaled / (fine + 1) - 1, static_cast<double>(scaled % (fine + 1)) / static_cast<double>(fine + 1)};
+}
+
+std::vector<Position> positions(Index fine, Index coarse) {
+  std::vector<Position> all(fine);
+  for (Index index = 0; index < fine; ++index) all[index] = position_of(index, fine, coarse);
+  return all;
+}
+
+// Shares each value between the two coarse cells round it. The sinks come first and last.
+std::vector<double> shared_out(const std::vector<double>& values, const std::vector<Position>& at,
+                               Index coarse) {
+  std::vector<double> sums(coarse + 2);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (values[i] == 0) continue;
+    sums[at[i].before + 1] += (1 - at[i].fraction) * values[i];
+    sums[at[i].before + 2] += at[i].fraction * values[i];
+  }
+  return sums;
+}
+
+void add_row(RawView heights, Index row, double weight, double* sums) {
+  if (find_tallest(heights.window({0, row, heights.width(), row + 1})) == 0) return;
+  visit_unsigned(heights, [&](auto typed) {
+    const auto* cells = typed.row(row);
+    for (Index i = 0, end = typed.width(); i < end; ++i) sums[i] += weight * static_cast<double>(cells[i]);
+  });
+}
+
+Grid<double> averaged(runtime::Session& session, RawView heights, Extent cells) {
+  const auto columns = positions(heights.width(), cells.width);
+  const auto column_weights = shared_out(std::vector<double>(heights.width(), 1), columns, cells.width);
+  Grid<double> means(cells);
+  runtime::for_each_band(
+      session, "sandpile_shrink", {heights.extent().cells() / cells.height, cells.height}, [&](Rect band) {
+        std::vector<double> sums(heights.width());
+        for (Index row = band.top; row < band.bottom; ++row) {
+          std::fill(sums.begin(), sums.end(), 0);
+          double row_weight = 0;
+          for (Index fine = row * (heights.height() + 1) / (cells.height + 1); fine < heights.height();
+               ++fine) {
+            const auto [before, fraction] = position_of(fine, heights.height(), cells.height);
+            if (before > row) break;
+            const double weight = before == row ? 1 - fraction : fraction;
+            add_row(heights, fine, weight, sums.data());
+            row_weight += weight;
+          }
+          const auto totals = shared_out(sums, columns, cells.width);
+          for (Index column = 0; column < cells.width; ++column) {
+            means.view()(row, column) = totals[column + 1] / (row_weight * column_weights[column + 1]);
+          }
+        }
+      });
+  return means;
+}
+
+// The least shift, up to `longest`, that maps the heights onto themselves.
+std::optional<Index> period(RawView heights, Index longest, bool down) {
+  for (Index shift = 1; shift <= longest; ++shift) {
+    const Index rows = down ? shift : 0;
+    const Index bytes = down ? 0 : shift * heights.cell_bytes();
+    bool same = true;
+    for (Index row = 0; same && row + rows < heights.height(); ++row) {
+      same = std::memcmp(heights.row(row), heights.row(row + rows) + bytes, heights.row_bytes() - bytes) == 0;
+    }
+    if (same) return shift;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Extent halved(Extent cells) {
+  // Patterns form differently round a centre cell and a centre corner, so a side keeps its parity.
+  const auto half = [](Index side) { return side < 4 ? side : side / 4 * 2 + side % 2; };
+  return {half(cells.width), half(cells.height)};
+}
+
+Heights shrunk(runtime::Session& session, RawView heights, Extent cells) {
+  const Grid<double> means = averaged(session, heights, cells);
+  const double* mean = means.view().row(0);
+  Heights coarse = make_heights(cells, std::llround(*std::max_element(mean, mean + cells.cells())) + 1);
+  // What rounding leaves goes to the next cell, so that no sand is lost.
+  visit_unsigned(coarse.view(), [&](auto typed) {
+    double owed = 0;
+    for (Index i = 0; i < cells.cells(); ++i) {
+      if (mean[i] == 0) continue;
+      const auto whole = static_cast<std::int64_t>(std::max(0.0, mean[i] + owed + 0.5));
+      owed += mean[i] - static_cast<double>(whole);
+      typed.row(0)[i] = whole;
+    }
+  });
+  return coarse;
+}
+
+Heights coarser_start(runtime::Session& session, RawView start) {
+  const Extent half = halved(start.extent());
+  // A lone pile in an empty grid would have each shift compare half the grid.
+  const Extent longest{std::min<Index>(start.width() / 16, 128), std::min<Index>(start.height() / 16, 128)};
+  const bool empty_corner = find_tallest(start.window(Rect::of(longest))) == 0;
+  const auto across = empty_corner ? std::nullopt : period(start, longest.width, false);
+  const auto down = across ? period(start, longest.height, true) : std::nullopt;
+  if (!down) return shrunk(session, start, half);
+
+  // Whole periods are cut out, so that the pattern meets all four sides as before.
+  const Extent cropped{start.width() - (start.width() - half.width) / *across * *across,
+                       start.height() - (start.height() - half.height) / *down * *down};
+  return converted(start.window(Rect::of(cropped)), start.cell_bytes());
+}
+
+void add_enlarged(RawView coarse, double weight, View<double> fine, Rect band) {
+  const auto columns = positions(fine.width(), coarse.width());
+  // Beyond its outermost cells, the coarse grid is taken to go on as it ends.
+  std::vector<double> blend(coarse.width() + 2);
+  for (Index row = band.top; row < band.bottom; ++row) {
+    const auto [before, fraction] = position_of(row, fine.height(), coarse.height());
+    std::fill(blend.begin(), blend.end(), 0);
+    add_row(coarse, std::max<Index>(before, 0), weight * (1 - fraction), &blend[1]);
+    add_row(coarse, std::min(before + 1, coarse.height() - 1), weight * fraction, &blend[1]);
+    blend.front() = blend[1];
+    blend.back() = blend[coarse.width()];
+
+    double* values = fine.row(row);
+    for (Index column = 0; column < fine.width(); ++column) {
+      const double* pair = &blend[columns[column].before + 1];
+      values[column] += pair[0] + columns[column].fraction * (pair[1] - pair[0]);
+    }
+  }
+}
+
+}  // namespace scree::sandpile

@@ -1,0 +1,52 @@
+// Stabilises sandpiles, skipping most of the topplings where that pays. docs/head-start.md has the method.
+#pragma once
+
+#include <string_view>
+
+#include "scree/sandpile/odometer.hpp"
+#include "scree/sandpile/topple.hpp"
+
+namespace scree::sandpile {
+
+struct Status {
+  Index level = 1;  // from the coarsest
+  Index levels = 1;
+  std::string_view phase;     // "guessing", "toppling" or "proving"
+  engine::Progress toppling;  // in that phase
+};
+
+enum class HeadStart {
+  never,
+  where_it_pays,
+  always,
+};
+
+struct Options {
+  Settings settings = {};
+  // The synchronous order and an iteration limit ask for particular topplings, so they never get one.
+  HeadStart head_start = HeadStart::where_it_pays;
+  bool keep_start = false;
+  bool keep_odometer = false;
+  std::function<void(const Status&)> observer = {};
+};
+
+// After a head start, `iterations` counts the sweeps of the finest level.
+struct Stabilised : Toppled {
+  Heights start = {};      // if kept
+  Odometer odometer = {};  // if kept
+  bool guessed = false;    // and so proven by burning
+  Index corrections = 0;   // of a guess that was too high
+};
+
+// These throw InputError for bad settings, too many grains or too little memory.
+Stabilised stabilise(runtime::Session& session, Heights start, const Options& options = {});
+
+// The identity of the sandpile group, stab(6 - stab(6)). A kept start and odometer are the outer
+// stabilisation's. There must be no iteration limit.
+Stabilised identity(runtime::Session& session, Extent cells, const Options& options = {});
+
+// A pile on the unbounded plane, on a background of up to 2, cropped to the cells that its sand reached.
+Stabilised pile_on_plane(runtime::Session& session, std::uint64_t grains, std::uint64_t background = 0,
+                         const Options& options = {});
+
+}  // namespace scree::sandpile
