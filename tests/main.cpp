@@ -36,7 +36,7 @@ class WholeRun : public unit_test::test_observer {
   }
 
  private:
-  static constexpr unsigned kSecondsBeforeHang = 600;
+  static constexpr unsigned kSecondsBeforeHang = 240;
 
   scree::test::Scratch models_;
   int passed_ = 0;

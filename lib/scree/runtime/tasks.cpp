@@ -18,6 +18,8 @@ struct Submitted {
 
   static void run(void** buffers, void* argument) noexcept {
     auto& self = *static_cast<Submitted*>(argument);
+    // In a second session under a parallel scheduler, StarPU 1.3 can run a sequential task on a whole team.
+    if (starpu_combined_worker_get_rank() > 0) return;
     self.group->guard([&] {
       std::vector<RawView> views;
       views.reserve(self.task.accesses.size());
