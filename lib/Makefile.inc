@@ -62,6 +62,8 @@ lib_libscree_a_SOURCES = \
   lib/scree/sandpile/head_start/forecast.hpp \
   lib/scree/sandpile/head_start/levels.cpp \
   lib/scree/sandpile/head_start/levels.hpp \
+  lib/scree/sandpile/head_start/payoff.cpp \
+  lib/scree/sandpile/head_start/payoff.hpp \
   lib/scree/sandpile/head_start/poisson.cpp \
   lib/scree/sandpile/head_start/poisson.hpp \
   lib/scree/sandpile/head_start/proof.cpp \

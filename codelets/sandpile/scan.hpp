@@ -17,6 +17,11 @@ struct Census {
   Index unstable_cells = 0;
   std::uint64_t tallest = 0;
 
+  // Bounds the grains above the stable heights.
+  double most_excess() const {
+    return static_cast<double>(unstable_cells) * (static_cast<double>(tallest) - 3);
+  }
+
   Census& operator+=(const Census& other) noexcept {
     if (__builtin_add_overflow(grains, other.grains, &grains)) grains = UINT64_MAX;
     unstable_cells += other.unstable_cells;

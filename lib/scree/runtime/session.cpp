@@ -66,8 +66,8 @@ std::vector<std::string> scheduler_names() {
   for (starpu_sched_policy** policy = starpu_sched_get_predefined_policies(); *policy != nullptr; ++policy) {
     names.emplace_back((*policy)->policy_name);
   }
-  // These can hang. The first runs nothing until the whole graph is submitted; the second, in StarPU 1.3, may keep
-  // a ready task from all the idle workers.
+  // These can hang. The first runs nothing until the whole graph is submitted; the second, in StarPU 1.3, may
+  // keep a ready task from all the idle workers.
   for (const char* name : {"graph_test", "modular-heteroprio-heft"}) std::erase(names, name);
   std::sort(names.begin(), names.end());
   names.erase(std::unique(names.begin(), names.end()), names.end());

@@ -33,11 +33,13 @@ std::optional<Index> radius_of_lone_piles(Extent cells, const Census& census) {
   return lone ? std::optional(radius) : std::nullopt;
 }
 
-// Where the sand will cover only part of the grid, smaller tiles let the rest sleep.
+// Where little is unstable, smaller tiles let the rest sleep, and confine the tall cells to a few.
 Index longest_useful_side(Extent cells, const Census& census) {
   if (radius_of_lone_piles(cells, census)) return kSmallestTile;
-  if (census.grains > static_cast<std::uint64_t>(cells.cells() / 2)) return INT64_MAX;
-  return kSmallestTile + root(static_cast<double>(census.grains)) / 2;
+  const double moving = std::min(census.most_excess(), static_cast<double>(census.grains));
+  if (census.unstable_cells > cells.cells() / 1000 || moving > static_cast<double>(cells.cells()))
+    return INT64_MAX;
+  return 2 * kSmallestTile + root(std::max(moving, 0.0)) / 8;
 }
 
 // Each worker holds about five copies of a tile. On wide cells, that must not take a run past 12 bytes a
@@ -94,11 +96,11 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
     return plan;
   }
 
-  // Halos of 64 columns are whole vectors. The edges are kept within 2 bytes a cell.
+  // Halos of 64 columns are whole vectors. The edges are kept within 2 bytes a cell, or 1 beside the widest.
   const Index side = tiling.deepest_halo();
   const Index usual_halo = std::min<Index>(
       std::min<Index>(64, std::bit_floor<std::uint64_t>(root(6.0 * static_cast<double>(side)))),
-      divide_up(side, 4 * cell_bytes));
+      divide_up(side, cell_bytes == 8 ? 64 : 4 * cell_bytes));
   const Index reach = reach_of_sweep(settings.order);
   if (side < reach) plan.kernel = Kernel::autovectorised;
   if (needs_overflow_zone(plan.kernel, settings.order)) {

@@ -9,6 +9,7 @@
 #include "scree/geometry/error.hpp"
 #include "scree/sandpile/head_start/finish.hpp"
 #include "scree/sandpile/head_start/levels.hpp"
+#include "scree/sandpile/head_start/payoff.hpp"
 #include "scree/sandpile/starts.hpp"
 
 namespace scree::sandpile {
@@ -62,17 +63,16 @@ void crop(Stabilised& result, Rect window) {
 Stabilised stabilise(runtime::Session& session, Heights start, const Options& options) {
   const Extent cells = start.extent();
   check_extent(cells);
-  if (may_guess(options)) {
-    const Census census = take_census(session, start.view());
-    check_grains(census.grains);
-    if (options.head_start == HeadStart::always || head_start_pays(session, start.view(), census)) {
-      require_memory(cells, kHeadStartBytesPerCell, "The head start on");
-      Stabilised result = stabilise_by_levels(session, start.view(), options);
-      return trimmed(std::move(result), std::move(start), options);
-    }
+  const Census census = take_census(session, start.view());
+  check_grains(census.grains);
+  if (may_guess(options) &&
+      (options.head_start == HeadStart::always || head_start_pays(session, start.view(), census))) {
+    require_memory(cells, kHeadStartBytesPerCell, "The head start on");
+    Stabilised result = stabilise_by_levels(session, start.view(), census, options);
+    return trimmed(std::move(result), std::move(start), options);
   }
   if (!options.keep_start && !options.keep_odometer) {
-    return {topple(session, std::move(start), options.settings, announce(options, "toppling"))};
+    return {topple(session, std::move(start), options.settings, announce(options, "toppling"), {}, census)};
   }
   require_memory(cells, static_cast<double>(sizeof(std::uint64_t) + 1 + start.cell_bytes()),
                  "The odometer of");

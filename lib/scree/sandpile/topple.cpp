@@ -20,14 +20,15 @@ void return_surplus(const std::vector<SurplusGrains>& surplus, Heights& heights)
 }  // namespace
 
 Toppled topple(runtime::Session& session, Heights start, const Settings& settings,
-               const engine::Observer& observer, std::span<std::uint64_t> top_row) {
+               const engine::Observer& observer, std::span<std::uint64_t> top_row,
+               std::optional<Census> start_census) {
   Heights heights = std::move(start);
   const Extent cells = heights.extent();
   check_extent(cells);
   if (!top_row.empty() && std::ssize(top_row) != cells.width) {
     throw std::invalid_argument("Counting the top row takes one count a column.");
   }
-  Census census = take_census(session, heights.view());
+  Census census = start_census ? *start_census : take_census(session, heights.view());
   check_grains(census.grains);
 
   if (const Index bytes = bytes_to_hold(tallest_reachable(settings.order, census.tallest));

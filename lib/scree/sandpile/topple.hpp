@@ -19,8 +19,10 @@ struct Toppled {
 };
 
 // Topples until stable, or up to the iteration limit. Throws InputError for bad settings, too many grains or
-// too little memory. Unless it is empty, the top row's topplings are added to `top_row`.
+// too little memory. Unless it is empty, the top row's topplings are added to `top_row`. A caller that has
+// the start's census saves a pass with it.
 Toppled topple(runtime::Session& session, Heights start, const Settings& settings = {},
-               const engine::Observer& observer = {}, std::span<std::uint64_t> top_row = {});
+               const engine::Observer& observer = {}, std::span<std::uint64_t> top_row = {},
+               std::optional<Census> start_census = {});
 
 }  // namespace scree::sandpile

@@ -12,8 +12,6 @@
 namespace scree::sandpile {
 namespace {
 
-// Up to this side, plain toppling is over before a guess could be made.
-constexpr Index kCoarsestSide = 64;
 // In grains: smaller than what rounding the guess adds anyway.
 constexpr double kPoissonTolerance = 0.25;
 constexpr double kMostTopplings = 0x1p63 - 1024;
@@ -113,38 +111,14 @@ Stabilised climb(runtime::Session& session, const std::vector<Extent>& extents,
 
 }  // namespace
 
-bool identity_head_start_pays(Extent cells) { return shorter_side(cells) > 2 * kCoarsestSide; }
-
-bool head_start_pays(runtime::Session& session, RawView start, const Census& census) {
-  const Extent cells = start.extent();
-  if (shorter_side(cells) <= 2 * kCoarsestSide || census.unstable_cells == 0) return false;
-  const double scale = static_cast<double>(shorter_side(cells) + 1) / kCoarsestSide;
-  const Extent tiny{std::llround(static_cast<double>(cells.width + 1) / scale) - 1,
-                    std::llround(static_cast<double>(cells.height + 1) / scale) - 1};
-  const Stabilised trial = topple_and_count(session, shrunk(session, start, tiny).view(), {});
-
-  // A cell topples about once a sweep at best, and counts grow with the square of the scale.
-  double most = 0;
-  double busy = 0;
-  for (const std::uint64_t count : std::span(trial.odometer.view().row(0), tiny.cells())) {
-    most = std::max(most, static_cast<double>(count));
-    busy += count > 0 ? 1 : 0;
-  }
-  const double busy_share = busy / static_cast<double>(tiny.cells());
-  const double plain_sweeps = most * scale * scale * busy_share;
-  // The passes over the whole grid cost as much as this many sweeps, and the rest is a few sweeps a cell of
-  // width.
-  constexpr double kFixedSweeps = 6000;
-  const double busy_side = scale * std::min<double>(std::sqrt(busy), kCoarsestSide);
-  return plain_sweeps > 1.5 * (kFixedSweeps + 4 * busy_side * busy_share);
-}
-
-Stabilised stabilise_by_levels(runtime::Session& session, RawView start, const Options& options) {
+Stabilised stabilise_by_levels(runtime::Session& session, RawView start, const Census& census,
+                               const Options& options) {
+  const Shrinker shrinker(session, start, census);
   std::vector<Heights> coarse;
   std::vector<RawView> starts{start};
   std::vector<Extent> extents{start.extent()};
   while (starts.size() == 1 || shorter_side(extents.back()) > kCoarsestSide) {
-    starts.push_back(coarse.emplace_back(coarser_start(session, starts.back())).view());
+    starts.push_back(coarse.emplace_back(shrinker.shrink(starts.back(), halved(extents.back()))).view());
     extents.push_back(starts.back().extent());
   }
   return climb(session, extents, starts, options);

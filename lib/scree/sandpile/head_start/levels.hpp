@@ -8,12 +8,12 @@ namespace scree::sandpile {
 // The most memory that these take, beside the start.
 inline constexpr double kHeadStartBytesPerCell = 23;
 
-// Judged from a tiny copy of the problem.
-bool head_start_pays(runtime::Session& session, RawView start, const Census& census);
-bool identity_head_start_pays(Extent cells);
+// Up to this side, plain toppling is over before a guess could be made.
+inline constexpr Index kCoarsestSide = 64;
 
 // Both keep the odometer.
-Stabilised stabilise_by_levels(runtime::Session& session, RawView start, const Options& options);
+Stabilised stabilise_by_levels(runtime::Session& session, RawView start, const Census& census,
+                               const Options& options);
 Stabilised identity_by_levels(runtime::Session& session, Extent cells, const Options& options);
 
 }  // namespace scree::sandpile

@@ -89,16 +89,8 @@ std::optional<Index> period(RawView heights, Index longest, bool down) {
   return std::nullopt;
 }
 
-}  // namespace
-
-Extent halved(Extent cells) {
-  // Patterns form differently round a centre cell and a centre corner, so a side keeps its parity.
-  const auto half = [](Index side) { return side < 4 ? side : side / 4 * 2 + side % 2; };
-  return {half(cells.width), half(cells.height)};
-}
-
-Heights shrunk(runtime::Session& session, RawView heights, Extent cells) {
-  const Grid<double> means = averaged(session, heights, cells);
+Heights rounded(const Grid<double>& means) {
+  const Extent cells = means.extent();
   const double* mean = means.view().row(0);
   Heights coarse = make_heights(cells, std::llround(*std::max_element(mean, mean + cells.cells())) + 1);
   // What rounding leaves goes to the next cell, so that no sand is lost.
@@ -114,19 +106,77 @@ Heights shrunk(runtime::Session& session, RawView heights, Extent cells) {
   return coarse;
 }
 
-Heights coarser_start(runtime::Session& session, RawView start) {
-  const Extent half = halved(start.extent());
-  // A lone pile in an empty grid would have each shift compare half the grid.
-  const Extent longest{std::min<Index>(start.width() / 16, 128), std::min<Index>(start.height() / 16, 128)};
-  const bool empty_corner = find_tallest(start.window(Rect::of(longest))) == 0;
-  const auto across = empty_corner ? std::nullopt : period(start, longest.width, false);
-  const auto down = across ? period(start, longest.height, true) : std::nullopt;
-  if (!down) return shrunk(session, start, half);
+// About 31 blocks across the shorter side.
+Grid<double> block_means(runtime::Session& session, RawView heights) {
+  const Index block = divide_up(std::min(heights.width(), heights.height()), 31);
+  const Extent blocks{heights.width() / block, heights.height() / block};
+  Grid<double> means(blocks);
+  runtime::for_each_band(
+      session, "sandpile_blocks", {block * heights.width(), blocks.height}, [&](Rect band) {
+        for (Index row = band.top; row < band.bottom; ++row) {
+          for (Index column = 0; column < blocks.width; ++column) {
+            const Rect cells{column * heights.width() / blocks.width, row * heights.height() / blocks.height,
+                             (column + 1) * heights.width() / blocks.width,
+                             (row + 1) * heights.height() / blocks.height};
+            means.view()(row, column) = static_cast<double>(take_census(heights.window(cells)).grains) /
+                                        static_cast<double>(cells.extent().cells());
+          }
+        }
+      });
+  return means;
+}
 
+// Tall piles on low ground are no texture.
+bool has_peaks(RawView start, const Census& census) {
+  return census.tallest / 64 > census.grains / start.extent().cells();
+}
+
+// Whether the blocks differ no more than chance would make them.
+bool is_even(RawView start, const Census& census, View<double> means) {
+  const auto [least, most] = std::minmax_element(means.row(0), means.row(means.height()));
+  const double block_cells =
+      static_cast<double>(start.extent().cells()) / static_cast<double>(means.extent().cells());
+  // A cell's standard deviation is about a third of the tallest, and the extreme means lie some seven apart.
+  return block_cells >= 16 && !has_peaks(start, census) &&
+         *most - *least < 3 * static_cast<double>(census.tallest) / std::sqrt(block_cells);
+}
+
+}  // namespace
+
+Extent halved(Extent cells) {
+  // Patterns form differently round a centre cell and a centre corner, so a side keeps its parity.
+  const auto half = [](Index side) { return side < 4 ? side : side / 4 * 2 + side % 2; };
+  return {half(cells.width), half(cells.height)};
+}
+
+Shrinker::Shrinker(runtime::Session& session, RawView start, const Census& census) : session_(session) {
+  if (has_peaks(start, census)) return;
+  const auto longest = [](Index side) { return std::min<Index>(side / 16, 128); };
+  const auto across = period(start, longest(start.width()), false);
+  const auto down = across ? period(start, longest(start.height()), true) : std::nullopt;
+  if (down) {
+    period_ = {*across, *down};
+  } else if (is_even(start, census, block_means(session, start).view())) {
+    period_ = {1, 1};
+  }
+}
+
+Heights Shrinker::shrink(RawView heights, Extent cells) const {
+  if (!period_ || 2 * period_->width > cells.width || 2 * period_->height > cells.height) {
+    return rounded(averaged(session_, heights, cells));
+  }
   // Whole periods are cut out, so that the pattern meets all four sides as before.
-  const Extent cropped{start.width() - (start.width() - half.width) / *across * *across,
-                       start.height() - (start.height() - half.height) / *down * *down};
-  return converted(start.window(Rect::of(cropped)), start.cell_bytes());
+  const Extent cropped{cells.width + (heights.width() - cells.width) % period_->width,
+                       cells.height + (heights.height() - cells.height) % period_->height};
+  return converted(heights.window(Rect::of(cropped)), heights.cell_bytes());
+}
+
+Thumbnail thumbnail(runtime::Session& session, RawView start, const Census& census) {
+  const Grid<double> means = block_means(session, start);
+  if (is_even(start, census, means.view())) {
+    return {converted(start.window(Rect::of(means.extent())), start.cell_bytes()), true};
+  }
+  return {rounded(means), false};
 }
 
 void add_enlarged(RawView coarse, double weight, View<double> fine, Rect band) {

@@ -1,6 +1,8 @@
 // The same sandpile at another scale. The sinks of both grids coincide, whatever their sizes.
 #pragma once
 
+#include <optional>
+
 #include "scree/sandpile/heights.hpp"
 
 namespace scree::sandpile {
@@ -8,12 +10,27 @@ namespace scree::sandpile {
 // Twice the spacing, as nearly as the size allows.
 Extent halved(Extent cells);
 
-// Averages the heights. The density and the centre of mass are kept, and so is a uniform start.
-Heights shrunk(runtime::Session& session, RawView heights, Extent cells);
+// Makes small copies of a start. How sand settles depends on the start's fine texture, which averaging wipes
+// out. So a start that repeats itself, or is the same noise all over, is cropped. Any other is averaged,
+// which keeps its density and its centre of mass.
+class Shrinker {
+ public:
+  Shrinker(runtime::Session& session, RawView start, const Census& census);
 
-// The start of the half-size problem. How sand settles depends on the start's fine texture, which averaging
-// wipes out, so a start that repeats itself is cropped instead.
-Heights coarser_start(runtime::Session& session, RawView start);
+  // `heights` is the start or a copy from here. A cropped copy may be up to a period larger than `cells`.
+  Heights shrink(RawView heights, Extent cells) const;
+
+ private:
+  runtime::Session& session_;
+  std::optional<Extent> period_;  // 1x1 for noise
+};
+
+// A rougher copy for the same purpose, in a single quick pass.
+struct Thumbnail {
+  Heights heights;
+  bool cropped = false;
+};
+Thumbnail thumbnail(runtime::Session& session, RawView start, const Census& census);
 
 // Adds `weight` times `coarse`, interpolated, to a band of `fine`.
 void add_enlarged(RawView coarse, double weight, View<double> fine, Rect band);

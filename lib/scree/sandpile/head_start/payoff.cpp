@@ -1,0 +1,51 @@
+#include "scree/sandpile/head_start/payoff.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "scree/sandpile/head_start/finish.hpp"
+#include "scree/sandpile/head_start/levels.hpp"
+#include "scree/sandpile/head_start/resample.hpp"
+
+namespace scree::sandpile {
+namespace {
+
+// The head start's passes over the whole grid cost as much as this many sweeps of it.
+constexpr double kFixedSweeps = 6000;
+// And its toppling this many for each cell across the busy part.
+constexpr double kSweepsPerSide = 4;
+// Less sand than this above the stable heights can't keep any grid busy for that long.
+constexpr double kLeastExcess = 30000;
+
+// Noise settles at 17/8 grains a cell.
+constexpr double kDensestStaying = 2.2;
+
+}  // namespace
+
+bool identity_head_start_pays(Extent cells) {
+  return std::min(cells.width, cells.height) > 2 * kCoarsestSide;
+}
+
+bool head_start_pays(runtime::Session& session, RawView start, const Census& census) {
+  const double most_excess = census.most_excess();
+  if (!identity_head_start_pays(start.extent()) || most_excess < kLeastExcess) return false;
+
+  const Thumbnail small = thumbnail(session, start, census);
+  const Odometer trial = topple_and_count(session, small.heights.view(), {}).odometer;
+  const std::span counts(trial.view().row(0), trial.extent().cells());
+  const auto most = static_cast<double>(*std::max_element(counts.begin(), counts.end()));
+  const auto cells = static_cast<double>(start.extent().cells());
+  // Local avalanches don't grow with the scale. A texture has only those unless it is too dense to stay.
+  const bool too_dense = most >= 16 && static_cast<double>(census.grains) > kDensestStaying * cells;
+  if (small.cropped ? !too_dense : most < 4) return false;
+
+  // A cell topples about once a sweep, and counts grow with the square of the scale.
+  const auto samples = static_cast<double>(counts.size());
+  const double busy_share = 1 - static_cast<double>(std::count(counts.begin(), counts.end(), 0)) / samples;
+  const double plain_sweeps = most * cells / samples * busy_share;
+  const double busy_side =
+      std::min(std::sqrt(busy_share * cells), static_cast<double>(std::min(start.width(), start.height())));
+  return plain_sweeps > 1.5 * (kFixedSweeps + kSweepsPerSide * busy_side * busy_share);
+}
+
+}  // namespace scree::sandpile
