@@ -131,6 +131,7 @@ HWY_INLINE void update_rows(Lane* base, const Lane* live, const RowUpdate& at, I
   auto upper_falling = hn::Zero(tag);
   auto lower_falling = hn::Zero(tag);
   Index i = 0;
+#pragma GCC unroll 2
   do {
     const auto shared = load_once(beside + i);
     const auto shared_pair = Form::pair(shared, hn::Load(tag, south + i));

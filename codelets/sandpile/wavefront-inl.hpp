@@ -114,7 +114,15 @@ class Wavefront {
     for (Index colour = 0; colour < kColoursInStep; ++colour) {
       const RowUpdate at = plan(step, top, colour);
       Index down = 0;
-      for (; top + down + 1 < bottom; down += 2) update<2>(at, down);
+      for (; top + down + 1 < bottom; down += 2) {
+        const Index row = top + down;
+        if (step < last_toppling_ && row != 0 && row != sink_row_ && row + 1 != sink_row_) {
+          update_row_pairs<Form>(planes_.rest(down, 0), planes_.live_columns(0), &at, &at + 1,
+                                 planes_.length);
+        } else {
+          update<2>(at, down);
+        }
+      }
       if (top + down < bottom) update<1>(at, down);
     }
   }

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "codelets/sandpile/bits.hpp"
 #include "scree/geometry/error.hpp"
 #include "scree/geometry/tiling.hpp"
 
@@ -33,11 +34,12 @@ std::optional<Index> radius_of_lone_piles(Extent cells, const Census& census) {
   return lone ? std::optional(radius) : std::nullopt;
 }
 
-// Where little is unstable, smaller tiles let the rest sleep, and confine the tall cells to a few.
+// Round a few tall piles, smaller tiles confine the wide kernels, and let the rest sleep.
 Index longest_useful_side(Extent cells, const Census& census) {
   if (radius_of_lone_piles(cells, census)) return kSmallestTile;
   const double moving = std::min(census.most_excess(), static_cast<double>(census.grains));
-  if (census.unstable_cells > cells.cells() / 1000 || moving > static_cast<double>(cells.cells()))
+  if (census.tallest <= kTallestInBits || census.unstable_cells > cells.cells() / 1000 ||
+      moving > static_cast<double>(cells.cells()))
     return INT64_MAX;
   return 2 * kSmallestTile + root(std::max(moving, 0.0)) / 8;
 }
@@ -91,7 +93,7 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
 
   if (tiling.size() == 1) {
     // Nothing is exchanged; tasks are cut only so that progress can be seen.
-    const Index updates = Index{1} << (settings.kernel == Kernel::bits ? 32 : 28);
+    const Index updates = Index{1} << (settings.kernel == Kernel::bits ? 34 : 28);
     plan.depth = std::min(settings.depth.value_or(divide_up(updates, cells.cells())), kDeepest);
     return plan;
   }
