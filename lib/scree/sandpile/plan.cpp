@@ -60,13 +60,14 @@ Extent default_tile(Extent cells, Index cell_bytes, const Census& census, const 
   const Extent ideal{std::min(side, cached.width), std::min(side, cached.height)};
   Extent counts{nearest_count(cells.width, ideal.width), nearest_count(cells.height, ideal.height)};
 
-  // A few tiles must share out evenly. Long rows suit the kernels, so rows are cut first.
+  // A few tiles must share out evenly. The kernels do best on rows about half the ideal width.
   const auto tile = [&] {
     return Extent{round_up(divide_up(cells.width, counts.width), 64), divide_up(cells.height, counts.height)};
   };
   while (counts.cells() % workers != 0 && counts.cells() < 4 * workers &&
          tile().cells() > 6 * kSmallestTile * kSmallestTile) {
-    ++(2 * tile().height >= tile().width ? counts.height : counts.width);
+    const bool wide = 4 * tile().width > 3 * cached.width || tile().width > 2 * tile().height;
+    ++(wide ? counts.width : counts.height);
   }
   return tile();
 }
