@@ -19,4 +19,5 @@ include bench/Makefile.inc
 # One file through clang-tidy: make tidy FILE=lib/scree/io/npy.cpp
 .PHONY: tidy
 tidy:
-	@clang-tidy --quiet $(FILE) -- -std=c++20 -DHWY_COMPILE_ONLY_STATIC $(AM_CPPFLAGS) $(TEST_DEFINES) $(AM_CXXFLAGS)
+	@clang-tidy --quiet $(FILE) -- -std=c++20 -DHWY_COMPILE_ONLY_STATIC \
+	  -Xclang -analyzer-config -Xclang mode=shallow $(AM_CPPFLAGS) $(TEST_DEFINES) $(AM_CXXFLAGS)

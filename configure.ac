@@ -30,7 +30,9 @@ SCREE_BOOST_TEST
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])], [], [enable_werror=no])
 AC_ARG_ENABLE([assertions], [AS_HELP_STRING([--enable-assertions], [check the bounds of views])], [],
               [enable_assertions=no])
-AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+# GCC 12 sees an overflow that cannot happen in fmt 9, once its assertions are on.
+AS_IF([test "$enable_werror" = yes],
+      [AC_SUBST([WERROR], ["-Werror -Wno-stringop-overflow -Wno-unknown-warning-option"])])
 AS_IF([test "$enable_assertions" != yes], [AC_SUBST([ASSERTIONS], [-DNDEBUG])])
 
 AC_CONFIG_FILES([Makefile])

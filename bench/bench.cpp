@@ -7,14 +7,15 @@
 #include <utility>
 #include <vector>
 
+#include "scree/sandpile/stabilise.hpp"
 #include "scree/sandpile/starts.hpp"
-#include "scree/sandpile/topple.hpp"
 
 namespace {
 
 using scree::Extent;
 using scree::Index;
 using scree::runtime::Session;
+using scree::sandpile::HeadStart;
 using scree::sandpile::Kernel;
 using scree::sandpile::Order;
 using scree::sandpile::Settings;
@@ -77,7 +78,17 @@ std::vector<Group> groups() {
                     {toppling(app + " --no-lazy", 2, "alea", 8192, {.order = order, .lazy = false}),
                      toppling(app, 2, "alea", 8192, {.order = order})}});
   }
-  return {kernels, workers, lazy[0], lazy[1]};
+  const auto stabilising = [](HeadStart head_start) {
+    return [=](Session& session) {
+      scree::sandpile::stabilise(session, scree::sandpile::named_start("4partout", cells_at(2048)),
+                                 {.head_start = head_start});
+    };
+  };
+  const Group head_start{"head-start",
+                         "4partout, size 2048, two workers",
+                         {{"asandpile --no-head-start", 2, stabilising(HeadStart::never)},
+                          {"asandpile", 2, stabilising(HeadStart::where_it_pays)}}};
+  return {kernels, workers, lazy[0], lazy[1], head_start};
 }
 
 // The best of three; a long job runs once.

@@ -26,7 +26,7 @@ std::string names_for_parser(const Flag& flag) {
   return fmt::format("{}", fmt::join(names, ","));
 }
 
-std::string as_sentence(std::string text) { return text.ends_with('.') ? text : text + '.'; }
+std::string as_sentence(const std::string& text) { return text.ends_with('.') ? text : text + '.'; }
 
 }  // namespace
 

@@ -11,6 +11,8 @@ namespace scree::apps {
 namespace {
 
 sandpile::Heights make_start(const SandpileRequest& request) {
+  const bool unstable_everywhere = request.start_name == "4partout" || request.fill >= 4;
+  if (unstable_everywhere) sandpile::check_room_for_head_start(*request.cells, request.options);
   sandpile::Heights start = request.input ? sandpile::read_start(*request.input)
                             : request.start_name
                                 ? sandpile::named_start(*request.start_name, *request.cells)

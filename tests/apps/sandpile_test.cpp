@@ -102,6 +102,7 @@ BOOST_AUTO_TEST_CASE(bad_input_gets_one_sentence) {
                                                                {"--cells 0", "--cells"},
                                                                {"-s 8 --cells 8", "--cells"},
                                                                {"-s 1e7", "memory"},
+                                                               {"-s 1e7 --no-head-start", "memory"},
                                                                {"-s 2^40", "2^30"},
                                                                {"-s 16000 -ts 2 -a big -i 9", "memory"},
                                                                {"-a nope", "spirals"},

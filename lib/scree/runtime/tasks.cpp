@@ -26,7 +26,8 @@ struct Submitted {
       for (void* buffer : std::span(buffers, self.task.accesses.size())) {
         const auto& matrix = *static_cast<starpu_matrix_interface*>(buffer);
         // NOLINTNEXTLINE(performance-no-int-to-ptr): StarPU holds addresses as integers
-        views.emplace_back(reinterpret_cast<void*>(matrix.ptr), Extent{matrix.nx, matrix.ny}, matrix.ld,
+        views.emplace_back(reinterpret_cast<void*>(matrix.ptr),
+                           Extent{static_cast<Index>(matrix.nx), static_cast<Index>(matrix.ny)}, matrix.ld,
                            matrix.elemsize);
       }
       self.task.body(views, starpu_worker_get_id());

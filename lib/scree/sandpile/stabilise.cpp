@@ -60,6 +60,12 @@ void crop(Stabilised& result, Rect window) {
 
 }  // namespace
 
+void check_room_for_head_start(Extent cells, const Options& options) {
+  check_extent(cells);
+  if (may_guess(options) && large_enough_for_head_start(cells))
+    require_memory(cells, kHeadStartBytesPerCell, "The head start on");
+}
+
 Stabilised stabilise(runtime::Session& session, Heights start, const Options& options) {
   const Extent cells = start.extent();
   check_extent(cells);
@@ -67,7 +73,7 @@ Stabilised stabilise(runtime::Session& session, Heights start, const Options& op
   check_grains(census.grains);
   if (may_guess(options) &&
       (options.head_start == HeadStart::always || head_start_pays(session, start.view(), census))) {
-    require_memory(cells, kHeadStartBytesPerCell, "The head start on");
+    check_room_for_head_start(cells, options);
     Stabilised result = stabilise_by_levels(session, start.view(), census, options);
     return trimmed(std::move(result), std::move(start), options);
   }
@@ -83,8 +89,8 @@ Stabilised stabilise(runtime::Session& session, Heights start, const Options& op
 Stabilised identity(runtime::Session& session, Extent cells, const Options& options) {
   check_extent(cells);
   if (options.settings.iteration_limit) throw InputError("The identity can't stop at an iteration limit.");
-  if (may_guess(options) && (options.head_start == HeadStart::always || identity_head_start_pays(cells))) {
-    require_memory(cells, kHeadStartBytesPerCell, "The identity of");
+  if (may_guess(options) && (options.head_start == HeadStart::always || large_enough_for_head_start(cells))) {
+    check_room_for_head_start(cells, options);
     // One climb, where the definition would take two.
     if (!options.keep_start && !options.keep_odometer)
       return trimmed(identity_by_levels(session, cells, options), {}, options);

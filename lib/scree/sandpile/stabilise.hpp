@@ -41,6 +41,10 @@ struct Stabilised : Toppled {
 // These throw InputError for bad settings, too many grains or too little memory.
 Stabilised stabilise(runtime::Session& session, Heights start, const Options& options = {});
 
+// Refuses at once a grid too large for the head start, which saves filling it first. Only for starts that are
+// sure to get one.
+void check_room_for_head_start(Extent cells, const Options& options);
+
 // The identity of the sandpile group, stab(6 - stab(6)). A kept start and odometer are the outer
 // stabilisation's. There must be no iteration limit.
 Stabilised identity(runtime::Session& session, Extent cells, const Options& options = {});

@@ -13,24 +13,18 @@ namespace scree::sandpile {
 namespace {
 
 // EasyPAP's starts count rows and columns from the ring of sink cells.
-class Canvas {
- public:
+struct Canvas {
   Canvas(Extent cells, std::uint64_t tallest)
-      : heights_(make_heights(cells, tallest)), width(cells.width + 2), height(cells.height + 2) {}
+      : heights(make_heights(cells, tallest)), width(cells.width + 2), height(cells.height + 2) {}
 
   void write(Index row, Index column, Index grains) const {
-    if (heights_.view().bounds().contains(row - 1, column - 1)) {
-      set_height(heights_.view(), row - 1, column - 1, grains);
-    }
+    if (heights.view().bounds().contains(row - 1, column - 1))
+      set_height(heights.view(), row - 1, column - 1, grains);
   }
-  Heights finish() { return std::move(heights_); }
 
- private:
-  Heights heights_;
-
- public:
-  const Index width;
-  const Index height;
+  Heights heights;
+  Index width;
+  Index height;
 };
 
 // The sequence of glibc's random() from seed 1, on any system and without its global state.
@@ -68,7 +62,7 @@ Heights lattice_of_piles(Extent cells) {
       canvas.write(row, column, row * column / 4);
     }
   }
-  return canvas.finish();
+  return std::move(canvas.heights);
 }
 
 Heights big_pile(Extent cells) { return with_pile(filled_start(cells, 0), 100000); }
@@ -82,7 +76,7 @@ Heights scattered_piles(Extent cells) {
     const Index row = 1 + random.next() % cells.height;
     canvas.write(row, column, grains);
   }
-  return canvas.finish();
+  return std::move(canvas.heights);
 }
 
 void draw_spiral(const Canvas& canvas, Index centre_row, Index centre_column, Index turns) {
@@ -109,7 +103,7 @@ Heights spirals(Extent cells) {
       draw_spiral(canvas, row, column, turns);
     }
   }
-  return canvas.finish();
+  return std::move(canvas.heights);
 }
 
 struct NamedStart {

@@ -22,13 +22,13 @@ constexpr double kDensestStaying = 2.2;
 
 }  // namespace
 
-bool identity_head_start_pays(Extent cells) {
+bool large_enough_for_head_start(Extent cells) {
   return std::min(cells.width, cells.height) > 2 * kCoarsestSide;
 }
 
 bool head_start_pays(runtime::Session& session, RawView start, const Census& census) {
   const double most_excess = census.most_excess();
-  if (!identity_head_start_pays(start.extent()) || most_excess < kLeastExcess) return false;
+  if (!large_enough_for_head_start(start.extent()) || most_excess < kLeastExcess) return false;
 
   const Thumbnail small = thumbnail(session, start, census);
   const Odometer trial = topple_and_count(session, small.heights.view(), {}).odometer;

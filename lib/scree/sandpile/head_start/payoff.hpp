@@ -6,6 +6,7 @@
 namespace scree::sandpile {
 
 bool head_start_pays(runtime::Session& session, RawView start, const Census& census);
-bool identity_head_start_pays(Extent cells);
+// Below this, it never does; above, it always does for the identity.
+bool large_enough_for_head_start(Extent cells);
 
 }  // namespace scree::sandpile
