@@ -1,5 +1,4 @@
 // Ends the run with a plain count of the test cases.
-#define BOOST_TEST_MODULE scree
 #include <unistd.h>
 
 #include <boost/test/results_collector.hpp>
@@ -14,35 +13,33 @@ namespace {
 
 namespace unit_test = boost::unit_test;
 
-class WholeRun : public unit_test::test_observer {
- public:
-  WholeRun() {
-    setenv("STARPU_PERF_MODEL_DIR", models_.path().c_str(), 1);
-    for (const char* name : {"STARPU_SCHED", "STARPU_NCPU", "STARPU_NCPUS"}) unsetenv(name);
-    unit_test::framework::register_observer(*this);
-  }
-  WholeRun(const WholeRun&) = delete;
-  WholeRun& operator=(const WholeRun&) = delete;
-  ~WholeRun() override {
-    unit_test::framework::deregister_observer(*this);
-    std::cout << passed_ << " passed, " << failed_ << " failed\n";
-  }
+struct Tally : unit_test::test_observer {
+  static constexpr unsigned kSecondsBeforeHang = 240;
 
   void test_unit_start(const unit_test::test_unit& /*unit*/) override { alarm(kSecondsBeforeHang); }
 
   void test_unit_finish(const unit_test::test_unit& unit, unsigned long /*microseconds*/) override {
     if (unit.p_type != unit_test::TUT_CASE) return;
-    ++(unit_test::results_collector.results(unit.p_id).passed() ? passed_ : failed_);
+    ++(unit_test::results_collector.results(unit.p_id).passed() ? passed : failed);
   }
 
- private:
-  static constexpr unsigned kSecondsBeforeHang = 240;
-
-  scree::test::Scratch models_;
-  int passed_ = 0;
-  int failed_ = 0;
+  int passed = 0;
+  int failed = 0;
 };
 
 }  // namespace
 
-BOOST_TEST_GLOBAL_CONFIGURATION(WholeRun);
+int main(int argc, char** argv) try {
+  const scree::test::Scratch models;
+  setenv("STARPU_PERF_MODEL_DIR", models.path().c_str(), 1);
+  for (const char* name : {"STARPU_SCHED", "STARPU_NCPU", "STARPU_NCPUS"}) unsetenv(name);
+
+  Tally tally;
+  unit_test::framework::register_observer(tally);
+  const int status = unit_test::unit_test_main([] { return true; }, argc, argv);
+  std::cout << tally.passed << " passed, " << tally.failed << " failed\n";
+  return status;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
