@@ -35,13 +35,13 @@ class TileRun {
       const Index left = job_.sweeps - done;
       // Ghosts farther out can no longer reach the owned cells.
       const Rect relevant =
-          job_.overflow_zone ? cells_.bounds() : job_.owned.grown(left * reach).clipped(cells_.bounds());
+          job_.overflow_depth > 0 ? cells_.bounds() : job_.owned.grown(left * reach).clipped(cells_.bounds());
       stirred = stirred.clipped(relevant);
       const Rect unstable = find_unstable(cells_.window(stirred)).placed_in(stirred);
       if (unstable.empty() && job_.lazy) break;
 
       // A margin that grows with the unstable cells keeps the changes of window few.
-      const Index room = job_.overflow_zone && !unstable.empty() ? room_round(unstable) : left * reach;
+      const Index room = job_.overflow_depth > 0 && !unstable.empty() ? room_round(unstable) : left * reach;
       const Index margin =
           std::min({std::max<Index>(16, (unstable.width() + unstable.height()) / 8), left * reach, room});
       if (margin < reach) break;  // the overflow zone is full
@@ -89,9 +89,12 @@ class TileRun {
   Index room_round(Rect unstable) const {
     const Rect all = cells_.bounds();
     const Rect owned = job_.owned;
-    return std::min({owned.left > 0 ? unstable.left : INT64_MAX, owned.top > 0 ? unstable.top : INT64_MAX,
-                     owned.right < all.right ? all.right - unstable.right : INT64_MAX,
-                     owned.bottom < all.bottom ? all.bottom - unstable.bottom : INT64_MAX});
+    const auto room = [&](Index zone, Index distance) {
+      return zone == job_.overflow_depth ? distance : INT64_MAX;
+    };
+    return std::min({room(owned.left, unstable.left), room(owned.top, unstable.top),
+                     room(all.right - owned.right, all.right - unstable.right),
+                     room(all.bottom - owned.bottom, all.bottom - unstable.bottom)});
   }
 
   // May lower `sweeps.sweeps`. Returns the last sweep that toppled.

@@ -25,8 +25,8 @@ struct TileJob {
   Kernel kernel = Kernel::bits;
   Order order = Order::synchronous;
   Index sweeps = 0;
-  bool lazy = true;  // sweep only round the unstable cells, and only while there are any
-  bool overflow_zone = false;
+  bool lazy = true;          // sweep only round the unstable cells, and only while there are any
+  Index overflow_depth = 0;  // 0 if the halo holds ghosts; the zone is shallower only where the grid ends
 
   // The tile's cells and its halo, within the grid. The halo holds ghosts as deep as the sweeps reach, or is
   // an overflow zone . A side with no halo is the sink.
@@ -40,16 +40,16 @@ struct TileJob {
 
   // The sweeps for a window, given within `padded`. The chessboard is the grid's, whatever the window.
   SweepJob in_window(Rect window, Index count, std::byte* workspace) const {
-    return {
-        .order = order,
-        .sweeps = count,
-        .lazy = lazy,
-        .watched = (overflow_zone ? window : owned).relative_to(window).clipped(Rect::of(window.extent())),
-        .spills = {.north = {window.top == 0 && top_row_topplings ? top_row_topplings + window.left
-                                                                  : nullptr}},
-        .first_colour = (padded.top + padded.left + window.top + window.left) & 1,
-        .l1_bytes = l1_bytes,
-        .workspace = workspace};
+    return {.order = order,
+            .sweeps = count,
+            .lazy = lazy,
+            .watched =
+                (overflow_depth > 0 ? window : owned).relative_to(window).clipped(Rect::of(window.extent())),
+            .spills = {.north = {window.top == 0 && top_row_topplings ? top_row_topplings + window.left
+                                                                      : nullptr}},
+            .first_colour = (padded.top + padded.left + window.top + window.left) & 1,
+            .l1_bytes = l1_bytes,
+            .workspace = workspace};
   }
 };
 

@@ -116,6 +116,18 @@ BOOST_AUTO_TEST_CASE(lone_piles_on_tile_corners_cross_overflow_zones) {
   check_against_reference(session, start, {});
 }
 
+BOOST_AUTO_TEST_CASE(lone_piles_topple_beside_last_tiles_thinner_than_the_zone) {
+  runtime::Session session;
+  for (const Index side : {257, 258, 270}) {
+    Cells cells(side * side);
+    for (const Index at : {100 * side + 255, 255 * side + 30, side * side - 1}) cells[at] = 900;
+    const ReferencePile start({side, side}, cells);
+    const Settings settings{.tile_width = 128, .tile_height = 128};
+    BOOST_TEST(sandpile::topple(session, start.as_heights(), settings).plan.overflow_zones);
+    check_against_reference(session, start, settings);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(overflow_that_a_cell_cannot_hold_is_not_lost) {
   runtime::Session session;
   const ReferencePile start({24, 24}, Cells(std::size_t{24} * 24, 125));
