@@ -68,10 +68,7 @@ std::vector<Group> groups() {
       kernels.rows.push_back(toppling(app + " -wt " + name_of(kernel), 1, "4partout", 384, {order, kernel}));
     }
     const Settings limited{.order = order, .iteration_limit = 50000};
-    Settings one_tile = limited;
-    one_tile.tile_width = one_tile.tile_height = 2048;
     workers.rows.push_back(toppling(app + " --workers 1", 1, "4partout", 2048, limited));
-    workers.rows.push_back(toppling(app + " --workers 1 -ts 2048", 1, "4partout", 2048, one_tile));
     workers.rows.push_back(toppling(app + " --workers 2", 2, "4partout", 2048, limited));
     lazy.push_back({"lazy",
                     "alea, size 8192, two workers",
