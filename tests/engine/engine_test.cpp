@@ -48,6 +48,46 @@ class Fuse : public engine::Rule {
   bool fails = false;
 };
 
+// Each cell takes a mix of the corners of its reach, and of the step's number, so any slip shows.
+class Mixer : public engine::Rule {
+ public:
+  explicit Mixer(Margins reach) : reach_(reach) {}
+
+  std::string name() const override { return "test_mixer"; }
+  engine::Exchange exchange() const override { return engine::Exchange::ghost; }
+  Index workspace_bytes(Extent /*padded*/, Index /*cell_bytes*/) const override { return 0; }
+  Rect unrest(RawView cells) const override { return cells.bounds(); }
+  void reached(Index steps) override { milestones.push_back(steps); }
+
+  engine::TileReport advance(const engine::TileStep& step, RawView cells, std::byte* /*workspace*/) override {
+    for (Index i = 0; i < step.steps; ++i) mix(cells.as<std::uint32_t>(), step.steps_before + i, {});
+    return {.restless = true, .last_change = step.steps};
+  }
+
+  void mix(View<std::uint32_t> cells, Index step, Periodic periodic) const {
+    const Grid<std::uint32_t> old(cells.extent());
+    copy_cells(cells, old.view());
+    const auto at = [&](Index row, Index column) {
+      if (periodic.rows) row = (row + cells.height()) % cells.height();
+      if (periodic.columns) column = (column + cells.width()) % cells.width();
+      return cells.bounds().contains(row, column) ? old.view()(row, column) : 0;
+    };
+    for (Index row = 0; row < cells.height(); ++row) {
+      for (Index column = 0; column < cells.width(); ++column) {
+        cells(row, column) = step + 3 * at(row - reach_.top, column - reach_.left) +
+                             5 * at(row - reach_.top, column + reach_.right) +
+                             7 * at(row + reach_.bottom, column - reach_.left) +
+                             11 * at(row + reach_.bottom, column + reach_.right);
+      }
+    }
+  }
+
+  std::vector<Index> milestones;
+
+ private:
+  Margins reach_;
+};
+
 struct LitFuse {
   LitFuse() { grid.view()(55, 0) = Fuse::kLit; }
 
@@ -113,6 +153,38 @@ BOOST_FIXTURE_TEST_CASE(a_limit_need_not_be_whole_rounds, LitFuse) {
   plan.step_limit = 41;
   BOOST_TEST(engine::run(session, grid.view(), fuse, plan).steps == 41);
   BOOST_TEST(grid.view()(55, 41) == Fuse::kLit + 41);
+}
+
+BOOST_AUTO_TEST_CASE(halos_may_be_one_sided_and_periodic) {
+  runtime::Session session;
+  Random random(3);
+  for (int trial = 0; trial < 200; ++trial) {
+    const Extent extent{random.between(3, 12), random.between(3, 12)};
+    const Margins reach(random.between(0, 1), random.between(0, 1), random.between(0, 1),
+                        random.between(0, 1));
+    const Index depth = random.between(1, 3);
+    const engine::Plan plan{
+        .tile = {random.between(depth, 12), random.between(depth, 12)},
+        .depth = depth,
+        .halo = {reach.left * depth, reach.top * depth, reach.right * depth, reach.bottom * depth},
+        .step_limit = random.between(1, 10),
+        .periodic = {random.one_in(2), random.one_in(2)}};
+    const Grid<std::uint32_t> tiled(extent);
+    const Grid<std::uint32_t> whole(extent);
+    for (Index i = 0; i < extent.cells(); ++i)
+      tiled.view().row(0)[i] = whole.view().row(0)[i] = random.between(0, 1000);
+
+    Mixer mixer(reach);
+    engine::run(session, tiled.view(), mixer, plan);
+    std::vector<Index> milestones;
+    for (Index step = 1; step <= *plan.step_limit; ++step) {
+      mixer.mix(whole.view(), step - 1, plan.periodic);
+      if (step % depth == 0 || step == plan.step_limit) milestones.push_back(step);
+    }
+    BOOST_TEST_REQUIRE(std::equal(whole.view().row(0), whole.view().row(extent.height), tiled.view().row(0)),
+                       "trial " << trial);
+    BOOST_TEST_REQUIRE(mixer.milestones == milestones);
+  }
 }
 
 BOOST_FIXTURE_TEST_CASE(failures_come_out_as_exceptions, LitFuse) {

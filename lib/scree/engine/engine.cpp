@@ -17,9 +17,15 @@ namespace {
 // Enough for a scheduler to choose from, and few enough to cost no memory to speak of.
 constexpr Index kInFlightPerWorker = 64;
 
-Extent largest_padded(const Tiling& tiling, Index halo) {
-  return {std::min(tiling.tile().width + 2 * halo, tiling.grid().width),
-          std::min(tiling.tile().height + 2 * halo, tiling.grid().height)};
+Extent largest_padded(const Tiling& tiling, Margins halo) {
+  const Rect padded = Rect::of(tiling.tile()).grown(halo);
+  return {std::min(padded.width(), tiling.reach().width()),
+          std::min(padded.height(), tiling.reach().height())};
+}
+
+bool fits(Margins halo, Margins most) {
+  return std::min({halo.left, halo.top, halo.right, halo.bottom, most.left - halo.left, most.top - halo.top,
+                   most.right - halo.right, most.bottom - halo.bottom}) >= 0;
 }
 
 // A lone tile has few tasks, and gains nothing by staying resident.
@@ -39,7 +45,7 @@ class Run {
         rule_(rule),
         plan_(plan),
         ghosts_(rule.exchange() == Exchange::ghost),
-        tiling_(grid.extent(), plan.tile),
+        tiling_(grid.extent(), plan.tile, plan.periodic),
         codelet_(session.codelet(rule.name())),
         rounds_(tiling_.size(), kInFlightPerWorker * session.workers()) {
     const Index bytes = scratch_bytes(rule, largest_padded(tiling_, plan.halo), grid.cell_bytes());
@@ -76,7 +82,7 @@ class Run {
         unrest[tile] = rule_.unrest(grid_.window(tiling_.bounds(tile))).placed_in(tiling_.bounds(tile));
       }
     });
-    for (const Rect cells : unrest) wake(cells.grown(ghosts_ ? plan_.halo : 0), 0);
+    for (const Rect cells : unrest) wake(cells.grown(ghosts_ ? plan_.halo.opposite() : 0), 0);
   }
 
   Index steps_in(Index round) const {
@@ -89,13 +95,14 @@ class Run {
       all_awake_in_ = round;
       cells = grid_.bounds();
     }
-    tiling_.for_each_touching(cells, [&](Index tile) { rounds_.wake({tile, round}); });
+    tiling_.for_each_image(cells, [&](Index tile, Rect /*copy*/) { rounds_.wake({tile, round}); });
   }
 
   // Made on first use, so that a tile that never wakes costs nothing.
   TileData& data(Index tile) {
     if (!tiles_[tile]) {
-      tiles_[tile] = std::make_unique<TileData>(grid_, tiling_.bounds(tile), rule_.exchange(), plan_.halo);
+      tiles_[tile] = std::make_unique<TileData>(grid_, tiling_.bounds(tile), tiling_.reach(),
+                                                rule_.exchange(), plan_.halo);
     }
     return *tiles_[tile];
   }
@@ -105,8 +112,9 @@ class Run {
   }
 
   void submit(Turn turn) {
-    auto work = std::make_shared<TileTask>(tiling_.bounds(turn.tile), plan_.halo, grid_.extent(),
-                                           steps_in(turn.round));
+    auto work = std::make_shared<TileTask>(tiling_.bounds(turn.tile), plan_.halo, tiling_.reach());
+    work->step.steps = steps_in(turn.round);
+    work->step.steps_before = turn.round * plan_.depth;
     const Rect padded = work->step.padded;
 
     runtime::Task task;
@@ -115,13 +123,14 @@ class Run {
       task.accesses.push_back({&data(turn.tile).resident(bytes), runtime::Mode::read_write});
       work->resident = true;
     }
-    tiling_.for_each_touching(padded, [&](Index neighbour) {
-      if (neighbour == turn.tile || (!ghosts_ && !tiles_[neighbour])) return;
+    tiling_.for_each_image(padded, [&](Index neighbour, Rect copy) {
+      const Rect image = tiling_.bounds(neighbour).placed_in(copy);
+      if (image == work->bounds || (!ghosts_ && !tiles_[neighbour])) return;
       const TileData::Edges& edges = data(neighbour).edges_before(turn.round);
       if (!ghosts_ && edges.round != turn.round - 1) return;  // older overflow has been delivered
-      const Edge& edge = edges.sides[side_facing(tiling_.bounds(neighbour), work->bounds)];
+      const Edge& edge = edges.sides[side_facing(image, work->bounds)];
       task.accesses.push_back({&edge.handle, runtime::Mode::read});
-      work->edges_read.push_back(edge.cells);
+      work->edges_read.push_back(edge.cells.placed_in(copy));
     });
     for (const Edge& edge : data(turn.tile).claim_edges(turn.round).sides) {
       if (edge.cells.empty()) continue;
@@ -147,7 +156,11 @@ class Run {
     if (steps_remain || !ghosts_) {
       for (const Rect cells : work.stirred) wake(cells, turn.round + 1);
     }
+    const Index ended = rounds_.rounds_ended();
     rounds_.finish(turn);
+    for (Index round = ended; round < rounds_.rounds_ended(); ++round) {
+      rule_.reached(std::min(round * plan_.depth + plan_.depth, plan_.step_limit.value_or(INT64_MAX)));
+    }
     submit_ready();
   }
 
@@ -155,7 +168,7 @@ class Run {
     runtime::Codelet& codelet = session_.codelet(rule_.name() + "_write_back");
     for (Index tile = 0; tile < tiling_.size(); ++tile) {
       if (!tiles_[tile] || !tiles_[tile]->has_resident()) continue;
-      const TileStep step = TileTask(tiling_.bounds(tile), plan_.halo, grid_.extent(), 0).step;
+      const TileStep step = TileTask(tiling_.bounds(tile), plan_.halo, tiling_.reach()).step;
       group_->wait_for_fewer_than(kInFlightPerWorker * session_.workers());
       group_->submit(codelet, {.accesses = {{&data(tile).body(), runtime::Mode::read_write},
                                             {&data(tile).resident(0), runtime::Mode::read_write}},
@@ -193,7 +206,7 @@ class Run {
 }  // namespace
 
 double overhead_bytes(const Rule& rule, Extent grid, Index cell_bytes, const Plan& plan, Index workers) {
-  const Tiling tiling(grid, plan.tile);
+  const Tiling tiling(grid, plan.tile, plan.periodic);
   const Extent padded = largest_padded(tiling, plan.halo);
   const Index edge_bytes = 2 * (padded.cells() - tiling.tile().cells()) * cell_bytes;
   const Index handle_bytes = (2 + 2 * Index{kSides.size()}) * runtime::Handle::kOverheadBytes;
@@ -204,9 +217,12 @@ double overhead_bytes(const Rule& rule, Extent grid, Index cell_bytes, const Pla
 }
 
 Outcome run(runtime::Session& session, RawView grid, Rule& rule, const Plan& plan, const Observer& observer) {
-  if (grid.bounds().empty() || Rect::of(plan.tile).empty() || plan.depth < 1 || plan.halo < 1 ||
-      plan.halo > Tiling(grid.extent(), plan.tile).deepest_halo()) {
-    throw std::invalid_argument("A plan needs cells, a depth from 1, and a halo from 1 to the tile's size.");
+  if (grid.bounds().empty() || Rect::of(plan.tile).empty() || plan.depth < 1 ||
+      !fits(plan.halo, Tiling(grid.extent(), plan.tile, plan.periodic).deepest_halos())) {
+    throw std::invalid_argument("A plan needs cells, a depth from 1, and a halo no deeper than a tile.");
+  }
+  if ((plan.periodic.columns || plan.periodic.rows) && rule.exchange() != Exchange::ghost) {
+    throw std::invalid_argument("A periodic grid needs ghosts.");
   }
   return Run(session, grid, rule, plan).to_the_end(observer);
 }

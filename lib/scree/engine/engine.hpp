@@ -5,16 +5,18 @@
 #include <optional>
 
 #include "scree/engine/rule.hpp"
+#include "scree/geometry/tiling.hpp"
 #include "scree/runtime/session.hpp"
 
 namespace scree::engine {
 
 struct Plan {
   Extent tile;
-  Index depth = 1;  // steps a task
-  Index halo = 1;   // cells; at most a tile. Ghosts must cover all that `depth` steps can reach
+  Index depth = 1;   // steps a task
+  Margins halo = 1;  // cells; at most a tile. Ghosts must cover all that `depth` steps can reach
   std::optional<Index> step_limit;
-  bool lazy = true;  // otherwise every tile gets a task in every round
+  bool lazy = true;        // otherwise every tile gets a task in every round
+  Periodic periodic = {};  // for ghosts only
 };
 
 struct Progress {

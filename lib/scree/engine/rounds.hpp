@@ -33,6 +33,7 @@ class Rounds {
   // A round lasts as long as its longest task. Returns by how many steps this one lengthens it.
   Index lengthen(Index round, Index steps);
 
+  Index rounds_ended() const { return oldest_; }
   Index tiles_in_oldest_round() const { return tally(oldest_).woken; }
 
  private:

@@ -17,11 +17,12 @@ enum class Exchange {
   overflow,
 };
 
-// One task's share. A side on the grid's boundary has no halo.
+// One task's share. A side on the grid's boundary has no halo, unless that axis is periodic.
 struct TileStep {
-  Rect padded;  // the tile and its halo, within the grid
+  Rect padded;  // the tile and its halo, within the grid or past a periodic end
   Rect owned;   // the tile, within `padded`
   Index steps = 0;
+  Index steps_before = 0;  // in earlier rounds of this run
 };
 
 struct TileReport {
@@ -51,6 +52,18 @@ class Rule {
   virtual TileReport advance(const TileStep& step, RawView cells, std::byte* workspace) = 0;
   // Overflow only: adds a neighbour's overflow to the padded tile.
   virtual void absorb(const TileStep& /*step*/, RawView /*cells*/, Patch /*overflow*/) {}
+
+  // Optional, for ghosts: a rule whose kernel passes through a tile only once can do without the padded copy.
+  // It then gets the tile and its halo where they lie, and `advance` only if there is no halo.
+  virtual bool streams() const { return false; }
+  virtual TileReport advance_streaming(const TileStep& /*step*/, RawView /*body*/,
+                                       std::span<const Patch> /*halo*/, std::byte* /*workspace*/) {
+    return {};
+  }
+
+  // Optional: every tile has come this many steps. Calls are in order and one at a time, and until one
+  // returns, no task starts more than a round past it.
+  virtual void reached(Index /*steps*/) {}
 
   // Optional, for ghosts: a rule whose kernel has a layout of its own can keep each tile in it between tasks,
   // so that only halos and edges are converted. `state` is this long, and zero at first.

@@ -7,8 +7,8 @@ Side side_facing(Rect tile, Rect neighbour) {
   return neighbour.left < tile.left ? west : east;
 }
 
-Rect edge_cells(Rect tile, Side side, Extent grid, Exchange exchange, Index halo) {
-  const Rect padded = tile.grown(halo).clipped(Rect::of(grid));
+Rect edge_cells(Rect tile, Side side, Rect reach, Exchange exchange, Margins halo) {
+  const Rect padded = tile.grown(exchange == Exchange::ghost ? halo.opposite() : halo).clipped(reach);
   const std::array<Rect, kSides.size()> outside{Rect{padded.left, padded.top, padded.right, tile.top},
                                                 Rect{padded.left, tile.bottom, padded.right, padded.bottom},
                                                 Rect{padded.left, tile.top, tile.left, tile.bottom},
@@ -17,11 +17,12 @@ Rect edge_cells(Rect tile, Side side, Extent grid, Exchange exchange, Index halo
   return exchange == Exchange::overflow ? outside[side] : outside[side].grown(halo).clipped(tile);
 }
 
-TileData::TileData(RawView grid, Rect bounds, Exchange exchange, Index halo) : body_(grid.window(bounds)) {
+TileData::TileData(RawView grid, Rect bounds, Rect reach, Exchange exchange, Margins halo)
+    : body_(grid.window(bounds)) {
   for (Edges& edges : edges_) {
     for (const Side side : kSides) {
       Edge& edge = edges.sides[side];
-      edge.cells = edge_cells(bounds, side, grid.extent(), exchange, halo);
+      edge.cells = edge_cells(bounds, side, reach, exchange, halo);
       if (edge.cells.empty()) continue;
       edge.storage = RawGrid(edge.cells.extent(), grid.cell_bytes());
       if (exchange == Exchange::ghost && &edges == &edges_[0]) {

@@ -16,9 +16,9 @@ inline constexpr std::array kSides{north, south, west, east};
 // The side of `tile` that `neighbour` reads.
 Side side_facing(Rect tile, Rect neighbour);
 
-// The grid's cells that one edge carries: inside the tile for ghosts, outside for overflow. Empty on the
-// grid's boundary.
-Rect edge_cells(Rect tile, Side side, Extent grid, Exchange exchange, Index halo);
+// The grid's cells that one edge carries: inside the tile for ghosts, outside for overflow. Empty where
+// no tile would read it. `reach` is the tiling's.
+Rect edge_cells(Rect tile, Side side, Rect reach, Exchange exchange, Margins halo);
 
 struct Edge {
   Rect cells;
@@ -29,7 +29,7 @@ struct Edge {
 // Two sets of edges let a tile write one round's while its neighbours still read the last.
 class TileData {
  public:
-  TileData(RawView grid, Rect bounds, Exchange exchange, Index halo);
+  TileData(RawView grid, Rect bounds, Rect reach, Exchange exchange, Margins halo);
 
   struct Edges {
     std::array<Edge, kSides.size()> sides;

@@ -46,12 +46,13 @@ TileReport advance_copy(Rule& rule, const TileStep& step, RawView body, std::spa
 }  // namespace
 
 Index scratch_bytes(const Rule& rule, Extent padded, Index cell_bytes) {
-  return padded_pitch(padded) * padded.height * cell_bytes + rule.workspace_bytes(padded, cell_bytes);
+  const Index copy_bytes = rule.streams() ? 0 : padded_pitch(padded) * padded.height * cell_bytes;
+  return copy_bytes + rule.workspace_bytes(padded, cell_bytes);
 }
 
-TileTask::TileTask(Rect tile, Index halo_depth, Extent grid, Index steps) : bounds(tile), halo(halo_depth) {
-  const Rect padded = tile.grown(halo).clipped(Rect::of(grid));
-  step = {padded, tile.relative_to(padded), steps};
+TileTask::TileTask(Rect tile, Margins halo_depths, Rect reach) : bounds(tile), halo(halo_depths) {
+  step.padded = tile.grown(halo).clipped(reach);
+  step.owned = tile.relative_to(step.padded);
 }
 
 void TileTask::run(Rule& rule, std::span<const RawView> buffers, std::byte* scratch) {
@@ -70,8 +71,11 @@ void TileTask::run(Rule& rule, std::span<const RawView> buffers, std::byte* scra
   const auto direct = resident ? rule.advance_resident(step, state, body, incoming, outgoing) : std::nullopt;
   if (direct) {
     report = *direct;
-  } else if (step.padded == bounds) {
-    report = rule.advance(step, body, scratch);
+  } else if (step.padded == bounds || rule.streams()) {
+    report = step.padded == bounds ? rule.advance(step, body, scratch)
+                                   : rule.advance_streaming(step, body, incoming, scratch);
+    for (const Patch& edge : outgoing)
+      copy_cells(body.window(edge.where.relative_to(step.owned)), edge.cells);
   } else {
     report = advance_copy(rule, step, body, incoming, outgoing, scratch);
   }
@@ -80,7 +84,7 @@ void TileTask::run(Rule& rule, std::span<const RawView> buffers, std::byte* scra
     if (!ghosts) {
       note_overflow(outgoing[i].cells, edges_written[i], bounds, stirred);
     } else if (report.restless) {
-      stirred.push_back(rule.unrest(outgoing[i].cells).placed_in(edges_written[i]).grown(halo));
+      stirred.push_back(rule.unrest(outgoing[i].cells).placed_in(edges_written[i]).grown(halo.opposite()));
     }
   }
 }

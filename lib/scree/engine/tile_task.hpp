@@ -8,16 +8,16 @@
 
 namespace scree::engine {
 
-// Rectangles are within the grid. The buffers come in this order: the tile, its resident state if it has one,
-// each edge read, each edge written.
+// Rectangles are within the tiling's reach. The buffers come in this order: the tile, its resident state if
+// it has one, each edge read, each edge written.
 struct TileTask {
-  TileTask(Rect tile, Index halo_depth, Extent grid, Index steps);
+  TileTask(Rect tile, Margins halo_depths, Rect reach);
 
   // `scratch` holds `scratch_bytes` and lies on a cache-line boundary.
   void run(Rule& rule, std::span<const RawView> buffers, std::byte* scratch);
 
   Rect bounds;
-  Index halo;
+  Margins halo;
   TileStep step;
   bool resident = false;
   std::vector<Rect> edges_read;

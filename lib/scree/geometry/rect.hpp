@@ -19,6 +19,22 @@ struct Extent {
   constexpr bool operator==(const Extent&) const = default;
 };
 
+// Cells beyond each side of a rectangle.
+struct Margins {
+  // NOLINTNEXTLINE(google-explicit-constructor): most margins are the same all round
+  constexpr Margins(Index all = 0) : Margins(all, all, all, all) {}
+  constexpr Margins(Index west, Index north, Index east, Index south)
+      : left(west), top(north), right(east), bottom(south) {}
+
+  // If a cell reads this far, its readers lie that far.
+  constexpr Margins opposite() const { return {right, bottom, left, top}; }
+
+  Index left;
+  Index top;
+  Index right;
+  Index bottom;
+};
+
 // Columns [left, right) of rows [top, bottom).
 struct Rect {
   Index left = 0;
@@ -37,8 +53,8 @@ struct Rect {
   }
 
   // An empty rectangle stays empty.
-  constexpr Rect grown(Index margin) const {
-    return empty() ? Rect{} : Rect{left - margin, top - margin, right + margin, bottom + margin};
+  constexpr Rect grown(Margins by) const {
+    return empty() ? Rect{} : Rect{left - by.left, top - by.top, right + by.right, bottom + by.bottom};
   }
 
   constexpr Rect clipped(const Rect& bounds) const {

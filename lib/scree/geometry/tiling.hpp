@@ -5,10 +5,17 @@
 
 namespace scree {
 
+// The axes on which a grid's far end joins its near one.
+struct Periodic {
+  bool columns = false;
+  bool rows = false;
+};
+
 class Tiling {
  public:
-  Tiling(Extent grid, Extent tile)
+  Tiling(Extent grid, Extent tile, Periodic periodic = {})
       : grid_(grid),
+        periodic_(periodic),
         tile_{std::min(tile.width, grid.width), std::min(tile.height, grid.height)},
         counts_{divide_up(grid.width, tile_.width), divide_up(grid.height, tile_.height)} {}
 
@@ -35,14 +42,36 @@ class Tiling {
     }
   }
 
-  // The deepest halo that reaches no farther than the next tile.
-  Index deepest_halo() const {
-    return std::min(counts_.width > 1 ? tile_.width : INT64_MAX,
-                    counts_.height > 1 ? tile_.height : INT64_MAX);
+  // The grid, and on a periodic axis a copy of it at each end.
+  Rect reach() const {
+    const Index across = periodic_.columns ? grid_.width : 0;
+    const Index down = periodic_.rows ? grid_.height : 0;
+    return Rect::of(grid_).grown({across, down, across, down});
   }
+
+  // As `for_each_touching`, but over the reach. `action` also gets the copy of the grid that the tile is in.
+  template <class Action>
+  void for_each_image(Rect cells, const Action& action) const {
+    const Rect all = reach();
+    for (Index top = all.top; top < all.bottom; top += grid_.height) {
+      for (Index left = all.left; left < all.right; left += grid_.width) {
+        const Rect copy{left, top, left + grid_.width, top + grid_.height};
+        for_each_touching(cells.relative_to(copy), [&](Index tile) { action(tile, copy); });
+      }
+    }
+  }
+
+  // On each side, the deepest halo that is no deeper than a tile.
+  Margins deepest_halos() const {
+    const Index across = counts_.width > 1 || periodic_.columns ? tile_.width : INT64_MAX;
+    const Index down = counts_.height > 1 || periodic_.rows ? tile_.height : INT64_MAX;
+    return {across, down, across, down};
+  }
+  Index deepest_halo() const { return std::min(deepest_halos().left, deepest_halos().top); }
 
  private:
   Extent grid_;
+  Periodic periodic_;
   Extent tile_;
   Extent counts_;
 };

@@ -69,7 +69,7 @@ TileJob TopplingRule::job_for(const engine::TileStep& step) const {
       .order = plan_.order,
       .sweeps = step.steps,
       .lazy = plan_.lazy,
-      .overflow_depth = plan_.overflow_zones ? plan_.halo : 0,
+      .overflow_depth = plan_.overflow_zones ? plan_.halo.left : 0,
       .padded = step.padded,
       .owned = mirrors_ ? step.owned.clipped(Rect::of(mirrors_->kept).relative_to(step.padded)) : step.owned,
       .l1_bytes = l1_bytes_};
