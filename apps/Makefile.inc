@@ -2,6 +2,7 @@ noinst_LIBRARIES += apps/libapps.a
 apps_libapps_a_SOURCES = \
   apps/common/command_line.cpp \
   apps/common/command_line.hpp \
+  apps/common/json_report.hpp \
   apps/common/numbers.cpp \
   apps/common/numbers.hpp \
   apps/common/progress_bar.cpp \
@@ -13,10 +14,18 @@ apps_libapps_a_SOURCES = \
   apps/sandpile/report.cpp \
   apps/sandpile/report.hpp \
   apps/sandpile/request.cpp \
-  apps/sandpile/request.hpp
+  apps/sandpile/request.hpp \
+  apps/wave/app.cpp \
+  apps/wave/app.hpp \
+  apps/wave/files.cpp \
+  apps/wave/files.hpp \
+  apps/wave/request.cpp \
+  apps/wave/request.hpp
 
-bin_PROGRAMS = apps/asandpile apps/ssandpile
+bin_PROGRAMS = apps/asandpile apps/ssandpile apps/wave2d
 apps_asandpile_SOURCES = apps/asandpile.cpp
 apps_asandpile_LDADD = apps/libapps.a $(LDADD)
 apps_ssandpile_SOURCES = apps/ssandpile.cpp
 apps_ssandpile_LDADD = apps/libapps.a $(LDADD)
+apps_wave2d_SOURCES = apps/wave2d.cpp
+apps_wave2d_LDADD = apps/libapps.a $(LDADD)

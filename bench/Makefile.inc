@@ -1,5 +1,9 @@
 EXTRA_PROGRAMS += bench/bench
-bench_bench_SOURCES = bench/bench.cpp
+bench_bench_SOURCES = \
+  bench/groups.hpp \
+  bench/main.cpp \
+  bench/sandpile.cpp \
+  bench/wave.cpp
 
 .PHONY: bench
 bench: bench/bench$(EXEEXT)

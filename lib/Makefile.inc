@@ -2,6 +2,7 @@ noinst_LIBRARIES += lib/libscree.a
 lib_libscree_a_SOURCES = \
   codelets/instruction_set.cpp \
   codelets/instruction_set.hpp \
+  codelets/pinned-inl.hpp \
   codelets/sandpile/autovectorised.cpp \
   codelets/sandpile/bits.cpp \
   codelets/sandpile/bits.hpp \
@@ -19,6 +20,15 @@ lib_libscree_a_SOURCES = \
   codelets/sandpile/tile.cpp \
   codelets/sandpile/tile.hpp \
   codelets/sandpile/wavefront-inl.hpp \
+  codelets/wave/flush_to_zero.hpp \
+  codelets/wave/march-inl.hpp \
+  codelets/wave/plain.cpp \
+  codelets/wave/plain.hpp \
+  codelets/wave/point.hpp \
+  codelets/wave/rows-inl.hpp \
+  codelets/wave/tile.cpp \
+  codelets/wave/tile.hpp \
+  codelets/wave/window-inl.hpp \
   lib/scree/engine/engine.cpp \
   lib/scree/engine/engine.hpp \
   lib/scree/engine/rounds.cpp \
@@ -41,6 +51,10 @@ lib_libscree_a_SOURCES = \
   lib/scree/io/output_file.hpp \
   lib/scree/io/picture.cpp \
   lib/scree/io/picture.hpp \
+  lib/scree/io/png_read.cpp \
+  lib/scree/io/png_read.hpp \
+  lib/scree/io/wav.cpp \
+  lib/scree/io/wav.hpp \
   lib/scree/runtime/bands.cpp \
   lib/scree/runtime/bands.hpp \
   lib/scree/runtime/codelet.hpp \
@@ -50,6 +64,7 @@ lib_libscree_a_SOURCES = \
   lib/scree/runtime/machine.hpp \
   lib/scree/runtime/session.cpp \
   lib/scree/runtime/session.hpp \
+  lib/scree/runtime/stopwatch.hpp \
   lib/scree/runtime/tasks.cpp \
   lib/scree/runtime/tasks.hpp \
   lib/scree/sandpile/head_start/apply_guess.cpp \
@@ -90,4 +105,29 @@ lib_libscree_a_SOURCES = \
   lib/scree/sandpile/topple.cpp \
   lib/scree/sandpile/topple.hpp \
   lib/scree/sandpile/verify.cpp \
-  lib/scree/sandpile/verify.hpp
+  lib/scree/sandpile/verify.hpp \
+  lib/scree/wave/medium.cpp \
+  lib/scree/wave/medium.hpp \
+  lib/scree/wave/modes.cpp \
+  lib/scree/wave/modes.hpp \
+  lib/scree/wave/picture.cpp \
+  lib/scree/wave/picture.hpp \
+  lib/scree/wave/plain.cpp \
+  lib/scree/wave/plain.hpp \
+  lib/scree/wave/plan.cpp \
+  lib/scree/wave/plan.hpp \
+  lib/scree/wave/probes.hpp \
+  lib/scree/wave/recording.cpp \
+  lib/scree/wave/recording.hpp \
+  lib/scree/wave/rule.cpp \
+  lib/scree/wave/rule.hpp \
+  lib/scree/wave/sheet.cpp \
+  lib/scree/wave/sheet.hpp \
+  lib/scree/wave/solve.cpp \
+  lib/scree/wave/solve.hpp \
+  lib/scree/wave/sound.cpp \
+  lib/scree/wave/sound.hpp \
+  lib/scree/wave/spectrum.cpp \
+  lib/scree/wave/spectrum.hpp \
+  lib/scree/wave/starts.cpp \
+  lib/scree/wave/starts.hpp

@@ -1,6 +1,7 @@
 EXTRA_PROGRAMS += tests/scree_tests
 tests_scree_tests_SOURCES = \
   tests/apps/sandpile_test.cpp \
+  tests/apps/wave_test.cpp \
   tests/engine/engine_test.cpp \
   tests/geometry/geometry_test.cpp \
   tests/io/npy_read_test.cpp \
@@ -14,11 +15,14 @@ tests_scree_tests_SOURCES = \
   tests/sandpile/topple_test.cpp \
   tests/support/answers.hpp \
   tests/support/command.hpp \
+  tests/support/npy.hpp \
   tests/support/piles.hpp \
   tests/support/png.hpp \
   tests/support/random.hpp \
   tests/support/reference.hpp \
-  tests/support/scratch.hpp
+  tests/support/scratch.hpp \
+  tests/support/targets.hpp \
+  tests/wave/solve_test.cpp
 TEST_DEFINES = -DBOOST_TEST_DYN_LINK -DSCREE_SOURCE_DIR='"$(abs_top_srcdir)"' \
   -DSCREE_BUILD_DIR='"$(abs_top_builddir)"'
 tests_scree_tests_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_DEFINES)

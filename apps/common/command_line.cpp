@@ -66,6 +66,12 @@ void CommandLine::add(const Flag& flag, std::optional<Index>& count, Index least
   });
 }
 
+void CommandLine::add(const Flag& flag, std::optional<double>& number) {
+  add(flag, [&number, name = names_of(flag).front()](const std::string& value) {
+    number = parse_real(value, name);
+  });
+}
+
 bool CommandLine::parse(std::vector<std::string> arguments) {
   for (const Flag& flag : flags_) {
     const auto names = names_of(flag);

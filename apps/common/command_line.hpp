@@ -33,6 +33,7 @@ class CommandLine {
   void add(const Flag& flag, bool& given);
   void add(const Flag& flag, std::optional<std::string>& text);
   void add(const Flag& flag, std::optional<Index>& count, Index least);
+  void add(const Flag& flag, std::optional<double>& number);
 
   // Returns false if it has printed the help or the version instead. Throws InputError.
   bool parse(std::vector<std::string> arguments);

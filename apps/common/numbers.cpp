@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+#include <cmath>
 #include <optional>
 #include <string>
 
@@ -58,6 +60,16 @@ Index parse_count(std::string_view text, std::string_view flag, Index least) {
     throw InputError(fmt::format("{} takes a whole number from {}, not '{}'.", flag, least, text));
   }
   return static_cast<Index>(*value);
+}
+
+double parse_real(std::string_view text, std::string_view flag) {
+  const std::string_view bare = text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
+  double value = 0;
+  const auto [end, error] = std::from_chars(bare.data(), bare.data() + bare.size(), value);
+  if (error != std::errc() || end != bare.data() + bare.size() || !std::isfinite(value)) {
+    throw InputError(fmt::format("{} takes a finite number such as 0.25, not '{}'.", flag, text));
+  }
+  return value;
 }
 
 Extent parse_extent(std::string_view text, std::string_view flag, Index least) {

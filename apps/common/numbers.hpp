@@ -10,6 +10,9 @@ namespace scree::apps {
 // A whole number from `least` to 2^63 - 1, read exactly: 1048576, 2^20, 1e6 or 2.5e6.
 Index parse_count(std::string_view text, std::string_view flag, Index least = 0);
 
+// A finite number, rounded once to a double.
+double parse_real(std::string_view text, std::string_view flag);
+
 // N, or WxH.
 Extent parse_extent(std::string_view text, std::string_view flag, Index least);
 

@@ -29,7 +29,7 @@ ProgressBar::~ProgressBar() {
 }
 
 void ProgressBar::show(std::optional<double> fraction, const std::string& text) {
-  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  const double seconds = stopwatch_.seconds();
   if (!on_terminal_ || seconds < 1) return;
 
   std::string bar(kBarWidth, ' ');

@@ -1,9 +1,10 @@
 // One line of progress on standard error: only on a terminal, and only once a run has lasted a second.
 #pragma once
 
-#include <chrono>
 #include <optional>
 #include <string>
+
+#include "scree/runtime/stopwatch.hpp"
 
 namespace scree::apps {
 
@@ -18,7 +19,7 @@ class ProgressBar {
   void show(std::optional<double> fraction, const std::string& text);
 
  private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  runtime::Stopwatch stopwatch_;
   bool on_terminal_;
   bool shown_ = false;
 };

@@ -26,6 +26,10 @@ void SharedFlags::declare(CommandLine& line, const std::vector<std::string>& for
   line.add({"-n,--no-display", "", "Show no window (the default)"}, no_display_);
 }
 
+void warn_of_worker_cap(const std::string& program, const runtime::Session& session) {
+  if (const auto notice = session.worker_cap_notice()) fmt::print(stderr, "{}: {}\n", program, *notice);
+}
+
 void check_output(const std::filesystem::path& path, const std::vector<std::string>& formats) {
   if (std::find(formats.begin(), formats.end(), io::extension_of(path)) == formats.end()) {
     throw InputError(fmt::format("Can't tell the format of '{}': its name must end in {}.", path.string(),

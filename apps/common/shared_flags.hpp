@@ -27,6 +27,9 @@ struct SharedFlags {
   bool no_display_ = false;
 };
 
+// Says so on standard error if StarPU gave fewer workers than were wanted.
+void warn_of_worker_cap(const std::string& program, const runtime::Session& session);
+
 // Throws InputError unless the path ends in one of `formats` and can be written.
 void check_output(const std::filesystem::path& path, const std::vector<std::string>& formats);
 

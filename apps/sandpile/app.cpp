@@ -4,6 +4,7 @@
 
 #include "apps/common/progress_bar.hpp"
 #include "apps/sandpile/report.hpp"
+#include "scree/runtime/stopwatch.hpp"
 #include "scree/sandpile/starts.hpp"
 #include "scree/sandpile/verify.hpp"
 
@@ -43,18 +44,16 @@ sandpile::Stabilised solve(runtime::Session& session, const SandpileRequest& req
 
 void run(const SandpileRequest& request) {
   runtime::Session session(request.shared.session);
-  if (const auto notice = session.worker_cap_notice()) {
-    fmt::print(stderr, "{}: {}\n", program_name(request.options.settings.order), *notice);
-  }
+  warn_of_worker_cap(program_name(request.options.settings.order), session);
 
-  const auto began = std::chrono::steady_clock::now();
+  const runtime::Stopwatch stopwatch;
   const sandpile::Stabilised result = solve(session, request);
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began;
+  const double seconds = stopwatch.seconds();
 
   if (request.verify)
     sandpile::verify(result.start.view(), result.heights.view(), result.odometer.view(), result.stable);
   write_files(request, result);
-  print_report(request, session, result, elapsed.count());
+  print_report(request, session, result, seconds);
 }
 
 }  // namespace

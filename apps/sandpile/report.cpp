@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
+#include "apps/common/json_report.hpp"
 #include "scree/io/npy.hpp"
 #include "scree/io/output_file.hpp"
 #include "scree/sandpile/picture.hpp"
@@ -11,8 +10,6 @@
 
 namespace scree::apps {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr const char* kVariant = "starpu";
 
@@ -28,14 +25,8 @@ std::string dump_name(const SandpileRequest& request, const sandpile::Stabilised
                      result.iterations);
 }
 
-template <class Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
-
 Json as_json(const SandpileRequest& request, const runtime::Session& session,
              const sandpile::Stabilised& result, double seconds) {
-  const runtime::TaskCounts tasks = session.tasks_run();
   Json json;
   json["kernel"] = easypap_kernel(request);
   json["variant"] = kVariant;
@@ -52,10 +43,7 @@ Json as_json(const SandpileRequest& request, const runtime::Session& session,
   json["tile_height"] = result.plan.tile.height;
   json["depth"] = result.plan.depth;
   json["lazy"] = result.plan.lazy;
-  json["workers"] = session.workers();
-  json["scheduler"] = session.scheduler();
-  json["seconds"] = seconds;
-  json["tasks"] = {{"cpu", tasks.cpu}, {"opencl", tasks.opencl}, {"cuda", tasks.cuda}};
+  add_run(json, session, seconds);
   json["head_start"] = result.guessed;
   if (request.verify) json["verified"] = true;
   json["stable"] = result.stable;
@@ -93,7 +81,7 @@ void print_report(const SandpileRequest& request, const runtime::Session& sessio
   if (request.shared.json) {
     Json json = as_json(request, session, result, seconds);
     if (request.show_hash) json["hash"] = hash;
-    std::string text = json.dump(-1, ' ', false, Json::error_handler_t::replace);
+    std::string text = one_line(json);
     // JSON's numbers have no limit, but the library's stop at 64 bits.
     if (request.options.keep_odometer)
       text.insert(text.size() - 1, fmt::format(",\"topplings\":{}", topplings));

@@ -13,6 +13,7 @@
 
 #include <hwy/highway.h>
 
+#include "codelets/pinned-inl.hpp"
 #include "codelets/sandpile/sweep.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -22,14 +23,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class Lane>
 using Tag = hn::CappedTag<Lane, kWidestVectorBytes / sizeof(Lane)>;
 
-// Keeps a value in a register as it is. GCC would load it again for each use, or work it out another way.
-template <class Vector>
-HWY_INLINE Vector pinned(Vector vector) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
-  asm("" : "+v"(vector.raw));
-#endif
-  return vector;
-}
+using scree::HWY_NAMESPACE::pinned;
 
 template <class Lane>
 HWY_INLINE hn::Vec<Tag<Lane>> load_once(const Lane* from) {

@@ -2,6 +2,7 @@
 
 #include "scree/geometry/error.hpp"
 #include "scree/io/npy.hpp"
+#include "tests/support/npy.hpp"
 #include "tests/support/random.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -9,13 +10,6 @@ namespace scree::test {
 namespace {
 
 using Values = std::vector<std::uint64_t>;
-
-std::string npy(const std::string& type, const std::string& shape, const std::string& data,
-                bool fortran = false) {
-  const std::string header = "{'descr': '" + type + "', 'fortran_order': " + (fortran ? "True" : "False") +
-                             ", 'shape': " + shape + ", }\n";
-  return std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header + data;
-}
 
 struct Reading : Scratch {
   Values read(const std::string& bytes) const {
@@ -47,6 +41,25 @@ BOOST_AUTO_TEST_CASE(takes_every_integer_type_and_order) {
   BOOST_TEST(read(npy("<i2", "(1, 1)", "\1\2")) == Values{0x0201});
   BOOST_TEST(read(npy(">u4", "(1, 1)", "\1\2\3\4")) == Values{0x01020304});
   BOOST_TEST(read(npy("<i8", "(1, 1)", "\1\2\3\4\5\6\7\1")) == Values{0x0107060504030201});
+}
+
+BOOST_AUTO_TEST_CASE(reals_come_from_any_number_type) {
+  const auto real = [&](const std::string& type, const std::string& data) {
+    write_file(path() / "a.npy", npy(type, "(1, 1)", data));
+    double value = 0;
+    io::NpyReader(path() / "a.npy").read_reals([&](Index, Index, std::span<const double> run) {
+      value = run[0];
+    });
+    return value;
+  };
+  BOOST_TEST(real("<f8", bytes_of<double>({-0.1})) == -0.1);
+  BOOST_TEST(real(">f4", "\xc0\x49\x0f\xdb") == -3.14159274f);
+  BOOST_TEST(real(">f2", "\x35\x55") == 0.333251953125);
+  BOOST_TEST(real(">f2", "\x80\x01") == -0x1p-24);
+  BOOST_TEST(real("<i2", "\xfe\xff") == -2);
+  BOOST_TEST(real("|u1", "\xfe") == 254);
+  BOOST_CHECK_THROW(real(">f2", "\x7c\x01"), InputError);
+  BOOST_CHECK_THROW(real("<c8", "abcdefgh"), InputError);
 }
 
 BOOST_AUTO_TEST_CASE(names_what_is_wrong) {

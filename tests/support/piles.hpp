@@ -1,12 +1,9 @@
 // Random starts for property tests.
 #pragma once
 
-#include <hwy/targets.h>
-
-#include <boost/test/unit_test.hpp>
-
 #include "tests/support/random.hpp"
 #include "tests/support/reference.hpp"
+#include "tests/support/targets.hpp"
 
 namespace scree::test {
 
@@ -34,18 +31,6 @@ inline ReferencePile random_pile(Random& random, Extent extent) {
     cells[random.between(0, extent.cells() - 1)] = random.pick(piles);
   }
   return {extent, cells};
-}
-
-// Calls `action` once for each instruction set that is both built in and runs here.
-template <class Action>
-void on_every_target(const Action& action) {
-  struct Restore {
-    ~Restore() { hwy::SetSupportedTargetsForTest(0); }
-  } restore;
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    BOOST_TEST_CONTEXT(hwy::TargetName(target)) { action(); }
-  }
 }
 
 }  // namespace scree::test

@@ -16,6 +16,9 @@ class Random {
   Index between(Index least, Index most) {
     return least + static_cast<Index>(engine_() % (most - least + 1));
   }
+  double real(double least, double most) {
+    return least + (most - least) * static_cast<double>(engine_() >> 11) * 0x1p-53;
+  }
   bool one_in(Index odds) { return between(1, odds) == 1; }
 
   template <class Item>

@@ -8,6 +8,7 @@
 #include <set>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace scree::test {
 
@@ -42,6 +43,18 @@ class Scratch {
 inline std::string read_file(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
   return {std::istreambuf_iterator<char>(file), {}};
+}
+
+// The lines of a CSV file, cut at the commas.
+inline std::vector<std::vector<std::string>> read_table(const std::filesystem::path& path) {
+  std::vector<std::vector<std::string>> table;
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    auto& cells = table.emplace_back(1);
+    for (const char letter : line)
+      letter == ',' ? static_cast<void>(cells.emplace_back()) : cells.back().push_back(letter);
+  }
+  return table;
 }
 
 inline void write_file(const std::filesystem::path& path, const std::string& bytes) {

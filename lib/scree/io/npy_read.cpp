@@ -4,7 +4,9 @@
 #include <bit>
 #include <cerrno>
 #include <charconv>
+#include <cmath>
 #include <cstring>
+#include <optional>
 #include <vector>
 
 #include "scree/geometry/error.hpp"
@@ -21,6 +23,23 @@ std::uint64_t decode(const char* bytes, Index count, bool big_endian) {
   for (Index i = 0; i < count; ++i)
     value = value << 8 | static_cast<std::uint8_t>(bytes[big_endian ? i : count - 1 - i]);
   return value;
+}
+
+double from_half_precision(std::uint64_t bits) {
+  const auto exponent = static_cast<int>(bits >> 10 & 31);
+  const auto fraction = static_cast<double>(bits & 1023);
+  const double size = exponent == 31
+                          ? HUGE_VAL
+                          : std::ldexp(fraction + (exponent > 0 ? 1024 : 0), std::max(exponent, 1) - 25);
+  return bits >> 15 != 0 ? -size : size;
+}
+
+double as_real(std::uint64_t bits, char kind, Index bytes) {
+  const Index unused_bits = 64 - 8 * bytes;
+  if (kind == 'i') return static_cast<double>(static_cast<std::int64_t>(bits << unused_bits) >> unused_bits);
+  if (kind != 'f') return static_cast<double>(bits);
+  if (bytes == 2) return from_half_precision(bits);
+  return bytes == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : std::bit_cast<double>(bits);
 }
 
 // What follows `key` in the header, a Python dictionary with its blanks and quotes taken out.
@@ -80,13 +99,13 @@ void NpyReader::parse_header(std::string header) {
   if (type.empty() || !(order.starts_with("True") || order.starts_with("False")))
     refuse("its header is damaged");
   if (type.size() != 3 || std::string_view("<>|=").find(type[0]) == std::string_view::npos ||
-      std::string_view("iub").find(type[1]) == std::string_view::npos ||
+      std::string_view("iubf").find(type[1]) == std::string_view::npos || type.ends_with("f1") ||
       std::string_view("1248").find(type[2]) == std::string_view::npos) {
-    refuse(
-        fmt::format("its type, '{}', is not an integer one; save it with .astype(int)", type.substr(0, 20)));
+    refuse(fmt::format("its type, '{}', is not a plain number; save it with .astype(int) or .astype(float)",
+                       type.substr(0, 20)));
   }
   big_endian_ = type[0] == '>' || (type[0] != '<' && std::endian::native == std::endian::big);
-  signed_ = type[1] == 'i';
+  type_ = type;
   item_bytes_ = type[2] - '0';
   columns_first_ = order.starts_with("True");
 
@@ -96,26 +115,46 @@ void NpyReader::parse_header(std::string header) {
   if (Rect::of(extent_).empty()) refuse("its array is empty");
 }
 
-void NpyReader::read(const std::function<void(Index, Index, std::span<const std::uint64_t>)>& take_run) {
+template <class Value, class Convert>
+void NpyReader::read_as(const Convert& convert, std::string_view fault,
+                        const std::function<void(Index, Index, std::span<const Value>)>& take_run) {
   constexpr Index kLongestRun = 1 << 16;
   const Extent stored = columns_first_ ? Extent{extent_.height, extent_.width} : extent_;
   file_.seekg(static_cast<std::streamoff>(data_start_));
-  std::vector<std::uint64_t> values;
+  std::vector<Value> values;
   for (Index line = 0; line < stored.height; ++line) {
     for (Index first = 0; first < stored.width; first += kLongestRun) {
       values.resize(std::min(kLongestRun, stored.width - first));
       const std::string bytes = take(std::ssize(values) * item_bytes_);
       for (Index i = 0; i < std::ssize(values); ++i) {
-        values[i] = decode(&bytes[i * item_bytes_], item_bytes_, big_endian_);
-        if (signed_ && values[i] >> (8 * item_bytes_ - 1) != 0) {
-          refuse(fmt::format("the value at [{}, {}] is negative", columns_first_ ? first + i : line,
-                             columns_first_ ? line : first + i));
+        const std::optional<Value> value = convert(decode(&bytes[i * item_bytes_], item_bytes_, big_endian_));
+        if (!value) {
+          refuse(fmt::format("the value at [{}, {}] is {}", columns_first_ ? first + i : line,
+                             columns_first_ ? line : first + i, fault));
         }
+        values[i] = *value;
         if (columns_first_) take_run(first + i, line, {&values[i], 1});
       }
       if (!columns_first_) take_run(line, first, values);
     }
   }
+}
+
+void NpyReader::read(const std::function<void(Index, Index, std::span<const std::uint64_t>)>& take_run) {
+  if (type_[1] == 'f')
+    refuse(fmt::format("its type, '{}', is not an integer one; save it with .astype(int)", type_));
+  const std::uint64_t sign = type_[1] == 'i' ? std::uint64_t{1} << (8 * item_bytes_ - 1) : 0;
+  read_as([sign](std::uint64_t bits) { return (bits & sign) == 0 ? std::optional(bits) : std::nullopt; },
+          "negative", take_run);
+}
+
+void NpyReader::read_reals(const std::function<void(Index, Index, std::span<const double>)>& take_run) {
+  read_as(
+      [this](std::uint64_t bits) {
+        const double value = as_real(bits, type_[1], item_bytes_);
+        return std::isfinite(value) ? std::optional(value) : std::nullopt;
+      },
+      "NaN or infinite", take_run);
 }
 
 std::string NpyReader::take(Index bytes) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <vector>
 
 #include "scree/geometry/grid.hpp"
 #include "scree/io/output_file.hpp"
@@ -12,13 +13,13 @@ namespace scree::io {
 namespace {
 
 // Format 1.0: magic, version, the length of what follows, and a Python dictionary padded to 64 bytes.
-std::string header_for(Extent extent, Index item_bytes) {
+std::string header_for(Extent extent, char kind, Index item_bytes) {
   constexpr std::string_view kMagicAndVersion("\x93NUMPY\x01\x00", 8);
   constexpr Index kPreamble = kMagicAndVersion.size() + 2;
   const char order = std::endian::native == std::endian::little ? '<' : '>';
   std::string dictionary =
-      fmt::format("{{'descr': '{}u{}', 'fortran_order': False, 'shape': ({}, {}), }}",
-                  item_bytes == 1 ? '|' : order, item_bytes, extent.height, extent.width);
+      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}, {}), }}",
+                  item_bytes == 1 ? '|' : order, kind, item_bytes, extent.height, extent.width);
   const Index length = round_up(kPreamble + std::ssize(dictionary) + 1, 64) - kPreamble;
   dictionary.resize(length - 1, ' ');
   return fmt::format("{}{:c}{:c}{}\n", kMagicAndVersion, length % 256, length / 256, dictionary);
@@ -28,8 +29,7 @@ std::string header_for(Extent extent, Index item_bytes) {
 
 void write_npy(const std::filesystem::path& path, RawView cells, Index item_bytes) {
   OutputFile file(path);
-  const std::string header = header_for(cells.extent(), item_bytes);
-  file.write(std::as_bytes(std::span(header)));
+  file.write(header_for(cells.extent(), 'u', item_bytes));
 
   const RawGrid items({cells.width(), 1}, item_bytes);
   for (Index row = 0; row < cells.height(); ++row) {
@@ -37,6 +37,18 @@ void write_npy(const std::filesystem::path& path, RawView cells, Index item_byte
       visit_unsigned(items.view(), [&](auto to) { std::copy_n(from.row(row), from.width(), to.row(0)); });
     });
     file.write({items.view().row(0), static_cast<std::size_t>(items.view().row_bytes())});
+  }
+  file.commit();
+}
+
+void write_npy(const std::filesystem::path& path, Extent extent,
+               const std::function<void(Index row, std::span<double>)>& fill_row) {
+  OutputFile file(path);
+  file.write(header_for(extent, 'f', sizeof(double)));
+  std::vector<double> values(extent.width);
+  for (Index row = 0; row < extent.height; ++row) {
+    fill_row(row, values);
+    file.write(std::as_bytes(std::span(values)));
   }
   file.commit();
 }

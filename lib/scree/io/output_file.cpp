@@ -66,10 +66,9 @@ void OutputFile::write(std::span<const std::byte> bytes) {
 }
 
 void OutputFile::commit() {
-  const int descriptor = fileno(file_.get());
-  if (std::fflush(file_.get()) != 0 || fsync(descriptor) != 0) fail();
+  if (std::fflush(file_.get()) != 0 || fsync(descriptor()) != 0) fail();
   if (!temporary_exists_) {
-    const std::string unnamed = fmt::format("/proc/self/fd/{}", descriptor);
+    const std::string unnamed = fmt::format("/proc/self/fd/{}", descriptor());
     if (linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
     temporary_exists_ = true;
   }

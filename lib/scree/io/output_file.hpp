@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <memory>
 #include <span>
+#include <string_view>
 
 namespace scree::io {
 
@@ -20,7 +21,11 @@ class OutputFile {
 
   // These throw std::runtime_error.
   void write(std::span<const std::byte> bytes);
+  void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
   void commit();
+
+  // For a library that writes the file itself, in place of `write`.
+  int descriptor() const { return fileno(file_.get()); }
 
  private:
   [[noreturn]] void fail() const;

@@ -13,6 +13,7 @@
 #include <string>
 
 #include "scree/geometry/error.hpp"
+#include "scree/runtime/stopwatch.hpp"
 
 namespace scree::runtime {
 namespace {
@@ -90,6 +91,32 @@ Machine probe_machine() {
   machine.l1_bytes = cache_bytes(topology, HWLOC_OBJ_L1CACHE, machine.l1_bytes);
   machine.l2_bytes = cache_bytes(topology, HWLOC_OBJ_L2CACHE, machine.l2_bytes);
   return machine;
+}
+
+double measure_clock_rate() {
+  // An addition takes one cycle anywhere, unless another thread shares the core. On x86 a multiplication
+  // takes three, which leaves that thread room.
+#ifdef __x86_64__
+  constexpr bool kMultiply = true;
+#else
+  constexpr bool kMultiply = false;
+#endif
+  constexpr int kLaps = 1 << 13;
+  constexpr int kLinksPerLap = 16;
+  double fastest = 0;
+  for (int trial = 0; trial < 8; ++trial) {
+    std::uint64_t value = 1;
+    const Stopwatch stopwatch;
+    for (int lap = 0; lap < kLaps; ++lap) {
+#pragma GCC unroll 16
+      for (int i = 0; i < kLinksPerLap; ++i) {
+        value = kMultiply ? value * value : value + value;
+        asm volatile("" : "+r"(value));  // so that each is done, and waits for the last
+      }
+    }
+    fastest = std::max(fastest, kLaps * kLinksPerLap * (kMultiply ? 3 : 1) / stopwatch.seconds());
+  }
+  return fastest;
 }
 
 void require_memory(double bytes, std::string_view what) {

@@ -15,6 +15,9 @@ struct Machine {
 
 Machine probe_machine();
 
+// This core's cycles a second, from timing a chain of dependent instructions for about a millisecond.
+double measure_clock_rate();
+
 // Throws InputError, naming `what` and both amounts, unless `bytes` more can be had.
 void require_memory(double bytes, std::string_view what);
 

@@ -79,6 +79,9 @@ Codelet::Codelet(const std::string& name) : symbol_("scree_" + name) {
 }
 
 Handle::Handle(RawView cells) {
+  if (std::max(cells.pitch(), cells.height()) > Index{UINT32_MAX}) {
+    throw std::length_error("StarPU can't hold a grid with a side of 2^32 cells or more.");
+  }
   starpu_data_handle_t handle = nullptr;
   starpu_matrix_data_register(&handle, STARPU_MAIN_RAM, reinterpret_cast<std::uintptr_t>(cells.row(0)),
                               cells.pitch(), cells.width(), cells.height(), cells.cell_bytes());

@@ -1,24 +1,21 @@
-// `make bench`: each group's first row is its baseline. BENCH=name runs one group.
+// Each table's first row is its baseline.
 #include <fmt/core.h>
 
-#include <chrono>
-#include <functional>
-#include <string>
 #include <utility>
-#include <vector>
 
+#include "bench/groups.hpp"
+#include "scree/runtime/stopwatch.hpp"
 #include "scree/sandpile/stabilise.hpp"
 #include "scree/sandpile/starts.hpp"
 
+namespace scree::bench {
 namespace {
 
-using scree::Extent;
-using scree::Index;
-using scree::runtime::Session;
-using scree::sandpile::HeadStart;
-using scree::sandpile::Kernel;
-using scree::sandpile::Order;
-using scree::sandpile::Settings;
+using runtime::Session;
+using sandpile::HeadStart;
+using sandpile::Kernel;
+using sandpile::Order;
+using sandpile::Settings;
 
 struct Row {
   std::string name;
@@ -26,7 +23,7 @@ struct Row {
   std::function<void(Session&)> job;
 };
 
-struct Group {
+struct Table {
   std::string name;
   std::string title;
   std::vector<Row> rows;
@@ -53,15 +50,15 @@ void plain_loop(Index size) {
 Row toppling(const std::string& name, Index workers, const std::string& start, Index size,
              const Settings& settings) {
   return {name, workers, [=](Session& session) {
-            scree::sandpile::topple(session, scree::sandpile::named_start(start, cells_at(size)), settings);
+            sandpile::topple(session, sandpile::named_start(start, cells_at(size)), settings);
           }};
 }
 
-std::vector<Group> groups() {
-  Group kernels{
+std::vector<Table> tables() {
+  Table kernels{
       "kernels", "4partout, size 384, one worker", {{"plain loop", 1, [](Session&) { plain_loop(384); }}}};
-  Group workers{"workers", "4partout, size 2048, the first 50000 sweeps", {}};
-  std::vector<Group> lazy;
+  Table workers{"workers", "4partout, size 2048, the first 50000 sweeps", {}};
+  std::vector<Table> lazy;
   for (const Order order : {Order::asynchronous, Order::synchronous}) {
     const std::string app = order == Order::synchronous ? "ssandpile" : "asandpile";
     for (const Kernel kernel : {Kernel::plain, Kernel::autovectorised, Kernel::lanes, Kernel::bits}) {
@@ -77,49 +74,37 @@ std::vector<Group> groups() {
   }
   const auto stabilising = [](HeadStart head_start) {
     return [=](Session& session) {
-      scree::sandpile::stabilise(session, scree::sandpile::named_start("4partout", cells_at(2048)),
-                                 {.head_start = head_start});
+      sandpile::stabilise(session, sandpile::named_start("4partout", cells_at(2048)),
+                          {.head_start = head_start});
     };
   };
-  const Group head_start{"head-start",
+  const Table head_start{"head-start",
                          "4partout, size 2048, two workers",
                          {{"asandpile --no-head-start", 2, stabilising(HeadStart::never)},
                           {"asandpile", 2, stabilising(HeadStart::where_it_pays)}}};
   return {kernels, workers, lazy[0], lazy[1], head_start};
 }
 
-// The best of three; a long job runs once.
-double seconds_for(const Row& row) {
-  Session session({.workers = row.workers, .scheduler = {}});
-  double best = 0;
-  for (int run = 0; run < 3 && best < 4; ++run) {
-    const auto began = std::chrono::steady_clock::now();
-    row.job(session);
-    const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
-    best = run == 0 ? seconds : std::min(best, seconds);
+void print(const Table& table) {
+  fmt::print("{}: {}\n", table.name, table.title);
+  double baseline = 0;
+  for (const Row& row : table.rows) {
+    const double seconds = best_seconds(row.workers, [&](Session& session) {
+      const runtime::Stopwatch stopwatch;
+      row.job(session);
+      return stopwatch.seconds();
+    });
+    if (baseline == 0) baseline = seconds;
+    fmt::print("  {:<36} {:8.3f} s {:8.2f}x\n", row.name, seconds, baseline / seconds);
   }
-  return best;
 }
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  bool found = false;
-  for (const Group& group : groups()) {
-    if (argc > 1 && group.name != argv[1]) continue;
-    found = true;
-    fmt::print("{}: {}\n", group.name, group.title);
-    double baseline = 0;
-    for (const Row& row : group.rows) {
-      const double seconds = seconds_for(row);
-      if (baseline == 0) baseline = seconds;
-      fmt::print("  {:<36} {:8.3f} s {:8.2f}x\n", row.name, seconds, baseline / seconds);
-      std::fflush(stdout);
-    }
-  }
-  if (!found) throw std::invalid_argument("There is no group of that name.");
-  return 0;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "bench: %s\n", error.what());
-  return 1;
+std::vector<Group> sandpile_groups() {
+  std::vector<Group> groups;
+  for (const Table& table : tables()) groups.push_back({table.name, [table] { print(table); }});
+  return groups;
 }
+
+}  // namespace scree::bench

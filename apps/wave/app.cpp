@@ -1,0 +1,93 @@
+#include "apps/wave/app.hpp"
+
+#include <fmt/core.h>
+
+#include "apps/common/json_report.hpp"
+#include "apps/common/progress_bar.hpp"
+#include "apps/wave/files.hpp"
+#include "scree/wave/starts.hpp"
+
+namespace scree::apps {
+namespace {
+
+wave::Sheet make_sheet(const WaveRequest& request) {
+  wave::Sheet sheet(request.intervals);
+  if (request.round) sheet.cut_round();
+  if (request.mask) sheet.cut_to_mask(*request.mask);
+  if (request.input) wave::read_heights(sheet, *request.input);
+  for (const wave::Place centre : request.strikes) wave::strike(sheet, centre, request.strike_width);
+  if (!request.input && request.strikes.empty()) wave::raise_block(sheet);
+  return sheet;
+}
+
+wave::Solved solve_with_progress(runtime::Session& session, wave::Sheet& sheet, wave::Options options) {
+  ProgressBar bar;
+  options.progress = [&](Index step) {
+    bar.show(static_cast<double>(step) / static_cast<double>(options.steps),
+             fmt::format("step {} of {}", step, options.steps));
+  };
+  return wave::solve(session, sheet, options);
+}
+
+Json as_pairs(std::span<const wave::Place> places) {
+  Json pairs = Json::array();
+  for (const auto [row, column] : places) pairs.push_back({row, column});
+  return pairs;
+}
+
+Json parameters(const WaveRequest& request, const wave::Options& options, const wave::Plan& plan) {
+  Json json;
+  json["variant"] = options.solver == wave::Solver::plain ? "seq" : "starpu";
+  json["width"] = request.intervals.width;
+  json["height"] = request.intervals.height;
+  json["round"] = request.round;
+  json["mask"] = or_null(request.mask);
+  json["input"] = or_null(request.input);
+  json["strikes"] = as_pairs(request.strikes);
+  json["strike_width"] = request.strikes.empty() ? Json() : Json(request.strike_width);
+  json["probes"] = as_pairs(options.probes);
+  json["steps"] = options.steps;
+  json["c"] = options.medium.c;
+  json["damping"] = options.medium.damping;
+  json["steps_per_second"] = request.tempo.steps_per_second();
+  json["tile_width"] = plan.tile.width;
+  json["tile_height"] = plan.tile.height;
+  json["depth"] = plan.depth;
+  return json;
+}
+
+void run(const WaveRequest& request) {
+  runtime::Session session(request.shared.session);
+  warn_of_worker_cap(kWaveProgram, session);
+
+  const runtime::Stopwatch stopwatch;
+  wave::Sheet sheet = make_sheet(request);
+  wave::Options options = request.options;
+  WaveFiles files(request, sheet, options);
+  const wave::Solved solved = solve_with_progress(session, sheet, options);
+  const double seconds = stopwatch.seconds();
+  const double rate = solved.updates > 0 ? solved.updates / solved.seconds : 0;
+  const double cycles = wave::cycles_per_point(solved);
+  files.finish();
+
+  if (!request.shared.json) {
+    return fmt::print("{} steps in {:.3f} s: {:.3g} G updates a second, {:.3g} cycles a point a step\n",
+                      options.steps, seconds, rate / 1e9, cycles);
+  }
+  Json json = parameters(request, options, solved.plan);
+  add_run(json, session, seconds);
+  json["updates_per_second"] = rate;
+  json["cycles_per_point"] = cycles;
+  json["energy"] = wave::energy(sheet, options.medium);
+  fmt::print("{}\n", one_line(json));
+}
+
+}  // namespace
+
+int wave_main(int argc, char** argv) {
+  return exit_status_of(kWaveProgram, [&] {
+    if (const auto request = parse_wave_request({argv + 1, argv + argc})) run(*request);
+  });
+}
+
+}  // namespace scree::apps

@@ -1,0 +1,31 @@
+// What wave2d's flags ask for.
+#pragma once
+
+#include "apps/common/shared_flags.hpp"
+#include "scree/wave/solve.hpp"
+#include "scree/wave/sound.hpp"
+
+namespace scree::apps {
+
+inline constexpr const char* kWaveProgram = "wave2d";
+
+struct WaveRequest {
+  SharedFlags shared;
+  Extent intervals;
+  bool round = false;
+  std::optional<std::string> mask;
+  std::optional<std::string> input;
+  std::vector<wave::Place> strikes;
+  double strike_width = 0;
+  wave::Options options;  // with no callbacks yet
+  wave::Tempo tempo;
+  std::optional<double> colour_scale;
+  std::optional<std::string> probe_output;
+  std::optional<std::string> wav;
+  std::optional<std::string> spectrum;
+};
+
+// Returns nothing if it has printed the help or the version. Throws InputError.
+std::optional<WaveRequest> parse_wave_request(const std::vector<std::string>& arguments);
+
+}  // namespace scree::apps

@@ -1,0 +1,23 @@
+// The benchmarks. Each prints its own table.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "scree/runtime/session.hpp"
+
+namespace scree::bench {
+
+struct Group {
+  std::string name;
+  std::function<void()> run;
+};
+
+std::vector<Group> sandpile_groups();
+std::vector<Group> wave_groups();
+
+// The least that `timed` returns in three runs; a long job runs once.
+double best_seconds(Index workers, const std::function<double(runtime::Session&)>& timed);
+
+}  // namespace scree::bench

@@ -1,0 +1,31 @@
+// `make bench`. BENCH=name runs one group.
+#include <cstdio>
+#include <stdexcept>
+
+#include "bench/groups.hpp"
+
+double scree::bench::best_seconds(Index workers, const std::function<double(runtime::Session&)>& timed) {
+  runtime::Session session({.workers = workers, .scheduler = {}});
+  double best = timed(session);
+  for (int run = 1; run < 3 && best < 4; ++run) best = std::min(best, timed(session));
+  return best;
+}
+
+int main(int argc, char** argv) try {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  bool found = false;
+  std::string names;
+  for (const auto& groups : {scree::bench::sandpile_groups(), scree::bench::wave_groups()}) {
+    for (const auto& [name, run] : groups) {
+      names += " " + name;
+      if (argc > 1 && name != argv[1]) continue;
+      found = true;
+      run();
+    }
+  }
+  if (!found) throw std::invalid_argument("There is no group of that name; there are:" + names + ".");
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "bench: %s\n", error.what());
+  return 1;
+}

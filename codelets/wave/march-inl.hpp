@@ -1,0 +1,142 @@
+// The update, for a few rows and one or two steps at a time, carried in registers from slot to slot.
+
+#if defined(SCREE_WAVE_MARCH_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SCREE_WAVE_MARCH_INL
+#undef SCREE_WAVE_MARCH_INL
+#else
+#define SCREE_WAVE_MARCH_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include "codelets/pinned-inl.hpp"
+#include "codelets/wave/window-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace scree::wave::HWY_NAMESPACE {
+
+using scree::HWY_NAMESPACE::pinned;
+
+// Keeps GCC from folding two pointers into one indexed address, which costs Intel cores a second operation.
+HWY_INLINE double* opaque(double* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
+}
+
+// Rounds once on every instruction set; Highway's would round twice where there is no such instruction.
+HWY_INLINE Vector fused(Vector factor, Vector other, Vector addend) {
+#if HWY_NATIVE_FMA && HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
+  return hn::MulAdd(factor, other, addend);
+#else
+  alignas(64) std::array<double, 3 * kLanes> lanes{};
+  store(factor, &lanes[0]);
+  store(other, &lanes[kLanes]);
+  store(addend, &lanes[2 * kLanes]);
+  for (Index i = 0; i < kLanes; ++i) lanes[i] = std::fma(lanes[i], lanes[kLanes + i], lanes[2 * kLanes + i]);
+  return load(lanes.data());
+#endif
+}
+
+HWY_INLINE Vector fused_minus(Vector factor, Vector other, Vector subtrahend) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  return hn::MulSub(factor, other, subtrahend);
+#else
+  return fused(factor, other, hn::Neg(subtrahend));
+#endif
+}
+
+// One step of `Rows` rows. A point's east + south is the north + west of the point diagonally below, so an
+// update is two additions and two fused multiplications.
+template <int Rows, bool Masked, bool Damped>
+class Front {
+ public:
+  static constexpr Index kSlot = Window<Masked>::kSlot;
+
+  HWY_INLINE Front(const double* now, Index stride) {
+#pragma GCC unroll 16
+    for (int row = 0; row < Rows; ++row) {
+      centre_[row] = pinned(load(now + row * kSlot));
+      north_west_[row] =
+          hn::Add(row == 0 ? load(now - kSlot) : centre_[row - 1], load(now + row * kSlot - stride));
+    }
+  }
+
+  // Updates the slot at `now` into `next`, and moves on to the one at `beyond`, whose heights are
+  // `east(row)`.
+  template <class East>
+  HWY_INLINE void advance(const double* now, const double* beyond, double* next, const double* couplings,
+                          Vector own, Vector memory, const East& east, std::array<Vector, Rows>& results) {
+    Vector coupling = load(couplings);
+    if (!Masked) coupling = pinned(coupling);
+    Vector south = load(now + Rows * kSlot);
+#pragma GCC unroll 16
+    for (int row = Rows - 1; row >= 0; --row) {
+      const Vector centre = centre_[row];
+      centre_[row] = east(row);
+      const Vector east_south = hn::Add(centre_[row], south);
+      const Vector sum = hn::Add(north_west_[row], east_south);
+      if (row + 1 < Rows) north_west_[row + 1] = east_south;
+      const Vector before =
+          Damped ? hn::Mul(memory, load(next + row * kSlot)) : pinned(load(next + row * kSlot));
+      if (Masked) coupling = load(couplings + row * kSlot);
+      results[row] = fused(coupling, sum, fused_minus(own, centre, before));
+      store(results[row], next + row * kSlot);
+      south = centre;
+    }
+    north_west_[0] = hn::Add(load(beyond - kSlot), south);
+  }
+
+ private:
+  std::array<Vector, Rows> centre_;
+  std::array<Vector, Rows> north_west_;
+};
+
+// Makes `level` in slots [first, end) of rows [top, top + Rows). With `Twice`, also the next level, one row
+// up and one slot back.
+template <int Rows, bool Twice, bool Masked, bool Damped>
+HWY_INLINE void march(const Window<Masked>& window, const Weights& weights, Index level, Index top,
+                      Index first, Index end) {
+  constexpr Index kSlot = Window<Masked>::kSlot;
+  const Vector own = hn::Set(Tag(), weights.own);
+  const Vector memory = hn::Set(Tag(), weights.memory);
+  const Index stride = window.stride;
+  const Index coupling_stride = window.coupling_stride();
+  double* now = window.at(level - 1, top, first);
+  double* next = window.at(level, top, first);
+  const double* couplings = window.coupling(top, first);
+
+  Front<Rows, Masked, Damped> leading(now, stride);
+  Front<Rows, Masked, Damped> trailing(Twice ? next - stride - kSlot : now, stride);
+  double* now_behind = now - stride;
+  double* next_behind = next - stride;
+  const auto one_slot = [&]() HWY_ATTR __attribute__((always_inline)) {
+    double* beyond = opaque(now + stride);
+    std::array<Vector, Rows> results;
+    leading.advance(
+        now, beyond, next, couplings, own, memory,
+        [&](int row) HWY_ATTR { return pinned(load(beyond + row * kSlot)); }, results);
+    if constexpr (Twice) {
+      std::array<Vector, Rows> unused;
+      trailing.advance(
+          next_behind - kSlot, next - kSlot, now_behind - kSlot,
+          couplings - coupling_stride - (Masked ? kSlot : 0), own, memory,
+          [&](int row) HWY_ATTR { return row == 0 ? pinned(load(next - kSlot)) : results[row - 1]; }, unused);
+    }
+    now_behind = now;
+    next_behind = next;
+    now = beyond;
+    next = opaque(next + stride);
+    couplings += coupling_stride;
+  };
+  // Two at a time, so that the carried vectors swap registers instead of being copied.
+  for (Index pairs = (end - first) >> 1; pairs > 0; --pairs) {
+    one_slot();
+    one_slot();
+  }
+  if ((end - first) & 1) one_slot();
+}
+
+}  // namespace scree::wave::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,47 @@
+// The tuned kernel: many steps of a tile in one trip through memory.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "codelets/wave/point.hpp"
+#include "scree/geometry/view.hpp"
+
+namespace scree::wave {
+
+// Points, and where they lie within the padded tile.
+struct Piece {
+  Rect where;
+  View<Point> points;
+};
+
+// The height after step s, from 1, goes to `samples[(s - 1) * stride]`.
+struct Tap {
+  Index row = 0;
+  Index column = 0;
+  double* samples = nullptr;
+  Index stride = 1;
+};
+
+// The padded tile's outermost points are either the sheet's edge, which must be zeros, or halo.
+struct TileJob {
+  Weights weights;
+  bool masked = false;  // some points may be clamped
+  Index steps = 0;
+  Extent padded;
+  Piece tile;
+  std::span<const Piece> halo;  // at least `steps` deep, or up to the sheet's edge
+  std::span<const Tap> taps;    // within the tile, sorted by row
+  std::byte* workspace = nullptr;
+};
+
+// A job keeps this many rows in the cache, and one more for each step.
+inline constexpr Index kBandRows = 12;
+
+// Enough for any job up to this size.
+Index workspace_bytes(Extent padded, Index steps, bool masked) noexcept;
+
+// Advances `job.tile` in place.
+void advance_tile(const TileJob& job) noexcept;
+
+}  // namespace scree::wave

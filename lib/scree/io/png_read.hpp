@@ -1,0 +1,32 @@
+// Reads PNG files of any colour type and bit depth.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "scree/geometry/rect.hpp"
+
+namespace scree::io {
+
+// Throws InputError, naming the file.
+class PngReader {
+ public:
+  // Reads only the header.
+  explicit PngReader(const std::filesystem::path& path);
+  PngReader(const PngReader&) = delete;
+  PngReader& operator=(const PngReader&) = delete;
+  ~PngReader();
+
+  Extent extent() const;
+
+  // Once only. Calls `take_run(row, first column, values)` with greys from 0 to 1, as seen over black.
+  void read_brightness(const std::function<void(Index, Index, std::span<const double>)>& take_run);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace scree::io

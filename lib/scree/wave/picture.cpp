@@ -1,0 +1,47 @@
+#include "scree/wave/picture.hpp"
+
+#include <array>
+
+#include "scree/io/npy.hpp"
+#include "scree/io/output_file.hpp"
+
+namespace scree::wave {
+namespace {
+
+constexpr io::Pixel kClamped{96, 96, 96, 255};
+
+// `level` is from -1 to 1.
+io::Pixel diverging(double level) {
+  constexpr std::array<std::array<double, 3>, 5> kStops{
+      {{10, 45, 110}, {90, 155, 210}, {255, 255, 255}, {230, 125, 90}, {120, 10, 30}}};
+  const double along = 2 * (std::clamp(level, -1.0, 1.0) + 1);
+  const auto stop = std::min<std::size_t>(static_cast<std::size_t>(along), kStops.size() - 2);
+  const auto channel = [&](std::size_t i) {
+    return static_cast<std::uint8_t>(
+        std::lround(std::lerp(kStops[stop][i], kStops[stop + 1][i], along - static_cast<double>(stop))));
+  };
+  return {channel(0), channel(1), channel(2), 255};
+}
+
+}  // namespace
+
+io::Picture picture_of(const Sheet& sheet, double scale) {
+  const bool cut = sheet.outline() != Outline::rectangle;
+  return {sheet.points().extent(), [&sheet, scale, cut](Index row, std::span<io::Pixel> pixels) {
+            for (Index column = 0; column < std::ssize(pixels); ++column) {
+              const double height = sheet.points()(row, column).now;
+              pixels[column] =
+                  cut && !sheet.moves({row, column}) ? kClamped : diverging(scale > 0 ? height / scale : 0);
+            }
+          }};
+}
+
+void write_heights(const std::filesystem::path& path, const Sheet& sheet, double scale) {
+  if (io::extension_of(path) == ".png") return io::write_png(path, picture_of(sheet, scale));
+  io::write_npy(path, sheet.points().extent(), [&](Index row, std::span<double> heights) {
+    for (Index column = 0; column < std::ssize(heights); ++column)
+      heights[column] = sheet.points()(row, column).now;
+  });
+}
+
+}  // namespace scree::wave

@@ -1,0 +1,17 @@
+// A sheet's heights as a file.
+#pragma once
+
+#include <filesystem>
+
+#include "scree/io/picture.hpp"
+#include "scree/wave/sheet.hpp"
+
+namespace scree::wave {
+
+// Blue at -`scale`, white at 0, red at `scale`; clamped points are grey. The sheet must outlive it.
+io::Picture picture_of(const Sheet& sheet, double scale);
+
+// A .png with that scale, or else a .npy of float64.
+void write_heights(const std::filesystem::path& path, const Sheet& sheet, double scale);
+
+}  // namespace scree::wave

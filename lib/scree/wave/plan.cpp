@@ -1,0 +1,86 @@
+#include "scree/wave/plan.hpp"
+
+#include <cmath>
+#include <vector>
+
+#include "codelets/wave/tile.hpp"
+#include "scree/geometry/tiling.hpp"
+
+namespace scree::wave {
+namespace {
+
+// Costs, in updates of one point.
+constexpr double kTripCostPerPoint = 12;  // into the window and out again
+constexpr double kEdgeCostPerPoint = 8;
+constexpr double kRowCost = 48;  // of a step, for a row's ends
+constexpr double kTaskCost = 100000;
+constexpr double kOutOfCacheFactor = 1.5;
+
+constexpr double kUsableCache = 0.85;
+// A lone tile's tasks are this long: StarPU's share is then lost in the noise, and progress still shows.
+constexpr Index kUpdatesPerTask = Index{1} << 24;
+constexpr Index kSamplesPerTask = Index{1} << 15;
+
+// The time for one step of the whole sheet.
+double cost(const Job& job, const Tiling& tiling, Index trip, Index workers, Index l2_bytes) {
+  const auto halo = [trip](Index count) { return std::min<Index>(count - 1, 2) * trip; };
+  const auto steps = static_cast<double>(trip);
+  const auto width = static_cast<double>(tiling.tile().width + halo(tiling.counts().width));
+  const auto height = static_cast<double>(tiling.tile().height + halo(tiling.counts().height));
+  const auto owned = static_cast<double>(tiling.tile().cells());
+  // Halo rows drop out step by step; halo columns stay.
+  const double updates = (width + kRowCost) * (height + static_cast<double>(tiling.tile().height)) / 2;
+  const double window = width * std::min(steps + kBandRows + 2, height) * (job.masked ? 24 : 16);
+  const double per_trip = kTripCostPerPoint * width * height + kEdgeCostPerPoint * (width * height - owned) +
+                          (tiling.size() > 1 ? kTaskCost : 0);
+  const bool in_cache = window <= kUsableCache * static_cast<double>(l2_bytes);
+  return (updates * (in_cache ? 1 : kOutOfCacheFactor) + per_trip / steps) *
+         static_cast<double>(divide_up(tiling.size(), workers));
+}
+
+// Equal parts, fewest first.
+std::vector<Index> sides_to_try(Index length, std::optional<Index> given, Index shortest) {
+  if (given) return {*given};
+  std::vector<Index> sides{length};
+  for (Index parts = 2; divide_up(length, parts) >= shortest; parts += 1 + parts / 32)
+    sides.push_back(divide_up(length, parts));
+  return sides;
+}
+
+}  // namespace
+
+Plan make_plan(const Job& job, const Settings& settings, Index workers, Index l2_bytes) {
+  constexpr Index kShortestSide = 64;
+  const Index steps = std::max<Index>(job.steps, 1);
+  const Index longest_task = std::min(
+      steps, settings.depth.value_or(std::max<Index>(
+                 128, std::min(kUpdatesPerTask / job.points.cells(), kSamplesPerTask / (job.probes + 1)))));
+  Plan best;
+  double least = HUGE_VAL;
+  for (const Index width : sides_to_try(job.points.width, settings.tile_width, kShortestSide)) {
+    for (const Index height : sides_to_try(job.points.height, settings.tile_height, kShortestSide)) {
+      const Tiling tiling(job.points, {width, height}, {});
+      const bool lone = tiling.size() == 1;
+      // Deeper than an eighth of a tile, the edges would outweigh the sheet.
+      const Index deepest =
+          std::min(longest_task,
+                   settings.depth ? tiling.deepest_halo() : std::max<Index>(1, tiling.deepest_halo() / 8));
+      for (Index trip = deepest; trip > 0; trip = trip > 128 ? 128
+                                                  : trip > 8 ? (trip - 1) / 8 * 8
+                                                             : trip / 2) {
+        if (const double time = cost(job, tiling, trip, workers, l2_bytes); time < least) {
+          least = time;
+          best = {tiling.tile(),
+                  !lone            ? trip
+                  : settings.depth ? longest_task
+                                   : longest_task / trip * trip,
+                  trip};
+        }
+        if (settings.depth && !lone) break;
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace scree::wave

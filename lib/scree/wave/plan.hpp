@@ -1,0 +1,32 @@
+// Chooses tiles and depth from the caches and the workers.
+#pragma once
+
+#include <optional>
+
+#include "scree/geometry/rect.hpp"
+
+namespace scree::wave {
+
+// These change the time, never the result.
+struct Settings {
+  std::optional<Index> tile_width = {};
+  std::optional<Index> tile_height = {};
+  std::optional<Index> depth = {};  // cut down to what the tiles allow
+};
+
+struct Plan {
+  Extent tile;
+  Index depth = 1;  // steps a task
+  Index trip = 1;   // steps in one pass through memory; below `depth` only for a lone tile
+};
+
+struct Job {
+  Extent points;
+  Index steps = 0;
+  Index probes = 0;
+  bool masked = false;
+};
+
+Plan make_plan(const Job& job, const Settings& settings, Index workers, Index l2_bytes);
+
+}  // namespace scree::wave

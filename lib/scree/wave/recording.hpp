@@ -1,0 +1,29 @@
+// What the probes heard, kept on disk so that memory does not grow with the steps.
+#pragma once
+
+#include <cstdio>
+#include <functional>
+#include <memory>
+
+#include "scree/geometry/view.hpp"
+
+namespace scree::wave {
+
+class Recording {
+ public:
+  explicit Recording(Index probes);
+
+  Index probes() const { return probes_; }
+  Index steps() const { return steps_; }
+
+  // A row is a step. Both throw std::runtime_error; `first` counts from 0.
+  void append(View<const double> samples);
+  void for_each_block(Index first, Index count, const std::function<void(View<const double>)>& take) const;
+
+ private:
+  Index probes_;
+  Index steps_ = 0;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+};
+
+}  // namespace scree::wave

@@ -1,0 +1,67 @@
+#include "scree/wave/rule.hpp"
+
+#include <numeric>
+
+#include "codelets/wave/tile.hpp"
+
+namespace scree::wave {
+
+WaveRule::WaveRule(const Weights& weights, bool masked, const Plan& plan, std::span<const Place> probes,
+                   Listener listener)
+    : weights_(weights),
+      masked_(masked),
+      plan_(plan),
+      probes_(probes),
+      listener_(std::move(listener)),
+      probes_by_row_(probes.size()),
+      samples_({std::ssize(probes), probes.empty() ? 0 : 2 * plan.depth}) {
+  std::iota(probes_by_row_.begin(), probes_by_row_.end(), 0);
+  std::sort(probes_by_row_.begin(), probes_by_row_.end(),
+            [&](Index a, Index b) { return probes[a].row < probes[b].row; });
+}
+
+Index WaveRule::workspace_bytes(Extent padded, Index /*cell_bytes*/) const {
+  return wave::workspace_bytes(padded, plan_.trip, masked_);
+}
+
+engine::TileReport WaveRule::advance(const engine::TileStep& step, RawView cells, std::byte* workspace) {
+  return advance_streaming(step, cells, {}, workspace);
+}
+
+engine::TileReport WaveRule::advance_streaming(const engine::TileStep& step, RawView body,
+                                               std::span<const engine::Patch> halo, std::byte* workspace) {
+  std::vector<Piece> pieces;
+  for (const engine::Patch& patch : halo) pieces.push_back({patch.where, patch.cells.as<Point>()});
+  const View<double> samples = samples_.view();
+  std::vector<Tap> taps;
+  for (const Index probe : probes_by_row_) {
+    const Place place{probes_[probe].row - step.padded.top, probes_[probe].column - step.padded.left};
+    if (!step.owned.contains(place.row, place.column)) continue;
+    taps.push_back(
+        {place.row, place.column, &samples(step.steps_before % samples.height(), probe), samples.pitch()});
+  }
+
+  for (Index done = 0; done < step.steps; done += plan_.trip) {
+    const Index steps = std::min(plan_.trip, step.steps - done);
+    advance_tile({weights_,
+                  masked_,
+                  steps,
+                  step.padded.extent(),
+                  {step.owned, body.as<Point>()},
+                  pieces,
+                  taps,
+                  workspace});
+    for (Tap& tap : taps) tap.samples += steps * tap.stride;
+  }
+  return {.restless = true, .last_change = step.steps};
+}
+
+void WaveRule::reached(Index steps) {
+  if (probes_.empty() || !listener_) return;
+  const Index top = steps_heard_ % samples_.extent().height;
+  listener_(steps_heard_ + 1,
+            samples_.view().window({0, top, std::ssize(probes_), top + steps - steps_heard_}));
+  steps_heard_ = steps;
+}
+
+}  // namespace scree::wave

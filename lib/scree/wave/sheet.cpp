@@ -1,0 +1,143 @@
+#include "scree/wave/sheet.hpp"
+
+#include <fmt/core.h>
+
+#include "scree/geometry/error.hpp"
+#include "scree/io/npy.hpp"
+#include "scree/io/output_file.hpp"
+#include "scree/io/png_read.hpp"
+#include "scree/runtime/machine.hpp"
+
+namespace scree::wave {
+namespace {
+
+Extent checked_points(Extent intervals) {
+  if (std::min(intervals.width, intervals.height) < 2) {
+    throw InputError("A sheet needs at least 3 points each way: two edges, and one that moves.");
+  }
+  const double points =
+      (static_cast<double>(intervals.width) + 1) * (static_cast<double>(intervals.height) + 1);
+  runtime::require_memory(points * sizeof(Point),
+                          fmt::format("A sheet of size {}x{}", intervals.width, intervals.height));
+  return {intervals.width + 1, intervals.height + 1};
+}
+
+Point as_zeros_if_clamped(Point point) { return point.clamped() ? Point{} : point; }
+
+}  // namespace
+
+Sheet::Sheet(Extent intervals) : points_(checked_points(intervals)) {}
+
+bool Sheet::moves(Place place) const {
+  return points().bounds().grown(-1).contains(place.row, place.column) &&
+         !points()(place.row, place.column).clamped();
+}
+
+void Sheet::check_holds(Place place, std::string_view what) const {
+  if (!points().bounds().contains(place.row, place.column)) {
+    throw InputError(
+        fmt::format("The {} at {},{} is off the sheet, whose rows go from 0 to {} and columns from 0 to {}.",
+                    what, place.row, place.column, intervals().height, intervals().width));
+  }
+  const bool on_edge = !points().bounds().grown(-1).contains(place.row, place.column);
+  if (on_edge ? outline_ != Outline::rectangle : !moves(place)) {
+    throw InputError(fmt::format("The {} at {},{} is off the sheet: that point is outside its outline.", what,
+                                 place.row, place.column));
+  }
+}
+
+Place Sheet::moving_point_near(double down, double across) const {
+  const Place aim{std::lround(down * static_cast<double>(intervals().height)),
+                  std::lround(across * static_cast<double>(intervals().width))};
+  if (moves(aim)) return aim;
+  Place nearest;
+  double least = HUGE_VAL;
+  for (Index row = 1; row < intervals().height; ++row) {
+    for (Index column = 1; column < intervals().width; ++column) {
+      const double distance = std::pow(row - aim.row, 2) + std::pow(column - aim.column, 2);
+      if (distance >= least || !moves({row, column})) continue;
+      least = distance;
+      nearest = {row, column};
+    }
+  }
+  if (least == HUGE_VAL)
+    throw InputError(
+        "No point of the sheet can move: the mask must be bright, or not zero, on the membrane.");
+  return nearest;
+}
+
+void Sheet::clamp(Place place) {
+  if (!moves(place)) return;
+  points()(place.row, place.column) = Point::clamp();
+  outline_ = Outline::other;
+}
+
+void Sheet::cut_round() {
+  // A staircase rim sounds as if it lay this much beyond the circle that it is cut by.
+  constexpr double kRimOffset = 0.35;
+  const bool whole = outline_ == Outline::rectangle;
+  const auto [width, height] = intervals();
+  const double radius = static_cast<double>(std::min(width, height)) / 2 - kRimOffset;
+  for (Index row = 1; row < height; ++row) {
+    for (Index column = 1; column < width; ++column) {
+      if (std::pow(2 * row - height, 2) + std::pow(2 * column - width, 2) > 4 * radius * radius)
+        clamp({row, column});
+    }
+  }
+  if (whole) outline_ = Outline::disc;
+}
+
+void Sheet::cut_to_mask(const std::filesystem::path& path) {
+  const auto check_shape = [&](Extent mask) {
+    if (mask == points().extent()) return;
+    throw InputError(fmt::format("The mask '{}' is {} wide and {} high, but the sheet has {} by {} points.",
+                                 path.string(), mask.width, mask.height, points().width(),
+                                 points().height()));
+  };
+  const auto cut = [this](double limit) {
+    return [this, limit](Index row, Index first, std::span<const double> values) {
+      for (Index i = 0; i < std::ssize(values); ++i) {
+        if (std::abs(values[i]) <= limit) clamp({row, first + i});
+      }
+    };
+  };
+  if (io::extension_of(path) == ".png") {
+    io::PngReader reader(path);
+    check_shape(reader.extent());
+    reader.read_brightness(cut(0.5));
+  } else {
+    io::NpyReader reader(path);
+    check_shape(reader.extent());
+    reader.read_reals(cut(0));
+  }
+  moving_point_near(0.5, 0.5);
+}
+
+double energy(const Sheet& sheet, const Medium& medium) {
+  const View<Point> points = sheet.points();
+  double total = 0;
+  for (Index row = 1; row < points.height(); ++row) {
+    double motion = 0;
+    double stretch = 0;
+    for (Index column = 1; column < points.width(); ++column) {
+      const Point here = as_zeros_if_clamped(points(row, column));
+      const Point north = as_zeros_if_clamped(points(row - 1, column));
+      const Point west = as_zeros_if_clamped(points(row, column - 1));
+      motion += (here.now - here.before) * (here.now - here.before);
+      stretch += (here.now - north.now) * (here.before - north.before) +
+                 (here.now - west.now) * (here.before - west.before);
+    }
+    total += (motion + medium.c * stretch) / 2;
+  }
+  return total;
+}
+
+double amplitude(const Sheet& sheet) {
+  double largest = 0;
+  for (const Point& point : std::span(sheet.points().row(0), sheet.points().extent().cells())) {
+    largest = std::max(largest, std::abs(point.now));
+  }
+  return largest;
+}
+
+}  // namespace scree::wave

@@ -1,0 +1,60 @@
+// The membrane: its shape, and its heights at two times.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "codelets/wave/point.hpp"
+#include "scree/geometry/grid.hpp"
+#include "scree/wave/medium.hpp"
+
+namespace scree::wave {
+
+struct Place {
+  Index row = 0;
+  Index column = 0;
+};
+
+enum class Outline { rectangle, disc, other };
+
+class Sheet {
+ public:
+  // Flat and at rest, with points from 0 to `intervals` on each axis. Throws InputError if a side is below 2
+  // or the memory can't be had.
+  explicit Sheet(Extent intervals);
+
+  Extent intervals() const { return {points_.extent().width - 1, points_.extent().height - 1}; }
+  Outline outline() const { return outline_; }
+
+  // The four edges must stay zero, and clamped points clamped.
+  View<Point> points() const { return points_.view(); }
+
+  // Neither on an edge nor clamped.
+  bool moves(Place place) const;
+
+  // Throws InputError, which calls the place `what`, if it is outside the grid or clamped.
+  void check_holds(Place place, std::string_view what) const;
+
+  // The point that moves nearest to these fractions of the height and the width. Throws InputError if none
+  // does.
+  Place moving_point_near(double down, double across) const;
+
+  // These clamp all points outside the largest disc, or where a .png is dark or a .npy is zero.
+  void cut_round();
+  void cut_to_mask(const std::filesystem::path& path);
+
+ private:
+  void clamp(Place place);
+
+  Grid<Point> points_;
+  Outline outline_ = Outline::rectangle;
+};
+
+// What the steps conserve, without damping: half the sum of (now - before)^2 over the points, and of c times
+// the product of the two times' differences over the pairs of neighbours.
+double energy(const Sheet& sheet, const Medium& medium);
+
+// The largest size of a height.
+double amplitude(const Sheet& sheet);
+
+}  // namespace scree::wave

@@ -1,0 +1,48 @@
+// Steps a sheet forward in time.
+#pragma once
+
+#include <vector>
+
+#include "scree/runtime/session.hpp"
+#include "scree/wave/plan.hpp"
+#include "scree/wave/probes.hpp"
+#include "scree/wave/sheet.hpp"
+
+namespace scree::wave {
+
+enum class Solver {
+  tuned,  // tile tasks; the same bits whatever the settings, workers, scheduler and instruction set
+  plain,  // the reference loop, on the caller's thread; differs by rounding
+};
+
+struct Options {
+  Medium medium = {};
+  Index steps = 0;
+  Solver solver = Solver::tuned;
+  Settings settings = {};
+
+  std::vector<Place> probes = {};
+  Listener listener = {};
+
+  // Called with the sheet up to date: at step 0, at each multiple of the interval, and at the last step.
+  std::optional<Index> snapshot_interval = {};
+  std::function<void(Index step)> snapshot = {};
+
+  // Called on the caller's thread, up to about ten times a second.
+  std::function<void(Index step)> progress = {};
+};
+
+struct Solved {
+  Plan plan;
+  Index busy_workers = 1;
+  double updates = 0;  // steps, times points within the edges
+  double seconds = 0;  // of stepping alone
+};
+
+// Throws InputError for an unstable medium, a probe off the sheet, or too little memory.
+Solved solve(runtime::Session& session, Sheet& sheet, const Options& options);
+
+// Core cycles for one point and one step, over all busy workers.
+double cycles_per_point(const Solved& solved);
+
+}  // namespace scree::wave

@@ -1,0 +1,78 @@
+#include "scree/wave/starts.hpp"
+
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "scree/geometry/error.hpp"
+#include "scree/io/npy.hpp"
+#include "scree/io/output_file.hpp"
+#include "scree/io/png_read.hpp"
+
+namespace scree::wave {
+namespace {
+
+void raise(Sheet& sheet, Place place, double height) {
+  if (!sheet.moves(place)) return;
+  Point& point = sheet.points()(place.row, place.column);
+  point = {point.now + height, point.before + height};
+}
+
+}  // namespace
+
+void raise_block(Sheet& sheet) {
+  for (Index row = 1; 5 * row < sheet.intervals().height; ++row) {
+    for (Index column = 1; 2 * column < sheet.intervals().width; ++column) raise(sheet, {row, column}, 1);
+  }
+}
+
+void strike(Sheet& sheet, Place centre, double width) {
+  sheet.check_holds(centre, "strike");
+  if (!sheet.moves(centre)) {
+    throw InputError(fmt::format("The strike at {},{} is on the sheet's edge, which can't move.", centre.row,
+                                 centre.column));
+  }
+  if (!(width > 0 && std::isfinite(width))) throw InputError("A strike's width must be above 0.");
+  const Rect all = sheet.points().bounds();
+  const auto radius =
+      static_cast<Index>(std::min(width / 2, static_cast<double>(all.width() + all.height())));
+  const Rect near =
+      Rect{centre.column, centre.row, centre.column + 1, centre.row + 1}.grown(radius).clipped(all);
+  for (Index row = near.top; row < near.bottom; ++row) {
+    for (Index column = near.left; column < near.right; ++column) {
+      const double out = 2 * std::hypot(row - centre.row, column - centre.column) / width;
+      if (out < 1) raise(sheet, {row, column}, (1 + std::cos(std::numbers::pi * out)) / 2);
+    }
+  }
+}
+
+void read_heights(Sheet& sheet, const std::filesystem::path& path) {
+  constexpr double kTallest = 1e100;  // so that not even the energy can overflow
+  io::NpyReader reader(path);
+  if (reader.extent() != sheet.points().extent()) {
+    throw InputError(fmt::format("'{}' is {} wide and {} high, but the sheet has {} by {} points.",
+                                 path.string(), reader.extent().width, reader.extent().height,
+                                 sheet.points().width(), sheet.points().height()));
+  }
+  reader.read_reals([&](Index row, Index first, std::span<const double> heights) {
+    for (Index i = 0; i < std::ssize(heights); ++i) {
+      if (std::abs(heights[i]) > kTallest) {
+        throw InputError(fmt::format("The height at [{}, {}] in '{}' is beyond 1e100; scale the array down.",
+                                     row, first + i, path.string()));
+      }
+      raise(sheet, {row, first + i}, heights[i]);
+    }
+  });
+}
+
+Extent intervals_in(const std::filesystem::path& path) {
+  const Extent points =
+      io::extension_of(path) == ".png" ? io::PngReader(path).extent() : io::NpyReader(path).extent();
+  if (std::min(points.width, points.height) < 3) {
+    throw InputError(
+        fmt::format("'{}' is too small for a sheet, which needs 3 points each way.", path.string()));
+  }
+  return {points.width - 1, points.height - 1};
+}
+
+}  // namespace scree::wave
