@@ -28,6 +28,7 @@ SCREE_MODULE([SOXR], [soxr], [libsoxr-dev])
 SCREE_MODULE([KISSFFT], [kissfft-float], [libkissfft-dev])
 SCREE_MODULE([CLI11], [CLI11 >= 2.1], [libcli11-dev])
 SCREE_MODULE([JSON], [nlohmann_json], [nlohmann-json3-dev])
+SCREE_HEADER([Random123/philox.h], [librandom123-dev])
 SCREE_BOOST_TEST
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])], [], [enable_werror=no])

@@ -9,6 +9,12 @@ apps_libapps_a_SOURCES = \
   apps/common/progress_bar.hpp \
   apps/common/shared_flags.cpp \
   apps/common/shared_flags.hpp \
+  apps/percolate/app.cpp \
+  apps/percolate/app.hpp \
+  apps/percolate/report.cpp \
+  apps/percolate/report.hpp \
+  apps/percolate/request.cpp \
+  apps/percolate/request.hpp \
   apps/sandpile/app.cpp \
   apps/sandpile/app.hpp \
   apps/sandpile/report.cpp \
@@ -22,9 +28,11 @@ apps_libapps_a_SOURCES = \
   apps/wave/request.cpp \
   apps/wave/request.hpp
 
-bin_PROGRAMS = apps/asandpile apps/ssandpile apps/wave2d
+bin_PROGRAMS = apps/asandpile apps/percolation apps/ssandpile apps/wave2d
 apps_asandpile_SOURCES = apps/asandpile.cpp
 apps_asandpile_LDADD = apps/libapps.a $(LDADD)
+apps_percolation_SOURCES = apps/percolation.cpp
+apps_percolation_LDADD = apps/libapps.a $(LDADD)
 apps_ssandpile_SOURCES = apps/ssandpile.cpp
 apps_ssandpile_LDADD = apps/libapps.a $(LDADD)
 apps_wave2d_SOURCES = apps/wave2d.cpp

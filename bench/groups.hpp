@@ -16,6 +16,7 @@ struct Group {
 
 std::vector<Group> sandpile_groups();
 std::vector<Group> wave_groups();
+std::vector<Group> percolation_groups();
 
 // The least that `timed` returns in three runs; a long job runs once.
 double best_seconds(Index workers, const std::function<double(runtime::Session&)>& timed);

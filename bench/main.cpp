@@ -15,7 +15,8 @@ int main(int argc, char** argv) try {
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   bool found = false;
   std::string names;
-  for (const auto& groups : {scree::bench::sandpile_groups(), scree::bench::wave_groups()}) {
+  for (const auto& groups :
+       {scree::bench::sandpile_groups(), scree::bench::wave_groups(), scree::bench::percolation_groups()}) {
     for (const auto& [name, run] : groups) {
       names += " " + name;
       if (argc > 1 && name != argv[1]) continue;

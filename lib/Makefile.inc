@@ -2,6 +2,11 @@ noinst_LIBRARIES += lib/libscree.a
 lib_libscree_a_SOURCES = \
   codelets/instruction_set.cpp \
   codelets/instruction_set.hpp \
+  codelets/percolation/bits-inl.hpp \
+  codelets/percolation/chance.hpp \
+  codelets/percolation/ring.hpp \
+  codelets/percolation/tile.cpp \
+  codelets/percolation/tile.hpp \
   codelets/pinned-inl.hpp \
   codelets/sandpile/autovectorised.cpp \
   codelets/sandpile/bits.cpp \
@@ -55,6 +60,21 @@ lib_libscree_a_SOURCES = \
   lib/scree/io/png_read.hpp \
   lib/scree/io/wav.cpp \
   lib/scree/io/wav.hpp \
+  lib/scree/percolation/critical.cpp \
+  lib/scree/percolation/critical.hpp \
+  lib/scree/percolation/lattice.cpp \
+  lib/scree/percolation/lattice.hpp \
+  lib/scree/percolation/line_fit.hpp \
+  lib/scree/percolation/model.cpp \
+  lib/scree/percolation/model.hpp \
+  lib/scree/percolation/observe.cpp \
+  lib/scree/percolation/observe.hpp \
+  lib/scree/percolation/picture.cpp \
+  lib/scree/percolation/picture.hpp \
+  lib/scree/percolation/plan.cpp \
+  lib/scree/percolation/plan.hpp \
+  lib/scree/percolation/simulation.cpp \
+  lib/scree/percolation/simulation.hpp \
   lib/scree/runtime/bands.cpp \
   lib/scree/runtime/bands.hpp \
   lib/scree/runtime/codelet.hpp \

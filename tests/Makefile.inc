@@ -1,5 +1,6 @@
 EXTRA_PROGRAMS += tests/scree_tests
 tests_scree_tests_SOURCES = \
+  tests/apps/percolation_test.cpp \
   tests/apps/sandpile_test.cpp \
   tests/apps/wave_test.cpp \
   tests/engine/engine_test.cpp \
@@ -8,6 +9,8 @@ tests_scree_tests_SOURCES = \
   tests/io/output_test.cpp \
   tests/layers_test.cpp \
   tests/main.cpp \
+  tests/percolation/bits_test.cpp \
+  tests/percolation/lattice_test.cpp \
   tests/runtime/tasks_test.cpp \
   tests/sandpile/answers_test.cpp \
   tests/sandpile/head_start_test.cpp \

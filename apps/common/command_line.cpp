@@ -107,6 +107,10 @@ std::string CommandLine::help() const {
   return text + "\nExamples:\n" + examples_;
 }
 
+void refuse_if(bool clash, const char* sentence) {
+  if (clash) throw InputError(sentence);
+}
+
 int exit_status_of(const std::string& name, const std::function<void()>& app) {
   // A file-size limit should fail a write, not end the process without a word.
   std::signal(SIGXFSZ, SIG_IGN);

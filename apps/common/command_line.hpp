@@ -48,6 +48,9 @@ class CommandLine {
   bool wants_version_ = false;
 };
 
+// Throws InputError with that sentence.
+void refuse_if(bool clash, const char* sentence);
+
 // Runs an app. Returns 0, or prints one sentence and returns 2 for bad input and 1 for a failed run.
 int exit_status_of(const std::string& name, const std::function<void()>& app);
 

@@ -74,9 +74,6 @@ void declare(CommandLine& line, WaveRequest& request, Given& given) {
 }
 
 void refuse_clashes(const WaveRequest& request, const Given& given) {
-  const auto refuse_if = [](bool clash, const char* sentence) {
-    if (clash) throw InputError(sentence);
-  };
   refuse_if(given.metres.has_value() != given.wave_speed.has_value(),
             "--metres and --wave-speed go together.");
   refuse_if(given.c && given.metres, "-c and --wave-speed both give the speed; use one.");

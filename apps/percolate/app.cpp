@@ -1,0 +1,73 @@
+#include "apps/percolate/app.hpp"
+
+#include <fmt/core.h>
+
+#include "apps/common/progress_bar.hpp"
+#include "apps/percolate/report.hpp"
+#include "scree/io/output_file.hpp"
+#include "scree/percolation/picture.hpp"
+
+namespace scree::apps {
+namespace {
+
+bool is_table(const std::filesystem::path& path) { return io::extension_of(path) == ".csv"; }
+
+double fraction(Index part, Index whole) { return static_cast<double>(part) / static_cast<double>(whole); }
+
+std::vector<PercolationRun> simulate(runtime::Session& session, const PercolationRequest& request) {
+  const bool tabled = std::any_of(request.shared.outputs.begin(), request.shared.outputs.end(), is_table);
+  const auto rows = tabled ? percolation::logarithmic_rows(request.height) : std::vector{request.height};
+  const auto values = request.sweep.empty() ? std::vector{request.model.p} : request.sweep;
+  ProgressBar bar;
+  std::vector<PercolationRun> runs;
+  for (percolation::Model model = request.model; const double p : values) {
+    model.p = p;
+    percolation::Lattice lattice(request.width, request.replicas, request.start);
+    const auto show = [&](Index row) {
+      bar.show(fraction(std::ssize(runs) * request.height + row, std::ssize(values) * request.height),
+               fmt::format("p {}, row {} of {}", p, row, request.height));
+    };
+    runs.push_back({p, percolation::follow(session, lattice, model, rows, request.settings, show)});
+  }
+  return runs;
+}
+
+void write_picture(const std::filesystem::path& path, runtime::Session& session,
+                   const PercolationRequest& request) {
+  ProgressBar bar;
+  const auto show = [&](Index row) { bar.show(fraction(row, request.height), "drawing"); };
+  io::write_png(path, percolation::space_time_picture(session, request.model, request.width, request.height,
+                                                      request.start, show));
+}
+
+percolation::CriticalPoint search(runtime::Session& session, const PercolationRequest& request) {
+  ProgressBar bar;
+  const auto show = [&](double done, double p) { bar.show(done, fmt::format("trying p {:.6f}", p)); };
+  return percolation::find_critical(session, request.model, {request.effort, request.settings, show});
+}
+
+void run(const PercolationRequest& request) {
+  runtime::Session session(request.shared.session);
+  warn_of_worker_cap(kPercolationProgram, session);
+  const runtime::Stopwatch stopwatch;
+  if (request.find_critical) {
+    const percolation::CriticalPoint found = search(session, request);
+    return print_report(request, session, found, stopwatch.seconds());
+  }
+
+  const std::vector<PercolationRun> runs = simulate(session, request);
+  const double seconds = stopwatch.seconds();
+  for (const auto& path : request.shared.outputs)
+    is_table(path) ? write_table(path, runs) : write_picture(path, session, request);
+  print_report(request, session, runs, seconds);
+}
+
+}  // namespace
+
+int percolation_main(int argc, char** argv) {
+  return exit_status_of(kPercolationProgram, [&] {
+    if (const auto request = parse_percolation_request({argv + 1, argv + argc})) run(*request);
+  });
+}
+
+}  // namespace scree::apps

@@ -1,0 +1,115 @@
+#include "apps/percolate/report.hpp"
+
+#include <fmt/core.h>
+
+#include "apps/common/json_report.hpp"
+#include "scree/io/output_file.hpp"
+
+namespace scree::apps {
+namespace {
+
+using percolation::Estimate;
+
+std::string as_cells(const std::optional<Estimate>& estimate) {
+  if (!estimate) return ",";
+  return fmt::format("{},{}", estimate->value,
+                     estimate->error ? fmt::format("{:.4g}", *estimate->error) : "");
+}
+
+std::string in_words(const Estimate& estimate) {
+  if (estimate.error.value_or(0) == 0) return fmt::format("{:.6g}", estimate.value);
+  const int decimals = std::max(0, 1 - static_cast<int>(std::floor(std::log10(*estimate.error))));
+  return fmt::format("{0:.{2}f} +- {1:.{2}f}", estimate.value, *estimate.error, decimals);
+}
+
+void add(Json& json, const std::string& name, const std::optional<Estimate>& estimate) {
+  json[name] = estimate ? Json(estimate->value) : Json();
+  json[name + "_error"] = estimate ? or_null(estimate->error) : Json();
+}
+
+Json last_row(const PercolationRun& run) {
+  const percolation::Observation& last = run.history.observations.back();
+  Json json;
+  json["p"] = run.p;
+  add(json, "density", last.density);
+  add(json, "survival", last.survival);
+  add(json, "spread", last.spread);
+  return json;
+}
+
+Json model_of(const PercolationRequest& request) {
+  Json json;
+  json["model"] = percolation::name_of(request.model.kind);
+  json["p2"] = or_null(request.model.p2);
+  json["seed"] = request.model.seed;
+  return json;
+}
+
+void print_json(Json json, const runtime::Session& session, double updates, double seconds) {
+  add_run(json, session, seconds);
+  json["updates"] = updates;
+  json["updates_per_second"] = updates / seconds;
+  fmt::print("{}\n", one_line(json));
+}
+
+void print_speed(double updates, double seconds) {
+  fmt::print("{:.3g} site updates in {:.3f} s: {:.3g} G a second\n", updates, seconds,
+             updates / seconds / 1e9);
+}
+
+}  // namespace
+
+void write_table(const std::filesystem::path& path, std::span<const PercolationRun> runs) {
+  io::OutputFile file(path);
+  file.write("time,density,density_error,survival,survival_error,spread,spread_error,p\n");
+  for (const PercolationRun& run : runs) {
+    for (const auto& [row, density, survival, spread] : run.history.observations) {
+      file.write(fmt::format("{},{},{},{},{}\n", row, as_cells(density), as_cells(survival), as_cells(spread),
+                             run.p));
+    }
+  }
+  file.commit();
+}
+
+void print_report(const PercolationRequest& request, const runtime::Session& session,
+                  std::span<const PercolationRun> runs, double seconds) {
+  double updates = 0;
+  for (const PercolationRun& run : runs) updates += run.history.updates;
+  if (!request.shared.json) {
+    for (const PercolationRun& run : runs) {
+      const auto& [row, density, survival, spread] = run.history.observations.back();
+      fmt::print("p {}, row {}: density {}, survival {}{}\n", run.p, row, in_words(density),
+                 in_words(survival), spread ? ", spread " + in_words(*spread) : "");
+    }
+    return print_speed(updates, seconds);
+  }
+  Json json = model_of(request);
+  json["width"] = request.width;
+  json["height"] = request.height;
+  json["replicas"] = request.replicas;
+  json["start"] = request.start == percolation::Start::full ? "full" : "single";
+  if (request.sweep.empty()) {
+    json.update(last_row(runs.front()));
+  } else {
+    for (const PercolationRun& run : runs) json["sweep"].push_back(last_row(run));
+  }
+  print_json(json, session, updates, seconds);
+}
+
+void print_report(const PercolationRequest& request, const runtime::Session& session,
+                  const percolation::CriticalPoint& found, double seconds) {
+  if (!request.shared.json) {
+    fmt::print("p_c   {}\ndelta {}\ntheta {}\n", in_words(found.p_c), in_words(found.delta),
+               in_words(found.theta));
+    return print_speed(found.updates, seconds);
+  }
+  Json json = model_of(request);
+  json["effort"] = request.effort;
+  json["height"] = found.height;
+  add(json, "p_c", found.p_c);
+  add(json, "delta", found.delta);
+  add(json, "theta", found.theta);
+  print_json(json, session, found.updates, seconds);
+}
+
+}  // namespace scree::apps

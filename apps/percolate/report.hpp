@@ -1,0 +1,22 @@
+// What percolation prints and writes.
+#pragma once
+
+#include "apps/percolate/request.hpp"
+#include "scree/percolation/critical.hpp"
+
+namespace scree::apps {
+
+struct PercolationRun {
+  double p = 0;
+  percolation::History history;
+};
+
+// A row for each p and each observed time.
+void write_table(const std::filesystem::path& path, std::span<const PercolationRun> runs);
+
+void print_report(const PercolationRequest& request, const runtime::Session& session,
+                  std::span<const PercolationRun> runs, double seconds);
+void print_report(const PercolationRequest& request, const runtime::Session& session,
+                  const percolation::CriticalPoint& found, double seconds);
+
+}  // namespace scree::apps

@@ -1,0 +1,27 @@
+// What percolation's flags ask for.
+#pragma once
+
+#include "apps/common/shared_flags.hpp"
+#include "scree/percolation/simulation.hpp"
+
+namespace scree::apps {
+
+inline constexpr const char* kPercolationProgram = "percolation";
+
+struct PercolationRequest {
+  SharedFlags shared;
+  percolation::Model model;
+  std::vector<double> sweep;  // values of p, in place of the model's
+  Index width = 0;
+  Index height = 0;
+  Index replicas = 1;
+  percolation::Start start = percolation::Start::full;
+  percolation::Settings settings;
+  bool find_critical = false;
+  double effort = 1;
+};
+
+// Returns nothing if it has printed the help or the version. Throws InputError.
+std::optional<PercolationRequest> parse_percolation_request(const std::vector<std::string>& arguments);
+
+}  // namespace scree::apps

@@ -1,0 +1,83 @@
+// Biased bits, as every device must make them. A word's bits depend on the seed, its line, its place in the
+// line and the row, and on nothing else.
+//
+// Each word has an xoshiro128++ stream for each epoch of 128 rows, started by Philox4x32-10. A row takes a
+// fixed number of draws from it, and each site reads off a binary digit of p:
+//  1. Six draws. A site takes digit i of p if the i-th draw from the end is the last with its bit set. One
+//  site
+//     in 64 stays undecided.
+//  2. Two draws. In each half of the word, the lowest undecided site compares that half of the draw with the
+//     next 16 digits.
+//  3. The few that are left or tied compare Philox draws of their own with all the remaining digits.
+// If p has six digits or fewer, there are only that many draws, and an undecided site takes a 0.
+#pragma once
+
+#include <Random123/philox.h>
+
+#include <array>
+#include <cmath>
+
+#include "codelets/percolation/ring.hpp"
+
+namespace scree::percolation {
+
+inline constexpr Index kEpochRows = 128;
+inline constexpr int kDigitDraws = 6;
+inline constexpr int kHalfWordDraws = 2;
+inline constexpr Index kMostRows = Index{1} << 48;
+
+// A probability, cut up without rounding.
+struct Chance {
+  explicit Chance(double p = 0) : certain(p == 1) {
+    double rest = certain ? 0 : p;
+    for (; draws < kDigitDraws && rest > 0; ++draws) digits[draws] = take_digits(rest, 1) != 0 ? ~Word{0} : 0;
+    std::reverse(digits.begin(), digits.begin() + draws);
+    after_digits = rest;
+    next_16 = static_cast<std::uint16_t>(take_digits(rest, 16));
+    after_tie = rest;
+  }
+
+  static Word take_digits(double& fraction, int count) {
+    fraction *= static_cast<double>(std::uint64_t{1} << count);
+    const auto whole = static_cast<Word>(fraction);
+    fraction -= whole;
+    return whole;
+  }
+
+  bool certain;
+  int draws = 0;
+  std::array<Word, kDigitDraws> digits{};  // each draw's, as a word of ones or of zeros
+  double after_digits = 0;
+  std::uint16_t next_16 = 0;
+  double after_tie = 0;
+};
+
+// Names one word of one row. A model with two chances has two planes of bits.
+struct WordKey {
+  std::uint64_t seed = 0;
+  Word line = 0;
+  Word word = 0;
+  Index row = 0;
+  Word plane = 0;
+};
+
+// `use` is 0 to start a stream.
+[[gnu::always_inline]] inline philox4x32_ctr_t philox_of(const WordKey& key, Word use) {
+  const auto row_high = static_cast<Word>(key.row >> 32);
+  return philox4x32_R(
+      10, {{key.word, key.line, static_cast<Word>(key.row), row_high | key.plane << 16 | use << 17}},
+      {{static_cast<Word>(key.seed), static_cast<Word>(key.seed >> 32)}});
+}
+
+// The third stage, for one site.
+inline bool falls_below(double fraction, const WordKey& key, Word bit) {
+  for (Word round = 1; fraction > 0; ++round) {
+    for (const Word draw : philox_of(key, round << 5 | bit).v) {
+      const Word digits = Chance::take_digits(fraction, 32);
+      if (draw != digits) return draw < digits;
+    }
+  }
+  return false;
+}
+
+}  // namespace scree::percolation

@@ -1,0 +1,30 @@
+#include "scree/percolation/model.hpp"
+
+#include <fmt/core.h>
+
+#include "scree/geometry/error.hpp"
+
+namespace scree::percolation {
+
+Kind kind_named(const std::string& name) {
+  for (const Kind kind : {Kind::site, Kind::bond, Kind::domany_kinzel}) {
+    if (name == name_of(kind)) return kind;
+  }
+  throw InputError(fmt::format("There is no model '{}'; choose site, bond or dk.", name));
+}
+
+std::string name_of(Kind kind) { return kind == Kind::site ? "site" : kind == Kind::bond ? "bond" : "dk"; }
+
+Dice dice_of(const Model& model) {
+  if (model.p2.has_value() != (model.kind == Kind::domany_kinzel)) {
+    throw InputError(model.p2 ? "Only the dk model has a p2."
+                              : "The dk model needs a p2, for sites with two wet parents.");
+  }
+  const Dice dice{model.kind, {model.p, model.p2.value_or(model.p)}, model.seed};
+  for (const double p : dice.chances) {
+    if (!(p >= 0 && p <= 1)) throw InputError(fmt::format("A probability must be from 0 to 1, not {}.", p));
+  }
+  return dice;
+}
+
+}  // namespace scree::percolation

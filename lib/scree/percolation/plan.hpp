@@ -1,0 +1,21 @@
+// Chooses tiles and depth.
+#pragma once
+
+#include <optional>
+
+#include "codelets/percolation/ring.hpp"
+#include "scree/engine/engine.hpp"
+
+namespace scree::percolation {
+
+// These change the time, never the result.
+struct Settings {
+  std::optional<Index> tile_width = {};   // sites, rounded up to whole words
+  std::optional<Index> tile_height = {};  // replicas, rounded up to whole lines
+  std::optional<Index> depth = {};        // cut down to what the tiles allow
+};
+
+// In words and lines, with no step limit. Throws InputError for a setting below 1.
+engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, Index workers);
+
+}  // namespace scree::percolation

@@ -1,0 +1,85 @@
+#include "scree/percolation/simulation.hpp"
+
+#include <fmt/core.h>
+
+#include <mutex>
+
+#include "codelets/percolation/chance.hpp"
+#include "scree/geometry/error.hpp"
+
+namespace scree::percolation {
+namespace {
+
+class PercolationRule : public engine::Rule {
+ public:
+  PercolationRule(const Dice& dice, const Lattice& lattice) : dice_(dice), lattice_(lattice) {}
+
+  std::string name() const override { return "percolation_" + name_of(dice_.kind); }
+  engine::Exchange exchange() const override { return engine::Exchange::ghost; }
+  Index workspace_bytes(Extent padded, Index /*cell_bytes*/) const override {
+    return percolation::workspace_bytes(padded);
+  }
+
+  Rect unrest(RawView cells) const override {
+    const View<Word> words = cells.as<Word>();
+    for (Index line = 0; line < words.height(); ++line) {
+      if (std::any_of(words.row(line), words.row(line) + words.width(), [](Word word) { return word != 0; }))
+        return words.bounds();
+    }
+    return {};
+  }
+
+  engine::TileReport advance(const engine::TileStep& step, RawView cells, std::byte* workspace) override {
+    const Ring ring = lattice_.ring();
+    const Index line_steps =
+        advance_tile({dice_, ring, cells.as<Word>(), step.owned.width(), step.padded.left, step.padded.top,
+                      lattice_.row + step.steps_before, step.steps, workspace});
+    const Index sites = std::min(step.owned.width() * kWordBits, ring.width() - step.padded.left * kWordBits);
+    const bool restless = !unrest(cells.window(step.owned)).empty();
+    const std::lock_guard lock(mutex_);
+    line_updates_ += static_cast<double>(line_steps) * static_cast<double>(sites);
+    return {.restless = restless, .last_change = step.steps};
+  }
+
+  double updates() const {
+    return line_updates_ * static_cast<double>(lattice_.replicas()) /
+           static_cast<double>(lattice_.words().height());
+  }
+
+ private:
+  const Dice dice_;
+  const Lattice& lattice_;
+  std::mutex mutex_;
+  double line_updates_ = 0;
+};
+
+}  // namespace
+
+void check_height(Index rows) {
+  if (rows > kMostRows) throw InputError(fmt::format("The height can be at most 2^48, not {}.", rows));
+}
+
+double advance_to(runtime::Session& session, Lattice& lattice, const Model& model, Index row,
+                  const Settings& settings, const Progress& progress) {
+  check_height(row);
+  if (row < lattice.row) throw InputError("A lattice can't go back to an earlier row.");
+  PercolationRule rule(dice_of(model), lattice);
+  const View<Word> words = lattice.words();
+  engine::Plan plan = make_plan(lattice.ring(), words.height(), settings, session.workers());
+  runtime::require_memory(engine::overhead_bytes(rule, words.extent(), sizeof(Word), plan, session.workers()),
+                          "This tiling");
+
+  // A long run first gets to the end of its epoch, so that its tasks need not skip into their streams.
+  const Index epoch_end = round_up(lattice.row, kEpochRows);
+  for (const Index stop : {row - lattice.row > 4 * plan.depth ? std::min(epoch_end, row) : row, row}) {
+    if (stop == lattice.row) continue;
+    plan.step_limit = stop - lattice.row;
+    engine::run(session, words, rule, plan, [&](const engine::Progress& done) {
+      if (progress) progress(lattice.row + done.steps);
+    });
+    lattice.row = stop;
+  }
+  return rule.updates();
+}
+
+}  // namespace scree::percolation
