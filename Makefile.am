@@ -2,10 +2,11 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -I$(top_srcdir) -I$(top_srcdir)/lib -DSCREE_VERSION='"$(PACKAGE_VERSION)"' $(ASSERTIONS) \
   $(STARPU_CFLAGS) $(HWLOC_CFLAGS) $(HWY_CFLAGS) $(FMT_CFLAGS) $(PNG_CFLAGS) $(NETTLE_CFLAGS) \
-  $(SNDFILE_CFLAGS) $(SOXR_CFLAGS) $(KISSFFT_CFLAGS) $(CLI11_CFLAGS) $(JSON_CFLAGS)
-AM_CXXFLAGS = -Wall -Wextra -pthread $(WERROR)
+  $(SNDFILE_CFLAGS) $(SOXR_CFLAGS) $(KISSFFT_CFLAGS) $(CLI11_CFLAGS) $(JSON_CFLAGS) $(OPENCL_CFLAGS) $(CUDA_CFLAGS) \
+  -DHWY_DISABLED_TARGETS=HWY_SSSE3
+AM_CXXFLAGS = -Wall -Wextra -pthread $(OPENMP_CXXFLAGS) $(WERROR)
 LDADD = lib/libscree.a $(STARPU_LIBS) $(HWLOC_LIBS) $(HWY_LIBS) $(FMT_LIBS) $(PNG_LIBS) $(NETTLE_LIBS) \
-  $(SNDFILE_LIBS) $(SOXR_LIBS) $(KISSFFT_LIBS)
+  $(SNDFILE_LIBS) $(SOXR_LIBS) $(KISSFFT_LIBS) $(OPENCL_LIBS) $(CUDA_LIBS)
 
 noinst_LIBRARIES =
 EXTRA_PROGRAMS =
@@ -13,9 +14,10 @@ CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST = README.md docs run scripts
 
 include lib/Makefile.inc
+include codelets/Makefile.inc
 include apps/Makefile.inc
-include tests/Makefile.inc
 include bench/Makefile.inc
+include tests/Makefile.inc
 
 # One file through clang-tidy: make tidy FILE=lib/scree/io/npy.cpp
 .PHONY: tidy

@@ -29,6 +29,9 @@ SCREE_MODULE([KISSFFT], [kissfft-float], [libkissfft-dev])
 SCREE_MODULE([CLI11], [CLI11 >= 2.1], [libcli11-dev])
 SCREE_MODULE([JSON], [nlohmann_json], [nlohmann-json3-dev])
 SCREE_HEADER([Random123/philox.h], [librandom123-dev])
+SCREE_WITH_OPENCL
+SCREE_WITH_CUDA
+AC_OPENMP
 SCREE_BOOST_TEST
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])], [], [enable_werror=no])
@@ -47,6 +50,9 @@ cat <<SUMMARY
 $PACKAGE_STRING
   Compiler      $CXX $CXXFLAGS
   StarPU        $scree_starpu_version, with at most $scree_starpu_workers CPU workers
+  OpenCL        $scree_opencl
+  CUDA          $scree_cuda
+  OpenMP        ${OPENMP_CXXFLAGS:-no}
   hwloc         $HWLOC_VERSION
   Highway       $HWY_VERSION
   Tests         $scree_tests

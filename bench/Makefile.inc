@@ -9,3 +9,12 @@ bench_bench_SOURCES = \
 .PHONY: bench
 bench: bench/bench$(EXEEXT)
 	bench/bench$(EXEEXT) $(BENCH)
+
+EXTRA_DIST += bench/cuda_check.cpp
+CLEANFILES += bench/cuda_check
+if HAVE_NVCC
+CUDA_CHECK = bench/cuda_check
+bench/cuda_check: bench/cuda_check.cpp tests/support/kernel_checks.hpp $(KERNEL_FILES) \
+  codelets/percolation/launch.o codelets/sandpile/launch.o codelets/wave/launch.o lib/scree/device/cuda.o
+	$(AM_V_GEN)$(MKDIR_P) bench && NVCC='$(NVCC)' NVCCFLAGS='$(NVCCFLAGS)' $(top_srcdir)/scripts/check-cuda --build $@
+endif

@@ -1,13 +1,23 @@
 noinst_LIBRARIES += lib/libscree.a
 lib_libscree_a_SOURCES = \
+  codelets/cuda_kernels.hpp \
+  codelets/dialect.h \
   codelets/instruction_set.cpp \
   codelets/instruction_set.hpp \
+  codelets/kernels.h \
   codelets/percolation/bits-inl.hpp \
   codelets/percolation/chance.hpp \
+  codelets/percolation/launch.cpp \
+  codelets/percolation/launch.hpp \
+  codelets/percolation/parameters.h \
+  codelets/percolation/philox.hpp \
   codelets/percolation/ring.hpp \
   codelets/percolation/tile.cpp \
   codelets/percolation/tile.hpp \
   codelets/pinned-inl.hpp \
+  codelets/programs.cpp \
+  codelets/programs.hpp \
+  codelets/relay.hpp \
   codelets/sandpile/autovectorised.cpp \
   codelets/sandpile/bits.cpp \
   codelets/sandpile/bits.hpp \
@@ -15,8 +25,11 @@ lib_libscree_a_SOURCES = \
   codelets/sandpile/burn.hpp \
   codelets/sandpile/framed.hpp \
   codelets/sandpile/lanes.cpp \
+  codelets/sandpile/launch.cpp \
+  codelets/sandpile/launch.hpp \
   codelets/sandpile/multigrid.cpp \
   codelets/sandpile/multigrid.hpp \
+  codelets/sandpile/parameters.h \
   codelets/sandpile/plain.cpp \
   codelets/sandpile/planes-inl.hpp \
   codelets/sandpile/scan.cpp \
@@ -26,7 +39,10 @@ lib_libscree_a_SOURCES = \
   codelets/sandpile/tile.hpp \
   codelets/sandpile/wavefront-inl.hpp \
   codelets/wave/flush_to_zero.hpp \
+  codelets/wave/launch.cpp \
+  codelets/wave/launch.hpp \
   codelets/wave/march-inl.hpp \
+  codelets/wave/parameters.h \
   codelets/wave/plain.cpp \
   codelets/wave/plain.hpp \
   codelets/wave/point.hpp \
@@ -34,6 +50,11 @@ lib_libscree_a_SOURCES = \
   codelets/wave/tile.cpp \
   codelets/wave/tile.hpp \
   codelets/wave/window-inl.hpp \
+  lib/scree/device/cuda.cpp \
+  lib/scree/device/cuda.hpp \
+  lib/scree/device/opencl.cpp \
+  lib/scree/device/opencl.hpp \
+  lib/scree/device/queue.hpp \
   lib/scree/engine/engine.cpp \
   lib/scree/engine/engine.hpp \
   lib/scree/engine/rounds.cpp \
@@ -64,7 +85,6 @@ lib_libscree_a_SOURCES = \
   lib/scree/percolation/critical.hpp \
   lib/scree/percolation/lattice.cpp \
   lib/scree/percolation/lattice.hpp \
-  lib/scree/percolation/line_fit.hpp \
   lib/scree/percolation/model.cpp \
   lib/scree/percolation/model.hpp \
   lib/scree/percolation/observe.cpp \
@@ -75,9 +95,14 @@ lib_libscree_a_SOURCES = \
   lib/scree/percolation/plan.hpp \
   lib/scree/percolation/simulation.cpp \
   lib/scree/percolation/simulation.hpp \
+  lib/scree/percolation/tangent.hpp \
+  lib/scree/runtime/accelerators.cpp \
+  lib/scree/runtime/accelerators.hpp \
   lib/scree/runtime/bands.cpp \
   lib/scree/runtime/bands.hpp \
   lib/scree/runtime/codelet.hpp \
+  lib/scree/runtime/devices.cpp \
+  lib/scree/runtime/devices.hpp \
   lib/scree/runtime/environment.cpp \
   lib/scree/runtime/environment.hpp \
   lib/scree/runtime/machine.cpp \
@@ -87,6 +112,8 @@ lib_libscree_a_SOURCES = \
   lib/scree/runtime/stopwatch.hpp \
   lib/scree/runtime/tasks.cpp \
   lib/scree/runtime/tasks.hpp \
+  lib/scree/runtime/team.cpp \
+  lib/scree/runtime/team.hpp \
   lib/scree/sandpile/head_start/apply_guess.cpp \
   lib/scree/sandpile/head_start/apply_guess.hpp \
   lib/scree/sandpile/head_start/finish.cpp \

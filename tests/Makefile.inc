@@ -3,6 +3,8 @@ tests_scree_tests_SOURCES = \
   tests/apps/percolation_test.cpp \
   tests/apps/sandpile_test.cpp \
   tests/apps/wave_test.cpp \
+  tests/device/emulation_test.cpp \
+  tests/device/mixes_test.cpp \
   tests/engine/engine_test.cpp \
   tests/geometry/geometry_test.cpp \
   tests/io/npy_read_test.cpp \
@@ -18,21 +20,28 @@ tests_scree_tests_SOURCES = \
   tests/sandpile/topple_test.cpp \
   tests/support/answers.hpp \
   tests/support/command.hpp \
+  tests/support/devices.hpp \
+  tests/support/kernel_checks.hpp \
   tests/support/npy.hpp \
+  tests/support/percolation_reference.hpp \
   tests/support/piles.hpp \
   tests/support/png.hpp \
   tests/support/random.hpp \
   tests/support/reference.hpp \
   tests/support/scratch.hpp \
   tests/support/targets.hpp \
+  tests/support/wave_reference.hpp \
   tests/wave/solve_test.cpp
 TEST_DEFINES = -DBOOST_TEST_DYN_LINK -DSCREE_SOURCE_DIR='"$(abs_top_srcdir)"' \
   -DSCREE_BUILD_DIR='"$(abs_top_builddir)"'
 tests_scree_tests_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_DEFINES)
 tests_scree_tests_LDADD = apps/libapps.a $(LDADD) -lboost_unit_test_framework
 
+# Boost.Test and CLI11 take three times as long to compile at -O3, and gain nothing by it.
+$(tests_scree_tests_OBJECTS) $(apps_libapps_a_OBJECTS): CXXFLAGS += -O1
+
 if HAVE_BOOST_TEST
-check-local: tests/scree_tests$(EXEEXT) $(bin_PROGRAMS)
+check-local: tests/scree_tests$(EXEEXT) $(bin_PROGRAMS) $(CUDA_CHECK)
 	tests/scree_tests$(EXEEXT) --report_level=no --catch_system_errors=no $(TEST_FLAGS)
 else
 check-local:

@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 std::string layer_of(const fs::path& path) {
   auto part = path.begin();
   while (*part == "lib" || *part == "scree") ++part;
-  const std::set<std::string> named{"apps", "codelets", "engine", "geometry", "io", "runtime"};
+  const std::set<std::string> named{"apps", "codelets", "device", "engine", "geometry", "io", "runtime"};
   return named.contains(*part) ? part->string() : "model";
 }
 
@@ -22,11 +22,12 @@ bool may_include(const fs::path& file, const std::string& included) {
   static const std::map<std::string, std::set<std::string>> below{
       {"geometry", {}},
       {"io", {"geometry"}},
-      {"codelets", {"geometry"}},
-      {"runtime", {"geometry", "io"}},
-      {"engine", {"geometry", "io", "runtime"}},
-      {"model", {"geometry", "io", "runtime", "engine", "codelets"}},
-      {"apps", {"geometry", "io", "runtime", "engine", "codelets", "model"}}};
+      {"device", {"geometry"}},
+      {"codelets", {"geometry", "device"}},
+      {"runtime", {"geometry", "device", "io"}},
+      {"engine", {"geometry", "device", "io", "runtime"}},
+      {"model", {"geometry", "device", "io", "runtime", "engine", "codelets"}},
+      {"apps", {"geometry", "device", "io", "runtime", "engine", "codelets", "model"}}};
   const std::string layer = layer_of(file);
   const std::string name = included.substr(1, included.size() - 2);
   if (name.starts_with("starpu") || name.starts_with("mpi") || name == "scree/runtime/codelet.hpp") {
@@ -51,10 +52,11 @@ BOOST_AUTO_TEST_CASE(the_rule_catches_breaches) {
 }
 
 BOOST_AUTO_TEST_CASE(every_source_keeps_it) {
+  const std::set<fs::path> sources{".cpp", ".hpp", ".h", ".cl", ".cu"};
   int includes = 0;
   for (const char* top : {"apps", "codelets", "lib"}) {
     for (const auto& entry : fs::recursive_directory_iterator(fs::path(SCREE_SOURCE_DIR) / top)) {
-      if (entry.path().extension() != ".cpp" && entry.path().extension() != ".hpp") continue;
+      if (!sources.contains(entry.path().extension())) continue;
       const fs::path file = fs::relative(entry.path(), SCREE_SOURCE_DIR);
       std::istringstream words(read_file(entry.path()));
       for (std::string word; words >> word;) {

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "tests/support/devices.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace {
@@ -23,6 +24,10 @@ struct Tally : unit_test::test_observer {
     ++(unit_test::results_collector.results(unit.p_id).passed() ? passed : failed);
   }
 
+  void test_unit_skipped(const unit_test::test_unit& unit, unit_test::const_string reason) override {
+    if (reason != "disabled") std::cout << "Skipped " << unit.full_name() << ": " << reason << '\n';
+  }
+
   int passed = 0;
   int failed = 0;
 };
@@ -33,6 +38,9 @@ int main(int argc, char** argv) try {
   const scree::test::Scratch models;
   setenv("STARPU_PERF_MODEL_DIR", models.path().c_str(), 1);
   for (const char* name : {"STARPU_SCHED", "STARPU_NCPU", "STARPU_NCPUS"}) unsetenv(name);
+
+  // Before any other session hides the devices.
+  scree::test::has_opencl(0);
 
   Tally tally;
   unit_test::framework::register_observer(tally);

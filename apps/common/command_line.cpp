@@ -36,6 +36,7 @@ CommandLine::CommandLine(const std::string& name, const std::string& purpose, st
   parser_->allow_extras();
   add({"-h,--help", "", "Show this help"}, wants_help_);
   add({"--version", "", "Show the version and the back ends"}, wants_version_);
+  add({"--list-devices", "", "Show the devices that are here"}, wants_devices_);
 }
 
 CommandLine::~CommandLine() = default;
@@ -91,10 +92,13 @@ bool CommandLine::parse(std::vector<std::string> arguments) {
   if (wants_help_) {
     fmt::print("{}", help());
   } else if (wants_version_) {
-    fmt::print("{} (Scree) {}\nStarPU {}; back ends: cpu ({})\n", parser_->get_name(), SCREE_VERSION,
-               runtime::starpu_version(), instruction_set());
+    fmt::print("{} (Scree) {}\nStarPU {}; back ends: {}; instruction set: {}\n", parser_->get_name(),
+               SCREE_VERSION, runtime::starpu_version(), runtime::names_of(runtime::built_in_devices()),
+               instruction_set());
+  } else if (wants_devices_) {
+    fmt::print("{}", runtime::describe_devices());
   }
-  return !wants_help_ && !wants_version_;
+  return !wants_help_ && !wants_version_ && !wants_devices_;
 }
 
 std::string CommandLine::help() const {

@@ -35,7 +35,7 @@ class CommandLine {
   void add(const Flag& flag, std::optional<Index>& count, Index least);
   void add(const Flag& flag, std::optional<double>& number);
 
-  // Returns false if it has printed the help or the version instead. Throws InputError.
+  // Returns false if it has printed the help, the version or the devices instead. Throws InputError.
   bool parse(std::vector<std::string> arguments);
 
  private:
@@ -46,6 +46,7 @@ class CommandLine {
   std::vector<Flag> flags_;
   bool wants_help_ = false;
   bool wants_version_ = false;
+  bool wants_devices_ = false;
 };
 
 // Throws InputError with that sentence.

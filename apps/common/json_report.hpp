@@ -17,10 +17,13 @@ Json or_null(const std::optional<Value>& value) {
 
 inline void add_run(Json& json, const runtime::Session& session, double seconds) {
   const runtime::TaskCounts tasks = session.tasks_run();
-  json["workers"] = session.workers();
+  json["devices"] = runtime::names_of(session.devices());
+  json["workers"] = session.cpu_workers();
   json["scheduler"] = session.scheduler();
   json["seconds"] = seconds;
   json["tasks"] = {{"cpu", tasks.cpu}, {"opencl", tasks.opencl}, {"cuda", tasks.cuda}};
+  json["team_tasks"] = tasks.by_teams;
+  json["bytes_moved"] = session.bytes_moved();
 }
 
 // A file's name need not be UTF-8.

@@ -18,7 +18,11 @@ void SharedFlags::declare(CommandLine& line, const std::vector<std::string>& for
            });
   line.add({"--json", "", "Print one JSON object on standard output"}, json);
   line.add({"--workers", "N", "CPU workers (default: STARPU_NCPU, or one a core)"}, session.workers, 1);
-  line.add({"--sched", "NAME", "StarPU scheduler (default: STARPU_SCHED, or lws)"}, session.scheduler);
+  line.add({"--sched", "NAME", "StarPU scheduler (default: STARPU_SCHED; or lws, or dmda with accelerators)"},
+           session.scheduler);
+  line.add({"--devices", "LIST", "Exactly these of cpu,opencl,cuda (default: the CPUs and every GPU)"},
+           [this](const std::string& list) { session.devices = runtime::devices_named(list); });
+  line.add({"-o,-g,--ocl,--gpu", "", "Use the accelerators alone"}, session.accelerators_only);
   line.add({"-ts,--tile-size", "N", "Tile width and height (default: from the caches)"}, size_, 1);
   line.add({"-tw,--tile-width", "N", "Tile width"}, width_, 1);
   line.add({"-th,--tile-height", "N", "Tile height"}, height_, 1);

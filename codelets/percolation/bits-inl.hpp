@@ -11,7 +11,7 @@
 
 #include <bit>
 
-#include "codelets/percolation/chance.hpp"
+#include "codelets/percolation/philox.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace scree::percolation::HWY_NAMESPACE {

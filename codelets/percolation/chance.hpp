@@ -12,10 +12,7 @@
 // If p has six digits or fewer, there are only that many draws, and an undecided site takes a 0.
 #pragma once
 
-#include <Random123/philox.h>
-
 #include <array>
-#include <cmath>
 
 #include "codelets/percolation/ring.hpp"
 
@@ -51,33 +48,5 @@ struct Chance {
   std::uint16_t next_16 = 0;
   double after_tie = 0;
 };
-
-// Names one word of one row. A model with two chances has two planes of bits.
-struct WordKey {
-  std::uint64_t seed = 0;
-  Word line = 0;
-  Word word = 0;
-  Index row = 0;
-  Word plane = 0;
-};
-
-// `use` is 0 to start a stream.
-[[gnu::always_inline]] inline philox4x32_ctr_t philox_of(const WordKey& key, Word use) {
-  const auto row_high = static_cast<Word>(key.row >> 32);
-  return philox4x32_R(
-      10, {{key.word, key.line, static_cast<Word>(key.row), row_high | key.plane << 16 | use << 17}},
-      {{static_cast<Word>(key.seed), static_cast<Word>(key.seed >> 32)}});
-}
-
-// The third stage, for one site.
-inline bool falls_below(double fraction, const WordKey& key, Word bit) {
-  for (Word round = 1; fraction > 0; ++round) {
-    for (const Word draw : philox_of(key, round << 5 | bit).v) {
-      const Word digits = Chance::take_digits(fraction, 32);
-      if (draw != digits) return draw < digits;
-    }
-  }
-  return false;
-}
 
 }  // namespace scree::percolation

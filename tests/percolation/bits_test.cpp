@@ -1,71 +1,14 @@
 #include <bit>
 
-#include "codelets/percolation/chance.hpp"
+#include "codelets/percolation/philox.hpp"
 #include "codelets/percolation/tile.hpp"
 #include "scree/geometry/grid.hpp"
+#include "tests/support/percolation_reference.hpp"
 #include "tests/support/random.hpp"
 #include "tests/support/targets.hpp"
 
 namespace scree::test {
 namespace {
-
-using percolation::Word;
-using percolation::WordKey;
-
-Word xoshiro128_plus_plus(std::array<Word, 4>& s) {
-  const auto [a, b, c, d] = s;
-  s = {a ^ b ^ d, a ^ b ^ c, a ^ c ^ b << 9, std::rotl(b ^ d, 11)};
-  return a + std::rotl(a + d, 7);
-}
-
-// `count` binary digits of p, from the `first` after the point.
-Word digits_of(double p, int first, int count) {
-  const long double shifted = std::ldexp(static_cast<long double>(p), first - 1);
-  return static_cast<Word>(std::ldexp(shifted - std::floor(shifted), count));
-}
-
-// The recipe in chance.hpp, a site at a time. Counts how often each later stage was needed.
-struct Recipe {
-  Word word(const WordKey& key) {
-    if (p == 1) return ~Word{0};
-    int length = 0;
-    while (length <= 6 && std::fmod(std::ldexp(p, length), 1) != 0) ++length;
-    const auto start =
-        percolation::philox_of({key.seed, key.line, key.word, key.row / 128 * 128, key.plane}, 0);
-    std::array<Word, 4> state{start.v[0], start.v[1], start.v[2], start.v[3]};
-    std::vector<Word> draws(length > 6 ? 8 : length);
-    for (Index row = 0; row <= key.row % 128; ++row) {
-      for (Word& draw : draws) draw = xoshiro128_plus_plus(state);
-    }
-    Word bits = 0;
-    std::array<int, 2> undecided{};
-    for (Word site = 0; site < 32; ++site) {
-      const int digits = std::min(length, 6);
-      int i = 1;
-      while (i <= digits && (draws[digits - i] >> site & 1) == 0) ++i;
-      if (i <= digits || length <= 6) {
-        bits |= digits_of(p, i, 1) << site;
-      } else if (const int turn = undecided[site / 16]++; turn >= 2) {
-        ++left_over;
-        bits |= Word{by_philox(key, site, 7)} << site;
-      } else if (const Word half = draws[6 + turn] >> site / 16 * 16 & 0xffff; half != digits_of(p, 7, 16)) {
-        bits |= Word{half < digits_of(p, 7, 16)} << site;
-      } else {
-        ++ties;
-        bits |= Word{by_philox(key, site, 23)} << site;
-      }
-    }
-    return bits;
-  }
-
-  bool by_philox(const WordKey& key, Word site, int first_digit) const {
-    return percolation::philox_of(key, 32 + site).v[0] < digits_of(p, first_digit, 32);
-  }
-
-  double p = 0;
-  int left_over = 0;
-  int ties = 0;
-};
 
 Grid<Word> bits_of(double p, Extent extent, std::uint64_t seed = 0, Index line = 0, Index plane = 0,
                    Index row = 0) {
@@ -93,6 +36,7 @@ BOOST_AUTO_TEST_CASE(the_generators_give_their_known_answers) {
   const auto zeros = percolation::philox_of({}, 0);
   BOOST_TEST((std::vector<Word>(zeros.begin(), zeros.end()) ==
               std::vector<Word>{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}));
+  BOOST_TEST((plain_philox({}, 0) == std::to_array(zeros.v)));
   std::array<Word, 4> state{1, 2, 3, 4};
   for (const Word known : {641U, 1573767U, 3222811527U, 3517856514U})
     BOOST_TEST(xoshiro128_plus_plus(state) == known);
@@ -120,7 +64,7 @@ BOOST_AUTO_TEST_CASE(every_instruction_set_follows_the_recipe) {
   Random random(22);
   on_every_target([&] {
     for (const double p : {0.0, 1.0, 0.5, 0.75, 0.203125, 0.2109375, 0.71, 1e-9, random.real(0, 1)}) {
-      const WordKey key{~std::uint64_t{0} - random.between(0, 9), static_cast<Word>(random.between(0, 99)), 0,
+      const BitsKey key{~std::uint64_t{0} - random.between(0, 9), static_cast<Word>(random.between(0, 99)), 0,
                         random.between(0, Index{1} << 40), random.one_in(2)};
       const Grid<Word> bits = bits_of(p, {19, 140}, key.seed, key.line, key.plane, key.row);
       Recipe recipe{p};

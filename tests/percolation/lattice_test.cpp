@@ -1,4 +1,5 @@
 #include "scree/percolation/critical.hpp"
+#include "tests/support/percolation_reference.hpp"
 #include "tests/support/random.hpp"
 #include "tests/support/targets.hpp"
 
@@ -22,17 +23,8 @@ std::vector<bool> site_by_site(const Model& model, Index width, Index replica, S
   std::vector<bool> wet(width, start == Start::full);
   wet.back() = true;
   for (Index row = 0; row < height; ++row) {
-    const std::vector<bool> above = wet;
-    for (Index site = 0; site < width; ++site) {
-      const Index bit = replica % in_line * (width + 1) + site;
-      const bool u = (planes[0].view()(row, bit / 32) >> bit % 32 & 1) != 0;
-      const bool v = (planes[1].view()(row, bit / 32) >> bit % 32 & 1) != 0;
-      const bool own = above[site];
-      const bool next = above[(site + 1) % width];
-      if (model.kind == Kind::site) wet[site] = (own || next) && u;
-      if (model.kind == Kind::bond) wet[site] = (own && u) || (next && v);
-      if (model.kind == Kind::domany_kinzel) wet[site] = own && next ? v : (own || next) && u;
-    }
+    step_site_by_site(wet, model.kind, replica % in_line * (width + 1),
+                      [&](Index plane, Index word) { return planes[plane].view()(row, word); });
   }
   return wet;
 }

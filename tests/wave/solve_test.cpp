@@ -1,46 +1,21 @@
 #include "scree/wave/solve.hpp"
 
-#include <bit>
-#include <cfloat>
-
 #include "scree/engine/engine.hpp"
 #include "scree/geometry/error.hpp"
 #include "scree/wave/rule.hpp"
 #include "scree/wave/starts.hpp"
+#include "tests/support/devices.hpp"
 #include "tests/support/random.hpp"
 #include "tests/support/targets.hpp"
+#include "tests/support/wave_reference.hpp"
 
 namespace scree::test {
 namespace {
 
-using wave::Point;
 using wave::Sheet;
-using Points = std::vector<Point>;
 
 Points points_of(const Sheet& sheet) {
   return {sheet.points().row(0), sheet.points().row(sheet.points().height())};
-}
-
-bool same_bits(const Points& a, const Points& b) {
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](Point one, Point other) {
-    return std::bit_cast<std::array<std::uint64_t, 2>>(one) ==
-           std::bit_cast<std::array<std::uint64_t, 2>>(other);
-  });
-}
-
-// The update as point.hpp states it, in the way of a device that has no mode for flushing.
-void step_by_the_book(Points& points, Index width, const wave::Weights& weights) {
-  const auto flush = [](double value) {
-    return std::abs(value) < DBL_MIN ? std::copysign(0.0, value) : value;
-  };
-  const Points old = points;
-  for (Index i = width; i + width < std::ssize(old); ++i) {
-    if (i % width == 0 || i % width == width - 1 || old[i].clamped()) continue;
-    const double sum =
-        flush(flush(old[i - width].now + old[i - 1].now) + flush(old[i + 1].now + old[i + width].now));
-    const double rest = flush(std::fma(weights.own, old[i].now, -flush(weights.memory * old[i].before)));
-    points[i] = {flush(std::fma(weights.coupling, sum, rest)), old[i].now};
-  }
 }
 
 // Narrower than a vector, a few bands high, or several blocks wide; sometimes so faint that subnormals arise.
@@ -113,10 +88,10 @@ Sheet standard(runtime::Session& session, Index size, const wave::Options& optio
   return sheet;
 }
 
-bool can_map_sparsely(boost::unit_test::test_unit_id /*test*/) try {
+boost::test_tools::assertion_result can_map_sparsely(boost::unit_test::test_unit_id /*test*/) try {
   return Buffer(Index{1} << 37).data() != nullptr;
 } catch (const std::bad_alloc&) {
-  return false;
+  return unless(false, "this machine won't reserve 128 GiB of addresses");
 }
 
 }  // namespace

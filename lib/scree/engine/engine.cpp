@@ -8,6 +8,7 @@
 #include "scree/engine/rounds.hpp"
 #include "scree/engine/tile_data.hpp"
 #include "scree/engine/tile_task.hpp"
+#include "scree/geometry/error.hpp"
 #include "scree/geometry/tiling.hpp"
 #include "scree/runtime/bands.hpp"
 
@@ -28,9 +29,19 @@ bool fits(Margins halo, Margins most) {
                    most.right - halo.right, most.bottom - halo.bottom}) >= 0;
 }
 
-// A lone tile has few tasks, and gains nothing by staying resident.
-Index resident_bytes(const Rule& rule, const Tiling& tiling, Extent padded) {
-  return tiling.size() > 1 ? rule.resident_bytes(padded) : 0;
+// A lone tile's halo need not cover its depth, so it can't be cut up.
+bool uses_teams(const runtime::Session& session, const Rule& rule, const Tiling& tiling) {
+  return session.forms_teams() && rule.exchange() == Exchange::ghost && rule.divisible() && tiling.size() > 1;
+}
+
+bool prepare_accelerators(runtime::Session& session, const Rule& rule, Extent padded, Index cell_bytes) {
+  if (!session.has_accelerators() || rule.device_program() == nullptr) return false;
+  // The kernels count rows and columns in ints.
+  if (std::max(padded.width, padded.height) > Index{1} << 30)
+    throw InputError("On an accelerator, a tile's sides can be at most 2^30.");
+  constexpr Index kTileAndEdges = 2;
+  return session.prepare(*rule.device_program(), rule.device_workspace_bytes(padded, cell_bytes),
+                         kTileAndEdges * padded.cells() * cell_bytes);
 }
 
 // Sizes within a factor of two share an entry of the performance model, so that it is soon calibrated.
@@ -46,9 +57,14 @@ class Run {
         plan_(plan),
         ghosts_(rule.exchange() == Exchange::ghost),
         tiling_(grid.extent(), plan.tile, plan.periodic),
-        codelet_(session.codelet(rule.name())),
+        uses_{prepare_accelerators(session, rule, largest_padded(tiling_, plan.halo), grid.cell_bytes()),
+              uses_teams(session, rule, tiling_)},
+        // A lone tile has few tasks, and gains nothing by it. Devices and teams need the plain cells.
+        keeps_resident_(tiling_.size() > 1 && !uses_.accelerators && !uses_.teams),
+        codelet_(session.codelet(rule.name(), uses_)),
         rounds_(tiling_.size(), kInFlightPerWorker * session.workers()) {
-    const Index bytes = scratch_bytes(rule, largest_padded(tiling_, plan.halo), grid.cell_bytes());
+    const Index bytes =
+        scratch_bytes(rule, largest_padded(tiling_, plan.halo), grid.cell_bytes(), uses_.teams);
     for (Index worker = 0; worker < session.workers(); ++worker) scratch_.emplace_back(bytes);
   }
 
@@ -119,10 +135,6 @@ class Run {
 
     runtime::Task task;
     task.accesses.push_back({&data(turn.tile).body(), runtime::Mode::read_write});
-    if (const Index bytes = resident_bytes(rule_, tiling_, padded.extent()); bytes > 0) {
-      task.accesses.push_back({&data(turn.tile).resident(bytes), runtime::Mode::read_write});
-      work->resident = true;
-    }
     tiling_.for_each_image(padded, [&](Index neighbour, Rect copy) {
       const Rect image = tiling_.bounds(neighbour).placed_in(copy);
       if (image == work->bounds || (!ghosts_ && !tiles_[neighbour])) return;
@@ -138,13 +150,36 @@ class Run {
       work->edges_written.push_back(edge.cells);
     }
 
+    if (const Index bytes = keeps_resident_ ? rule_.resident_bytes(padded.extent()) : 0; bytes > 0) {
+      task.accesses.push_back({&data(turn.tile).resident(bytes), runtime::Mode::read_write});
+      work->resident = true;
+    }
+
     task.footprint = {magnitude(padded.width()), magnitude(padded.height()), magnitude(work->step.steps),
                       grid_.cell_bytes()};
-    task.body = [this, work](std::span<const RawView> buffers, Index worker) {
-      work->run(rule_, buffers, scratch_[worker].data());
+    add_bodies(task, *work);
+    task.then = [this, work, turn] {
+      work->take_device_report();
+      finish(turn, *work);
     };
-    task.then = [this, work, turn] { finish(turn, *work); };
     group_->submit(codelet_, std::move(task));
+  }
+
+  void add_bodies(runtime::Task& task, TileTask& work) {
+    task.body = [this, &work](std::span<const RawView> buffers, Index worker) {
+      work.run(rule_, buffers, scratch_[worker].data());
+    };
+    task.device_body = [this, &work](std::span<const device::View> buffers, device::Queue& queue) {
+      work.enqueue(rule_, buffers, queue);
+    };
+    if (!uses_.teams) return;
+    task.team_body = [this, &work](std::span<const RawView> buffers, std::span<const Index> team) {
+      std::vector<std::byte*> scratch;
+      for (const Index worker : team) scratch.push_back(scratch_[worker].data());
+      // Lines that are not cut into tiles may be rings that close in the kernel.
+      work.run_as_team(rule_, buffers, scratch,
+                       tiling_.counts().width > 1 && work.bounds.width() > work.bounds.height());
+    };
   }
 
   void finish(Turn turn, const TileTask& work) {
@@ -192,6 +227,8 @@ class Run {
   const Plan plan_;
   const bool ghosts_;
   const Tiling tiling_;
+  const runtime::Implementations uses_;
+  const bool keeps_resident_;
   runtime::Codelet& codelet_;
   std::vector<Buffer> scratch_;  // one a worker
 
@@ -205,15 +242,17 @@ class Run {
 
 }  // namespace
 
-double overhead_bytes(const Rule& rule, Extent grid, Index cell_bytes, const Plan& plan, Index workers) {
+double overhead_bytes(const Rule& rule, Extent grid, Index cell_bytes, const Plan& plan,
+                      const runtime::Session& session) {
   const Tiling tiling(grid, plan.tile, plan.periodic);
   const Extent padded = largest_padded(tiling, plan.halo);
   const Index edge_bytes = 2 * (padded.cells() - tiling.tile().cells()) * cell_bytes;
   const Index handle_bytes = (2 + 2 * Index{kSides.size()}) * runtime::Handle::kOverheadBytes;
   return static_cast<double>(tiling.size()) *
-             static_cast<double>(edge_bytes + handle_bytes + resident_bytes(rule, tiling, padded)) +
-         static_cast<double>(std::min(workers, tiling.size())) *
-             static_cast<double>(scratch_bytes(rule, padded, cell_bytes));
+             static_cast<double>(edge_bytes + handle_bytes +
+                                 (tiling.size() > 1 ? rule.resident_bytes(padded) : 0)) +
+         static_cast<double>(std::min(session.workers(), tiling.size())) *
+             static_cast<double>(scratch_bytes(rule, padded, cell_bytes, uses_teams(session, rule, tiling)));
 }
 
 Outcome run(runtime::Session& session, RawView grid, Rule& rule, const Plan& plan, const Observer& observer) {

@@ -35,7 +35,8 @@ struct Outcome {
 };
 
 // The most memory that `run` takes beside the grid.
-double overhead_bytes(const Rule& rule, Extent grid, Index cell_bytes, const Plan& plan, Index workers);
+double overhead_bytes(const Rule& rule, Extent grid, Index cell_bytes, const Plan& plan,
+                      const runtime::Session& session);
 
 // Advances `grid` in place until nothing changes, or up to the step limit.
 Outcome run(runtime::Session& session, RawView grid, Rule& rule, const Plan& plan,

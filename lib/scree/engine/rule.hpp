@@ -1,10 +1,12 @@
 // What a model gives the engine.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 
+#include "scree/device/queue.hpp"
 #include "scree/geometry/view.hpp"
 
 namespace scree::engine {
@@ -31,9 +33,21 @@ struct TileReport {
 };
 
 // Cells, and where they lie within a padded tile.
-struct Patch {
+template <class Cells>
+struct PatchOf {
   Rect where;
-  RawView cells;
+  Cells cells;
+};
+using Patch = PatchOf<RawView>;
+
+struct DeviceReport {
+  Rect unrest;  // of the tile, within the padded tile
+  Index last_change = 0;
+};
+
+struct DeviceWork {
+  Index result = 0;                           // where in the workspace the advanced padded tile will start
+  std::function<DeviceReport()> read_report;  // called once the device is done
 };
 
 // Workers call a rule on different tiles at once.
@@ -54,12 +68,24 @@ class Rule {
   virtual void absorb(const TileStep& /*step*/, RawView /*cells*/, Patch /*overflow*/) {}
 
   // Optional, for ghosts: a rule whose kernel passes through a tile only once can do without the padded copy.
-  // It then gets the tile and its halo where they lie, and `advance` only if there is no halo.
+  // It then gets the tile and its halo where they lie; `advance` is left for a tile with no halo, and for
+  // teams.
   virtual bool streams() const { return false; }
   virtual TileReport advance_streaming(const TileStep& /*step*/, RawView /*body*/,
                                        std::span<const Patch> /*halo*/, std::byte* /*workspace*/) {
     return {};
   }
+
+  // Optional, for ghosts: the same steps on an accelerator. The padded tile lies at the front of the queue's
+  // workspace, as dense rows.
+  virtual const device::Program* device_program() const { return nullptr; }
+  virtual Index device_workspace_bytes(Extent /*padded*/, Index /*cell_bytes*/) const { return 0; }
+  virtual DeviceWork enqueue(const TileStep& /*step*/, Index /*cell_bytes*/, device::Queue& /*queue*/) {
+    return {};
+  }
+
+  // For ghosts: whether a team of cores may cut a tile into parts, and advance each as a tile of its own.
+  virtual bool divisible() const { return true; }
 
   // Optional: every tile has come this many steps. Calls are in order and one at a time, and until one
   // returns, no task starts more than a round past it.

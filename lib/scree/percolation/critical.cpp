@@ -2,11 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <map>
 #include <random>
 
 #include "scree/geometry/error.hpp"
-#include "scree/percolation/line_fit.hpp"
+#include "scree/percolation/tangent.hpp"
 
 namespace scree::percolation {
 namespace {
@@ -14,6 +15,7 @@ namespace {
 constexpr Index kDefaultHeight = 32768;
 constexpr Index kShallowest = 2048;
 constexpr Index kBatches = 32;
+constexpr Index kPairs = 3;
 constexpr double kLevelGrowth = 8;  // of the work, as the height grows fourfold
 constexpr double kShareForTheta = 1.0 / 12;
 
@@ -31,25 +33,34 @@ struct Batch {
   }
 };
 
-LineFit against_p(const std::vector<Batch>& batches, const std::function<double(const Batch&)>& figure) {
-  std::vector<LineFit::Point> points;
-  points.reserve(batches.size());
-  for (const Batch& batch : batches) points.push_back({batch.p, figure(batch)});
-  return LineFit(points);
-}
+// Batches near one p, and pairs on both sides of it. The two of a pair share a seed, so their difference has
+// little noise. They give only the slope: the curve between them is not straight enough to give its height.
+struct Survey {
+  std::vector<Batch> central;
+  std::vector<std::array<Batch, 2>> pairs;
 
-LineFit bend_against_p(const std::vector<Batch>& batches, Index height, Index ratio) {
-  return against_p(batches, [=](const Batch& batch) { return batch.bend(height, ratio); });
-}
+  Tangent tangent(const std::function<double(const Batch&)>& figure) const {
+    std::vector<double> slopes;
+    std::vector<Tangent::Point> points;
+    slopes.reserve(pairs.size());
+    points.reserve(central.size());
+    for (const auto& [low, high] : pairs) slopes.push_back((figure(high) - figure(low)) / (high.p - low.p));
+    for (const Batch& batch : central) points.push_back({batch.p, figure(batch)});
+    return {slopes, points};
+  }
 
-// The exponent from `late` / 16 to `late`, checked against the one from `late` / 64 to `late` / 2.
-Estimate exponent_at(const std::vector<Batch>& batches, Index late, const Estimate& p_c) {
-  const LineFit fit = against_p(batches, [=](const Batch& batch) { return batch.exponent(late / 16, late); });
-  const LineFit earlier =
-      against_p(batches, [=](const Batch& batch) { return batch.exponent(late / 64, late / 2); });
-  return {fit.at(p_c.value), std::hypot(fit.error_at(p_c.value), fit.slope() * p_c.error.value_or(0),
-                                        fit.at(p_c.value) - earlier.at(p_c.value))};
-}
+  Tangent bend(Index height, Index ratio) const {
+    return tangent([=](const Batch& batch) { return batch.bend(height, ratio); });
+  }
+
+  // From `late` / 16 to `late`, checked against four times earlier.
+  Estimate exponent(Index late, const Estimate& p_c) const {
+    const Tangent fit = tangent([=](const Batch& batch) { return batch.exponent(late / 16, late); });
+    const Tangent earlier = tangent([=](const Batch& batch) { return batch.exponent(late / 64, late / 4); });
+    const double noise = std::hypot(fit.error_at(p_c.value), fit.slope() * p_c.error.value_or(0));
+    return {fit.at(p_c.value), noise + std::abs(fit.at(p_c.value) - earlier.at(p_c.value))};
+  }
+};
 
 class Searcher {
  public:
@@ -59,7 +70,7 @@ class Searcher {
         search_(search),
         seeds_(model.seed),
         // Two planes of bits take twice the time.
-        work_((model.kind == Kind::site ? 2e11 : 1.1e11) * search.effort) {}
+        work_((model.kind == Kind::site ? 2.4e11 : 1.4e11) * search.effort) {}
 
   CriticalPoint run() {
     // Twice as deep for eight times the effort keeps the bias in step with the noise.
@@ -69,25 +80,22 @@ class Searcher {
     while (deepest >> 2 * levels >= kShallowest) ++levels;
 
     double centre = bisect();
-    double reach = 1.5e-3;
-    std::vector<Batch> batches;
+    Survey last;
     for (int level = levels - 1; level >= 0; --level) {
       const Index height = deepest >> 2 * level;
       const Index ratio = height < 4 * kShallowest ? 8 : 16;
-      batches = straddle(centre, reach, height, ratio, work_ / std::pow(kLevelGrowth, level));
-      const LineFit bend = bend_against_p(batches, height, ratio);
+      last = survey(centre, Start::full, height, work_ / std::pow(kLevelGrowth, level), ratio);
+      const Tangent bend = last.bend(height, ratio);
       if (!(bend.slope() > 0 && bend.root() > 0 && bend.root() < 1)) give_up();
       centre = bend.root();
-      // Wide enough to show the slope through the next level's noise, and narrow enough for it to be
-      // straight.
-      reach = 3 * bend.root_error();
     }
 
-    const double drift = bend_against_p(batches, deepest, 32).root() - centre;
-    const Estimate p_c{centre, std::hypot(reach / 3, drift)};
-    Estimate delta = exponent_at(batches, deepest / 16, p_c);
+    const Estimate p_c{
+        centre, last.bend(deepest, 16).root_error() + std::abs(last.bend(deepest, 32).root() - centre)};
+    Estimate delta = last.exponent(deepest / 16, p_c);
     delta.value = -delta.value;
-    return {p_c, delta, grow_clusters(p_c, deepest / 32), deepest, updates_};
+    const Survey clusters = survey(centre, Start::single, deepest / 32, work_ * kShareForTheta, std::nullopt);
+    return {p_c, delta, clusters.exponent(deepest / 32, p_c), deepest, updates_};
   }
 
  private:
@@ -96,10 +104,11 @@ class Searcher {
   }
 
   // A dead lattice gives minus infinity.
-  Batch measure(double p, Start start, Index width, double sites, const std::vector<Index>& rows) {
+  Batch measure(double p, std::uint64_t seed, Start start, Index width, double sites,
+                const std::vector<Index>& rows) {
     Model model = model_;
     model.p = std::clamp(p, 0.0, 1.0);
-    model.seed = seeds_();
+    model.seed = seed;
     Lattice lattice(width, std::max<Index>(2, std::llround(sites / static_cast<double>(width))), start);
     // With a small p2, a full row would dry up at once.
     if (model.kind == Kind::domany_kinzel && start == Start::full) {
@@ -128,42 +137,40 @@ class Searcher {
     double low = 0;
     double high = 1;
     for (int halving = 0; halving < 11; ++halving) {
-      const Batch batch =
-          measure((low + high) / 2, Start::full, 1024, 1 << 20, {kHeight / 16, kHeight / 4, kHeight});
+      const Batch batch = measure((low + high) / 2, seeds_(), Start::full, 1024, 1 << 20,
+                                  {kHeight / 16, kHeight / 4, kHeight});
       (batch.bend(kHeight, 4) > 0 || batch.exponent(kHeight / 4, kHeight) > kSettled ? high : low) = batch.p;
     }
     return (low + high) / 2;
   }
 
-  // Batches on both sides of a centre that follows the estimate.
-  std::vector<Batch> straddle(double centre, double reach, Index height, Index ratio, double work) {
-    const std::vector<Index> rows{height / (4 * ratio * ratio), height / (ratio * ratio),
-                                  height / (2 * ratio), height / ratio, height};
-    const Index width = std::max<Index>(1024, height / 8);  // over ten correlation lengths
-    std::vector<Batch> batches;
-    for (Index done = 0; done < kBatches; ++done) {
-      if (done > 0 && done % 8 == 0) {
-        const LineFit bend = bend_against_p(batches, height, ratio);
-        if (bend.slope() > 2 * bend.slope_error())
-          centre = std::clamp(bend.root(), centre - 3 * reach, centre + 3 * reach);
-      }
-      batches.push_back(measure(centre + (done % 2 == 0 ? reach : -reach), Start::full, width,
-                                work / static_cast<double>(height * kBatches), rows));
-      if (!std::isfinite(batches.back().log_density.at(height))) give_up();
+  // With a ratio, the centre follows the root of that bend.
+  Survey survey(double centre, Start start, Index height, double work, std::optional<Index> ratio) {
+    // Over ten correlation lengths, or wider than a cluster gets.
+    const Index width = start == Start::full ? std::max<Index>(1024, height / 8) : height / 2;
+    const std::vector<Index> rows = start == Start::full
+                                        ? std::vector{height / 1024, height / 256, height / 64, height / 32,
+                                                      height / 16,   height / 8,   height}
+                                        : std::vector{height / 64, height / 16, height / 4, height};
+    const auto batch_at = [&](double p, std::uint64_t seed) {
+      Batch batch = measure(p, seed, start, width, work / static_cast<double>(height * kBatches), rows);
+      if (!std::isfinite(batch.log_density.at(height))) give_up();
+      return batch;
+    };
+    const double reach =
+        0.04 / std::sqrt(static_cast<double>(height));  // moves the last density by about a tenth
+    Survey done;
+    for (Index pair = 0; pair < kPairs; ++pair) {
+      const std::uint64_t seed = seeds_();
+      done.pairs.push_back({batch_at(centre - reach, seed), batch_at(centre + reach, seed)});
     }
-    return batches;
-  }
-
-  Estimate grow_clusters(const Estimate& p_c, Index height) {
-    const double sites = work_ * kShareForTheta / static_cast<double>(height * kBatches);
-    const double reach = 10 * p_c.error.value_or(0);
-    std::vector<Batch> batches;
-    for (Index done = 0; done < kBatches; ++done) {
-      batches.push_back(measure(p_c.value + (done % 2 == 0 ? reach : -reach), Start::single, height / 2,
-                                sites, {height / 64, height / 16, height / 2, height}));
-      if (!std::isfinite(batches.back().log_density.at(height))) give_up();
+    while (std::ssize(done.central) < kBatches - 2 * kPairs) {
+      done.central.push_back(batch_at(centre, seeds_()));
+      if (!ratio || done.central.size() % 8 != 0) continue;
+      if (const Tangent bend = done.bend(height, *ratio); bend.slope() > 0)
+        centre = std::clamp(bend.root(), centre - reach, centre + reach);
     }
-    return exponent_at(batches, height, p_c);
+    return done;
   }
 
   runtime::Session& session_;

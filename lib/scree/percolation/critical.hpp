@@ -8,7 +8,7 @@
 
 namespace scree::percolation {
 
-// Each error adds, in quadrature, the standard error and how far the value moves when earlier rows are used.
+// Each error is the standard error, plus how far the value moves when earlier rows are used.
 struct CriticalPoint {
   Estimate p_c;
   Estimate delta;    // density ~ t^-delta, from a full row

@@ -16,6 +16,6 @@ struct Settings {
 };
 
 // In words and lines, with no step limit. Throws InputError for a setting below 1.
-engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, Index workers);
+engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, const runtime::Session& session);
 
 }  // namespace scree::percolation

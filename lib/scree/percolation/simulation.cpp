@@ -5,6 +5,8 @@
 #include <mutex>
 
 #include "codelets/percolation/chance.hpp"
+#include "codelets/percolation/launch.hpp"
+#include "codelets/programs.hpp"
 #include "scree/geometry/error.hpp"
 
 namespace scree::percolation {
@@ -30,15 +32,22 @@ class PercolationRule : public engine::Rule {
   }
 
   engine::TileReport advance(const engine::TileStep& step, RawView cells, std::byte* workspace) override {
-    const Ring ring = lattice_.ring();
-    const Index line_steps =
-        advance_tile({dice_, ring, cells.as<Word>(), step.owned.width(), step.padded.left, step.padded.top,
-                      lattice_.row + step.steps_before, step.steps, workspace});
-    const Index sites = std::min(step.owned.width() * kWordBits, ring.width() - step.padded.left * kWordBits);
-    const bool restless = !unrest(cells.window(step.owned)).empty();
-    const std::lock_guard lock(mutex_);
-    line_updates_ += static_cast<double>(line_steps) * static_cast<double>(sites);
-    return {.restless = restless, .last_change = step.steps};
+    count(step, advance_tile(job_for(step, cells.as<Word>(), workspace)));
+    return {.restless = !unrest(cells.window(step.owned)).empty(), .last_change = step.steps};
+  }
+
+  const device::Program* device_program() const override { return &percolation_program(); }
+  Index device_workspace_bytes(Extent padded, Index /*cell_bytes*/) const override {
+    return percolation::device_workspace_bytes(padded);
+  }
+
+  engine::DeviceWork enqueue(const engine::TileStep& step, Index /*cell_bytes*/,
+                             device::Queue& queue) override {
+    const DeviceRows rows(queue, job_for(step, {nullptr, step.padded.extent()}, nullptr));
+    return {rows.result(), [this, step, rows] {
+              count(step, step.steps * step.owned.height());
+              return engine::DeviceReport{rows.any_wet() ? step.owned : Rect{}, step.steps};
+            }};
   }
 
   double updates() const {
@@ -47,6 +56,25 @@ class PercolationRule : public engine::Rule {
   }
 
  private:
+  TileJob job_for(const engine::TileStep& step, View<Word> words, std::byte* workspace) const {
+    return {dice_,
+            lattice_.ring(),
+            words,
+            step.owned.width(),
+            step.padded.left,
+            step.padded.top,
+            lattice_.row + step.steps_before,
+            step.steps,
+            workspace};
+  }
+
+  void count(const engine::TileStep& step, Index line_steps) {
+    const Index sites =
+        std::min(step.owned.width() * kWordBits, lattice_.ring().width() - step.padded.left * kWordBits);
+    const std::lock_guard lock(mutex_);
+    line_updates_ += static_cast<double>(line_steps) * static_cast<double>(sites);
+  }
+
   const Dice dice_;
   const Lattice& lattice_;
   std::mutex mutex_;
@@ -65,8 +93,8 @@ double advance_to(runtime::Session& session, Lattice& lattice, const Model& mode
   if (row < lattice.row) throw InputError("A lattice can't go back to an earlier row.");
   PercolationRule rule(dice_of(model), lattice);
   const View<Word> words = lattice.words();
-  engine::Plan plan = make_plan(lattice.ring(), words.height(), settings, session.workers());
-  runtime::require_memory(engine::overhead_bytes(rule, words.extent(), sizeof(Word), plan, session.workers()),
+  engine::Plan plan = make_plan(lattice.ring(), words.height(), settings, session);
+  runtime::require_memory(engine::overhead_bytes(rule, words.extent(), sizeof(Word), plan, session),
                           "This tiling");
 
   // A long run first gets to the end of its epoch, so that its tasks need not skip into their streams.

@@ -6,21 +6,27 @@
 #include <atomic>
 #include <string>
 
-#include "scree/geometry/rect.hpp"
+#include "scree/runtime/accelerators.hpp"
+#include "scree/runtime/session.hpp"
 
 namespace scree::runtime {
 
 // StarPU keeps pointers into it until shutdown, when it saves the model.
 class Codelet {
  public:
-  explicit Codelet(const std::string& name);
+  Codelet(const std::string& name, Implementations implementations, const Accelerators& queues);
   Codelet(const Codelet&) = delete;
   Codelet& operator=(const Codelet&) = delete;
   ~Codelet() = default;
 
   starpu_codelet* get() { return &codelet_; }
 
+  const bool on_accelerators;
+  const Accelerators& accelerators;
   std::atomic<Index> cpu_tasks = 0;
+  std::atomic<Index> opencl_tasks = 0;
+  std::atomic<Index> cuda_tasks = 0;
+  std::atomic<Index> team_tasks = 0;
 
  private:
   std::string symbol_;

@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstring>
 #include <map>
 
+#include "scree/device/cuda.hpp"
 #include "scree/geometry/error.hpp"
 #include "scree/runtime/codelet.hpp"
 #include "scree/runtime/environment.hpp"
@@ -34,8 +37,8 @@ std::optional<Index> asked_workers(const SessionOptions& options) {
 }
 
 // StarPU itself would silently fall back to its default.
-std::string known_scheduler(const SessionOptions& options) {
-  std::string name = options.scheduler.value_or(read_variable("STARPU_SCHED").value_or("lws"));
+std::string known_scheduler(const SessionOptions& options, const char* usual) {
+  std::string name = options.scheduler.value_or(read_variable("STARPU_SCHED").value_or(usual));
   const auto names = scheduler_names();
   if (std::find(names.begin(), names.end(), name) == names.end()) {
     throw InputError(
@@ -45,12 +48,29 @@ std::string known_scheduler(const SessionOptions& options) {
 }
 
 // Looking for displays and GPUs is most of the start-up time, and CPU workers need neither.
-void skip_device_discovery(ScopedEnvironment& environment) {
+void limit_device_discovery(ScopedEnvironment& environment, Devices devices) {
+  if (!devices.opencl) {
+    environment.set("OCL_ICD_VENDORS", "/nonexistent");
+    environment.set("STARPU_NOPENCL", "0");
+  }
+  if (!devices.cuda) {
+    environment.set("CUDA_VISIBLE_DEVICES", "-1");
+    environment.set("STARPU_NCUDA", "0");
+  }
+  if (devices.opencl || devices.cuda) {
+    environment.suggest("HWLOC_COMPONENTS", "-gl");
+    // StarPU measures the buses anew whenever a host's devices change, so each set gets a host name of its
+    // own.
+    std::array<char, 65> host{};
+    gethostname(host.data(), host.size() - 1);
+    const std::string_view name(host.data());
+    environment.suggest("STARPU_HOSTNAME",
+                        fmt::format("{}-{}{}", name.substr(0, std::min<std::size_t>(name.find('.'), 40)),
+                                    devices.opencl ? "opencl" : "", devices.cuda ? "cuda" : ""));
+    return;
+  }
   environment.suggest("HWLOC_PLUGINS_PATH", "/nonexistent");
   environment.suggest("HWLOC_COMPONENTS", "-linux:io,-linux:pci");
-  environment.set("OCL_ICD_VENDORS", "/nonexistent");
-  environment.set("STARPU_NOPENCL", "0");
-  environment.set("STARPU_NCUDA", "0");
 }
 
 // An idle worker spins. Yielding lets the submitting thread, or another worker on that core, get on.
@@ -85,21 +105,32 @@ struct Session::State {
   Machine machine;
   Index wanted_workers = 0;
   Index workers = 0;
+  Devices devices;
+  bool devices_were_asked_for = false;
+  std::optional<Accelerators> accelerators;
+  Index bytes_moved = 0;
   int idle_hook = -1;
   std::map<std::string, Codelet> codelets;
 };
 
 Session::Session(const SessionOptions& options) {
-  const std::string scheduler = known_scheduler(options);
-  const auto asked = asked_workers(options);
+  const Devices devices = choose_devices(options.devices, options.accelerators_only);
+  const std::string scheduler = known_scheduler(options, devices.opencl || devices.cuda ? "dmda" : "lws");
+  if (options.workers && !devices.cpu)
+    throw InputError("CPU workers were asked for, but cpu is not among the devices.");
+  const auto asked = devices.cpu ? asked_workers(options) : 0;
+  const bool opencl_on_cpu = devices.opencl && !has_opencl_gpu();
+  const Index driving_cores =
+      std::max<Index>(devices.opencl ? 1 : 0, devices.cuda ? std::ssize(device::cuda_devices()) : 0);
   if (starpu_is_initialized() != 0) throw std::logic_error("StarPU is already running in this process.");
 
   state_ = std::make_unique<State>();
   ScopedEnvironment& environment = state_->environment;
-  skip_device_discovery(environment);
+  limit_device_discovery(environment, devices);
+  state_->devices_were_asked_for = options.devices || options.accelerators_only;
   state_->scheduler = scheduler;
   state_->machine = probe_machine();
-  state_->wanted_workers = asked.value_or(state_->machine.cores);
+  state_->wanted_workers = asked.value_or(std::max<Index>(1, state_->machine.cores - driving_cores));
   const Index workers = std::min<Index>(state_->wanted_workers, STARPU_MAXCPUS);
 
   environment.set("STARPU_NCPU", std::to_string(workers));
@@ -110,7 +141,9 @@ Session::Session(const SessionOptions& options) {
   environment.suggest("STARPU_SILENT", "1");
   environment.suggest("STARPU_WORKERS_GETBIND", "1");
   // Bound to the first cores, the workers of two small runs would share them while the others idle.
-  if (workers != state_->machine.cores) environment.suggest("STARPU_WORKERS_NOBIND", "1");
+  if (workers + driving_cores != state_->machine.cores || opencl_on_cpu)
+    environment.suggest("STARPU_WORKERS_NOBIND", "1");
+  if (opencl_on_cpu) environment.set("STARPU_OPENCL_ON_CPUS", "1");
   // A lazy task's time varies widely; by default StarPU would keep throwing its history away.
   environment.suggest("STARPU_HISTORY_MAX_ERROR", "1000000");
 
@@ -120,25 +153,55 @@ Session::Session(const SessionOptions& options) {
   if (const int status = starpu_init(&configuration); status != 0) {
     throw std::runtime_error(fmt::format("StarPU did not start: {}.", std::strerror(-status)));
   }
-  state_->workers = starpu_cpu_worker_get_count();
+  state_->devices = {devices.cpu, starpu_opencl_worker_get_count() > 0, starpu_cuda_worker_get_count() > 0};
+  if (options.devices && names_of(state_->devices) != names_of(devices)) {
+    starpu_shutdown();
+    throw InputError(
+        fmt::format("StarPU did not take all of the devices {}: check STARPU_NOPENCL and STARPU_NCUDA, and "
+                    "name a GPU by one kind only.",
+                    names_of(devices)));
+  }
+  state_->workers = starpu_worker_get_count();
+  state_->accelerators.emplace();
   state_->idle_hook = starpu_idle_hook_register(yield_when_idle, nullptr);
   starpu_pause();
 }
 
 Session::~Session() {
   starpu_resume();
+  state_->accelerators.reset();
   starpu_idle_hook_deregister(state_->idle_hook);
   starpu_shutdown();
 }
 
 const Machine& Session::machine() const { return state_->machine; }
+Devices Session::devices() const { return state_->devices; }
 Index Session::workers() const { return state_->workers; }
+Index Session::cpu_workers() const { return state_->workers - state_->accelerators->count(); }
+bool Session::forms_teams() const {
+  return (scheduler() == "peager" || scheduler() == "pheft") && cpu_workers() > 1;
+}
 const std::string& Session::scheduler() const { return state_->scheduler; }
 
 TaskCounts Session::tasks_run() const {
   TaskCounts counts;
-  for (const auto& [name, codelet] : state_->codelets) counts.cpu += codelet.cpu_tasks;
+  for (const auto& [name, codelet] : state_->codelets) {
+    counts.cpu += codelet.cpu_tasks;
+    counts.opencl += codelet.opencl_tasks;
+    counts.cuda += codelet.cuda_tasks;
+    counts.by_teams += codelet.team_tasks;
+  }
   return counts;
+}
+
+Index Session::bytes_moved() const { return state_->bytes_moved += Accelerators::take_bytes_moved(); }
+
+bool Session::prepare(const device::Program& program, Index workspace_bytes, Index data_bytes) try {
+  state_->accelerators->prepare(program, workspace_bytes, data_bytes);
+  return has_accelerators();
+} catch (const device::Unfit& unfit) {
+  if (state_->devices_were_asked_for) throw InputError(unfit.what());
+  return false;
 }
 
 std::optional<std::string> Session::worker_cap_notice() const {
@@ -149,8 +212,10 @@ std::optional<std::string> Session::worker_cap_notice() const {
       STARPU_MAXCPUS, state_->wanted_workers, state_->wanted_workers);
 }
 
-Codelet& Session::codelet(const std::string& name) {
-  return state_->codelets.try_emplace(name, name).first->second;
+Codelet& Session::codelet(const std::string& name, Implementations implementations) {
+  const std::string symbol =
+      name + (implementations.accelerators ? "_anywhere" : "") + (implementations.teams ? "_team" : "");
+  return state_->codelets.try_emplace(symbol, symbol, implementations, *state_->accelerators).first->second;
 }
 
 }  // namespace scree::runtime

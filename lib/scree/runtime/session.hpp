@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "scree/device/queue.hpp"
+#include "scree/runtime/devices.hpp"
 #include "scree/runtime/machine.hpp"
 
 namespace scree::runtime {
@@ -13,38 +15,63 @@ namespace scree::runtime {
 class Codelet;
 
 struct SessionOptions {
-  std::optional<Index> workers;          // else STARPU_NCPU, else one a core
-  std::optional<std::string> scheduler;  // else STARPU_SCHED, else lws
+  std::optional<Index> workers =
+      {};  // on the CPU; else STARPU_NCPU, else one for each core that drives no device
+  std::optional<std::string> scheduler =
+      {};                               // else STARPU_SCHED, else dmda with accelerators and lws without
+  std::optional<Devices> devices = {};  // see choose_devices
+  bool accelerators_only = false;
+};
+
+// What a codelet can run on, beside one CPU core.
+struct Implementations {
+  bool accelerators = false;
+  bool teams = false;
 };
 
 struct TaskCounts {
   Index cpu = 0;
   Index opencl = 0;
   Index cuda = 0;
+  Index by_teams = 0;  // of those on the CPU
 };
 
 std::vector<std::string> scheduler_names();
 std::string starpu_version();
 
-// One at a time in a process. The workers sleep unless a TaskGroup exists.
+// One at a time in a process. The workers sleep unless a TaskGroup exists. StarPU looks for OpenCL devices
+// only once in a process, so if the first session does without them, so must the rest.
 class Session {
  public:
-  // Throws InputError for an unknown scheduler or a bad number of workers.
+  // Throws InputError for an unknown scheduler, a bad number of workers or an absent device.
   explicit Session(const SessionOptions& options = {});
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
 
   const Machine& machine() const;
-  Index workers() const;
+  Devices devices() const;
+  Index workers() const;  // of all kinds; they are numbered from 0
+  Index cpu_workers() const;
+  bool has_accelerators() const { return workers() > cpu_workers(); }
+  bool forms_teams() const;
+
+  // Into how many like parts to cut a job. Unlike workers need finer ones, to share them by their speeds.
+  Index shares() const { return has_accelerators() && cpu_workers() > 0 ? 4 * workers() : workers(); }
+
   const std::string& scheduler() const;
   TaskCounts tasks_run() const;
+  Index bytes_moved() const;  // to, from and between accelerators, reports aside
+
+  // While no task runs. Returns whether the accelerators can run the program; but if they were asked for and
+  // can't, throws InputError.
+  bool prepare(const device::Program& program, Index workspace_bytes, Index data_bytes);
 
   // A sentence for the user, if this build of StarPU gave fewer workers than were wanted.
   std::optional<std::string> worker_cap_notice() const;
 
   // The codelet of that name, with its performance model. It lives as long as the session.
-  Codelet& codelet(const std::string& name);
+  Codelet& codelet(const std::string& name, Implementations implementations = {});
 
  private:
   struct State;

@@ -2,13 +2,29 @@
 
 #include <fmt/core.h>
 
+#include <climits>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
 
 #include "scree/runtime/codelet.hpp"
+#include "scree/runtime/stopwatch.hpp"
 
 namespace scree::runtime {
+
+namespace {
+
+// NOLINTNEXTLINE(performance-no-int-to-ptr): StarPU holds addresses as integers
+void* as_address(std::uintptr_t address) { return reinterpret_cast<void*>(address); }
+
+std::vector<Index> current_team() {
+  int size = 0;
+  int* members = nullptr;
+  starpu_combined_worker_get_description(starpu_combined_worker_get_id(), &size, &members);
+  return {members, members + size};
+}
+
+}  // namespace
 
 // What a StarPU task carries, from its submission to its callback.
 struct Submitted {
@@ -16,22 +32,48 @@ struct Submitted {
   Codelet* codelet;
   Task task;
 
+  // `view` makes one from a matrix's interface and its extent.
+  template <class MakeView>
+  auto views_of(void** buffers, const MakeView& view) const {
+    std::vector<decltype(view(starpu_matrix_interface{}, Extent{}))> views;
+    views.reserve(task.accesses.size());
+    for (void* buffer : std::span(buffers, task.accesses.size())) {
+      const auto& matrix = *static_cast<starpu_matrix_interface*>(buffer);
+      views.push_back(view(matrix, Extent{static_cast<Index>(matrix.nx), static_cast<Index>(matrix.ny)}));
+    }
+    return views;
+  }
+
   static void run(void** buffers, void* argument) noexcept {
     auto& self = *static_cast<Submitted*>(argument);
     // In a second session under a parallel scheduler, StarPU 1.3 can run a sequential task on a whole team.
     if (starpu_combined_worker_get_rank() > 0) return;
     self.group->guard([&] {
-      std::vector<RawView> views;
-      views.reserve(self.task.accesses.size());
-      for (void* buffer : std::span(buffers, self.task.accesses.size())) {
-        const auto& matrix = *static_cast<starpu_matrix_interface*>(buffer);
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): StarPU holds addresses as integers
-        views.emplace_back(reinterpret_cast<void*>(matrix.ptr),
-                           Extent{static_cast<Index>(matrix.nx), static_cast<Index>(matrix.ny)}, matrix.ld,
-                           matrix.elemsize);
+      const auto views = self.views_of(buffers, [](const starpu_matrix_interface& matrix, Extent extent) {
+        return RawView(as_address(matrix.ptr), extent, matrix.ld, matrix.elemsize);
+      });
+      if (self.task.team_body && starpu_combined_worker_get_size() > 1) {
+        self.task.team_body(views, current_team());
+        ++self.codelet->team_tasks;
+      } else {
+        self.task.body(views, starpu_worker_get_id());
       }
-      self.task.body(views, starpu_worker_get_id());
       ++self.codelet->cpu_tasks;
+    });
+  }
+
+  template <bool OpenCl>
+  static void run_on_device(void** buffers, void* argument) noexcept {
+    auto& self = *static_cast<Submitted*>(argument);
+    self.group->guard([&] {
+      const auto views = self.views_of(buffers, [](const starpu_matrix_interface& matrix, Extent extent) {
+        return device::View{as_address(OpenCl ? matrix.dev_handle : matrix.ptr),
+                            static_cast<Index>(OpenCl ? matrix.offset : 0), extent,
+                            static_cast<Index>(matrix.ld), static_cast<Index>(matrix.elemsize)};
+      });
+      device::Queue& queue = self.codelet->accelerators.queue_of(starpu_worker_get_id());
+      self.task.device_body(views, queue);
+      ++(OpenCl ? self.codelet->opencl_tasks : self.codelet->cuda_tasks);
     });
   }
 
@@ -67,7 +109,8 @@ Item* allocate_for_starpu(std::size_t count) {
 
 }  // namespace
 
-Codelet::Codelet(const std::string& name) : symbol_("scree_" + name) {
+Codelet::Codelet(const std::string& name, Implementations implementations, const Accelerators& queues)
+    : on_accelerators(implementations.accelerators), accelerators(queues), symbol_("scree_" + name) {
   model_.type = STARPU_HISTORY_BASED;
   model_.symbol = symbol_.c_str();
   model_.footprint = Submitted::footprint;
@@ -76,9 +119,19 @@ Codelet::Codelet(const std::string& name) : symbol_("scree_" + name) {
   codelet_.model = &model_;
   codelet_.nbuffers = STARPU_VARIABLE_NBUFFERS;
   codelet_.cpu_funcs[0] = Submitted::run;
+  if (implementations.teams) {
+    codelet_.type = STARPU_FORKJOIN;
+    codelet_.max_parallelism = INT_MAX;
+  }
+  if (implementations.accelerators) {
+    codelet_.opencl_funcs[0] = Submitted::run_on_device<true>;
+    codelet_.opencl_flags[0] = STARPU_OPENCL_ASYNC;
+    codelet_.cuda_funcs[0] = Submitted::run_on_device<false>;
+    codelet_.cuda_flags[0] = STARPU_CUDA_ASYNC;
+  }
 }
 
-Handle::Handle(RawView cells) {
+Handle::Handle(RawView cells) : home_(cells) {
   if (std::max(cells.pitch(), cells.height()) > Index{UINT32_MAX}) {
     throw std::length_error("StarPU can't hold a grid with a side of 2^32 cells or more.");
   }
@@ -92,7 +145,7 @@ void Handle::Unregister::operator()(void* handle) const {
   starpu_data_unregister(static_cast<starpu_data_handle_t>(handle));
 }
 
-TaskGroup::TaskGroup(Session& /*session*/) { starpu_resume(); }
+TaskGroup::TaskGroup(Session& session) : has_cpu_(session.cpu_workers() > 0) { starpu_resume(); }
 
 TaskGroup::~TaskGroup() {
   std::unique_lock lock(mutex_);
@@ -101,6 +154,7 @@ TaskGroup::~TaskGroup() {
 }
 
 void TaskGroup::submit(Codelet& codelet, Task task) {
+  if (!has_cpu_ && !codelet.on_accelerators) return chores_.push_back(std::move(task));
   auto submitted = std::make_unique<Submitted>(Submitted{this, &codelet, std::move(task)});
   const std::vector<Access>& accesses = submitted->task.accesses;
   std::unique_ptr<starpu_task, decltype(&starpu_task_destroy)> owner(starpu_task_create(),
@@ -133,7 +187,23 @@ void TaskGroup::submit(Codelet& codelet, Task task) {
   static_cast<void>(submitted.release());
 }
 
+void TaskGroup::do_chores(const std::function<void()>& meanwhile) {
+  for (Stopwatch since_meanwhile; !chores_.empty(); chores_.pop_front()) {
+    guard([&, &chore = chores_.front()] {
+      std::vector<RawView> views;
+      views.reserve(chore.accesses.size());
+      for (const Access& access : chore.accesses) views.push_back(access.handle->home());
+      chore.body(views, 0);
+      if (chore.then) chore.then();
+      if (!meanwhile || since_meanwhile.seconds() < 0.1) return;
+      meanwhile();
+      since_meanwhile = {};
+    });
+  }
+}
+
 void TaskGroup::wait(const std::function<void()>& meanwhile) {
+  if (!has_cpu_) do_chores(meanwhile);
   std::unique_lock lock(mutex_);
   while (!drained_.wait_for(lock, std::chrono::milliseconds(100), [this] { return unfinished_ == 0; })) {
     lock.unlock();

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <deque>
 #include <exception>
 #include <functional>
 #include <memory>
@@ -25,12 +26,14 @@ class Handle {
   static constexpr Index kOverheadBytes = 4096;
 
   void* get() const { return handle_.get(); }
+  RawView home() const { return home_; }
 
  private:
   struct Unregister {
     void operator()(void* handle) const;
   };
   std::unique_ptr<void, Unregister> handle_;
+  RawView home_;
 };
 
 enum class Mode { read, write, read_write };
@@ -48,10 +51,16 @@ struct Task {
   std::function<void(std::span<const RawView>, Index)> body;
   // Optional. Runs on the worker afterwards, and may submit more tasks.
   std::function<void()> then;
+
+  // For a codelet that has these implementations. The first only enqueues, and `then` follows once the device
+  // is done. The second gets the numbers of the team's workers, when there are several.
+  std::function<void(std::span<const device::View>, device::Queue&)> device_body = {};
+  std::function<void(std::span<const RawView>, std::span<const Index>)> team_body = {};
 };
 
 // Keeps the workers awake, and waits for the tasks submitted through it. The first exception from one of
-// them cancels the rest and comes out of `wait`.
+// them cancels the rest and comes out of `wait`. In a session with no CPU worker, the waiting thread does the
+// tasks that only a CPU can, in order; their handles must not be used on an accelerator.
 class TaskGroup {
  public:
   explicit TaskGroup(Session& session);
@@ -73,7 +82,10 @@ class TaskGroup {
  private:
   friend struct Submitted;
   void retire() noexcept;
+  void do_chores(const std::function<void()>& meanwhile);
 
+  const bool has_cpu_;
+  std::deque<Task> chores_;
   std::mutex mutex_;
   std::condition_variable drained_;
   Index unfinished_ = 0;

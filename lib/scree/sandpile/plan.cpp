@@ -13,6 +13,7 @@ namespace {
 // Below this side a task is too short to pay for itself.
 constexpr Index kSmallestTile = 128;
 constexpr Index kDeepest = Index{1} << 24;
+constexpr Index kDeepestOnDevice = 512;
 
 Index root(double value) { return std::llround(std::sqrt(value)); }
 
@@ -72,6 +73,13 @@ Extent default_tile(Extent cells, Index cell_bytes, const Census& census, const 
   return tile();
 }
 
+// A GPU needs hundreds of blocks at once, and has no cache to fit.
+Extent accelerator_tile(Extent cells, Index devices) {
+  constexpr Index kLongestSide = 8192;
+  return {divide_up(cells.width, divide_up(cells.width, kLongestSide)),
+          divide_up(cells.height, round_up(divide_up(cells.height, kLongestSide), devices))};
+}
+
 void check_at_least(const std::optional<Index>& value, Index least, const std::string& what) {
   if (value && *value < least) throw InputError(what + " must be at least " + std::to_string(least) + ".");
 }
@@ -79,23 +87,33 @@ void check_at_least(const std::optional<Index>& value, Index least, const std::s
 }  // namespace
 
 Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const Census& census,
-                 const runtime::Machine& machine, Index workers) {
+                 const runtime::Session& session) {
   check_at_least(settings.tile_width, 1, "A tile's width");
   check_at_least(settings.tile_height, 1, "A tile's height");
   check_at_least(settings.depth, 1, "The depth");
   check_at_least(settings.iteration_limit, 0, "The number of iterations");
 
-  const Extent chosen = default_tile(cells, cell_bytes, census, machine, workers);
-  const Tiling tiling(
-      cells, {settings.tile_width.value_or(chosen.width), settings.tile_height.value_or(chosen.height)});
+  const bool accelerated = session.has_accelerators();
+  const Extent chosen = accelerated && session.cpu_workers() == 0
+                            ? accelerator_tile(cells, session.shares())
+                            : default_tile(cells, cell_bytes, census, session.machine(), session.shares());
+  // The chessboard's ghosts, which a device needs, are two deep.
+  const Index thinnest = accelerated ? reach_of_sweep(settings.order) : 1;
+  const Tiling tiling(cells, {std::max(thinnest, settings.tile_width.value_or(chosen.width)),
+                              std::max(thinnest, settings.tile_height.value_or(chosen.height))});
   Plan plan{{.tile = tiling.tile(), .step_limit = settings.iteration_limit, .lazy = settings.lazy},
             settings.order,
             settings.kernel};
+  // Devices can't go row by row, nor fill an overflow zone.
+  if (accelerated && needs_overflow_zone(plan.kernel, settings.order)) plan.kernel = Kernel::bits;
 
   if (tiling.size() == 1) {
     // Nothing is exchanged; tasks are cut only so that progress can be seen.
     const Index updates = Index{1} << (settings.kernel == Kernel::bits ? 34 : 28);
-    plan.depth = std::min(settings.depth.value_or(divide_up(updates, cells.cells())), kDeepest);
+    // A device's launches are all queued at once, even if the tile comes to rest in the first.
+    const Index usual =
+        std::min(divide_up(updates, cells.cells()), accelerated ? kDeepestOnDevice : kDeepest);
+    plan.depth = std::min(settings.depth.value_or(usual), accelerated ? 64 * kDeepestOnDevice : kDeepest);
     return plan;
   }
 
@@ -113,8 +131,8 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
     // A cell that topples n times pushes sand about the root of n deep into empty ground.
     plan.halo = std::min(root(static_cast<double>(plan.depth)) + 1, usual_halo);
   } else if (const auto radius = radius_of_lone_piles(cells, census);
-             radius && settings.order == Order::asynchronous && !settings.iteration_limit && settings.lazy &&
-             !settings.depth && side >= 2 * *radius) {
+             radius && !accelerated && settings.order == Order::asynchronous && !settings.iteration_limit &&
+             settings.lazy && !settings.depth && side >= 2 * *radius) {
     // A zone that holds a whole pile lets one task finish it.
     plan.overflow_zones = true;
     plan.depth = *radius * *radius;

@@ -14,6 +14,6 @@ struct Plan : engine::Plan {
 
 // Throws InputError for a tile, depth or limit out of range.
 Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const Census& census,
-                 const runtime::Machine& machine, Index workers);
+                 const runtime::Session& session);
 
 }  // namespace scree::sandpile

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "codelets/programs.hpp"
 #include "codelets/sandpile/bits.hpp"
+#include "codelets/sandpile/launch.hpp"
 #include "scree/geometry/grid.hpp"
 
 namespace scree::sandpile {
@@ -75,19 +77,26 @@ TileJob TopplingRule::job_for(const engine::TileStep& step) const {
       .l1_bytes = l1_bytes_};
 }
 
+bool TopplingRule::counts_top_row(const engine::TileStep& step) const {
+  return !top_row_.empty() && step.owned.placed_in(step.padded).top == 0;
+}
+
+void TopplingRule::add_to_top_row(const engine::TileStep& step, std::span<const std::uint64_t> counts) {
+  if (counts.empty()) return;
+  const std::lock_guard lock(mutex_);
+  for (std::size_t i = 0; i < counts.size(); ++i) top_row_[step.padded.left + i] += counts[i];
+}
+
 template <class Sweeps>
 engine::TileReport TopplingRule::count_top_row(const engine::TileStep& step, const Sweeps& sweeps) {
   TileJob job = job_for(step);
   std::vector<std::uint64_t> counts;
-  if (!top_row_.empty() && step.owned.placed_in(step.padded).top == 0) {
+  if (counts_top_row(step)) {
     counts.resize(step.padded.width());
     job.top_row_topplings = counts.data();
   }
   const SweepResult result = sweeps(job);
-  if (!counts.empty()) {
-    const std::lock_guard lock(mutex_);
-    for (std::size_t i = 0; i < counts.size(); ++i) top_row_[step.padded.left + i] += counts[i];
-  }
+  add_to_top_row(step, counts);
   return {result.restless, result.last_toppling};
 }
 
@@ -134,6 +143,25 @@ std::optional<engine::TileReport> TopplingRule::advance_resident(const engine::T
 
 void TopplingRule::write_back(const engine::TileStep& step, std::byte* state, RawView body) {
   if (std::exchange(*state, {}) == kSliced) unslice(resident_planes(job_for(step), state), step.owned, body);
+}
+
+const device::Program* TopplingRule::device_program() const {
+  return plan_.overflow_zones || needs_overflow_zone(plan_.kernel, plan_.order) || mirrors_
+             ? nullptr
+             : &sandpile_program();
+}
+
+Index TopplingRule::device_workspace_bytes(Extent padded, Index cell_bytes) const {
+  return sandpile::device_workspace_bytes(padded, cell_bytes);
+}
+
+engine::DeviceWork TopplingRule::enqueue(const engine::TileStep& step, Index cell_bytes,
+                                         device::Queue& queue) {
+  const DeviceSweeps sweeps(queue, job_for(step), cell_bytes, counts_top_row(step));
+  return {sweeps.result(), [this, step, sweeps] {
+            add_to_top_row(step, sweeps.top_row_topplings());
+            return engine::DeviceReport{sweeps.unstable(), sweeps.last_toppling()};
+          }};
 }
 
 std::vector<SurplusGrains> TopplingRule::take_surplus() {

@@ -40,6 +40,11 @@ class TopplingRule : public engine::Rule {
                                                      std::span<const engine::Patch> edges) override;
   void write_back(const engine::TileStep& step, std::byte* state, RawView body) override;
 
+  const device::Program* device_program() const override;
+  Index device_workspace_bytes(Extent padded, Index cell_bytes) const override;
+  engine::DeviceWork enqueue(const engine::TileStep& step, Index cell_bytes, device::Queue& queue) override;
+  bool divisible() const override { return !mirrors_; }
+
   // After a run, these are missing from the grid.
   std::vector<SurplusGrains> take_surplus();
 
@@ -47,6 +52,8 @@ class TopplingRule : public engine::Rule {
   class TileSurplus;
 
   TileJob job_for(const engine::TileStep& step) const;
+  bool counts_top_row(const engine::TileStep& step) const;
+  void add_to_top_row(const engine::TileStep& step, std::span<const std::uint64_t> counts);
   template <class Sweeps>
   engine::TileReport count_top_row(const engine::TileStep& step, const Sweeps& sweeps);
 

@@ -36,10 +36,9 @@ Toppled topple(runtime::Session& session, Heights start, const Settings& setting
     heights = converted(heights.view(), bytes);
   }
 
-  const Plan plan =
-      choose_plan(settings, cells, heights.cell_bytes(), census, session.machine(), session.workers());
+  const Plan plan = choose_plan(settings, cells, heights.cell_bytes(), census, session);
   TopplingRule rule(plan, session.machine().l1_bytes, top_row);
-  runtime::require_memory(engine::overhead_bytes(rule, cells, heights.cell_bytes(), plan, session.workers()),
+  runtime::require_memory(engine::overhead_bytes(rule, cells, heights.cell_bytes(), plan, session),
                           fmt::format("Toppling {}x{} cells in tiles of {}x{}", cells.width, cells.height,
                                       plan.tile.width, plan.tile.height));
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "codelets/wave/tile.hpp"
+#include "codelets/wave/launch.hpp"
 
 namespace scree::wave {
 
@@ -24,14 +24,7 @@ Index WaveRule::workspace_bytes(Extent padded, Index /*cell_bytes*/) const {
   return wave::workspace_bytes(padded, plan_.trip, masked_);
 }
 
-engine::TileReport WaveRule::advance(const engine::TileStep& step, RawView cells, std::byte* workspace) {
-  return advance_streaming(step, cells, {}, workspace);
-}
-
-engine::TileReport WaveRule::advance_streaming(const engine::TileStep& step, RawView body,
-                                               std::span<const engine::Patch> halo, std::byte* workspace) {
-  std::vector<Piece> pieces;
-  for (const engine::Patch& patch : halo) pieces.push_back({patch.where, patch.cells.as<Point>()});
+std::vector<Tap> WaveRule::taps_for(const engine::TileStep& step) const {
   const View<double> samples = samples_.view();
   std::vector<Tap> taps;
   for (const Index probe : probes_by_row_) {
@@ -40,7 +33,24 @@ engine::TileReport WaveRule::advance_streaming(const engine::TileStep& step, Raw
     taps.push_back(
         {place.row, place.column, &samples(step.steps_before % samples.height(), probe), samples.pitch()});
   }
+  return taps;
+}
 
+engine::TileReport WaveRule::advance(const engine::TileStep& step, RawView cells, std::byte* workspace) {
+  const auto [left, top, right, bottom] = step.owned;
+  std::vector<engine::Patch> halo;
+  for (const Rect side : {Rect{0, 0, cells.width(), top}, Rect{0, bottom, cells.width(), cells.height()},
+                          Rect{0, top, left, bottom}, Rect{right, top, cells.width(), bottom}}) {
+    if (!side.empty()) halo.push_back({side, cells.window(side)});
+  }
+  return advance_streaming(step, cells.window(step.owned), halo, workspace);
+}
+
+engine::TileReport WaveRule::advance_streaming(const engine::TileStep& step, RawView body,
+                                               std::span<const engine::Patch> halo, std::byte* workspace) {
+  std::vector<Piece> pieces;
+  for (const engine::Patch& patch : halo) pieces.push_back({patch.where, patch.cells.as<Point>()});
+  std::vector<Tap> taps = taps_for(step);
   for (Index done = 0; done < step.steps; done += plan_.trip) {
     const Index steps = std::min(plan_.trip, step.steps - done);
     advance_tile({weights_,
@@ -54,6 +64,19 @@ engine::TileReport WaveRule::advance_streaming(const engine::TileStep& step, Raw
     for (Tap& tap : taps) tap.samples += steps * tap.stride;
   }
   return {.restless = true, .last_change = step.steps};
+}
+
+Index WaveRule::device_workspace_bytes(Extent padded, Index /*cell_bytes*/) const {
+  return wave::device_workspace_bytes(padded, plan_.depth, std::ssize(probes_));
+}
+
+engine::DeviceWork WaveRule::enqueue(const engine::TileStep& step, Index /*cell_bytes*/,
+                                     device::Queue& queue) {
+  const DeviceSteps steps(queue, weights_, step.padded.extent(), step.owned, step.steps, taps_for(step));
+  return {steps.result(), [step, steps] {
+            steps.deliver_samples();
+            return engine::DeviceReport{step.owned, step.steps};
+          }};
 }
 
 void WaveRule::reached(Index steps) {

@@ -3,6 +3,8 @@
 
 #include <vector>
 
+#include "codelets/programs.hpp"
+#include "codelets/wave/tile.hpp"
 #include "scree/engine/rule.hpp"
 #include "scree/wave/plan.hpp"
 #include "scree/wave/probes.hpp"
@@ -27,7 +29,13 @@ class WaveRule : public engine::Rule {
                                        std::span<const engine::Patch> halo, std::byte* workspace) override;
   void reached(Index steps) override;
 
+  const device::Program* device_program() const override { return &wave_program(); }
+  Index device_workspace_bytes(Extent padded, Index cell_bytes) const override;
+  engine::DeviceWork enqueue(const engine::TileStep& step, Index cell_bytes, device::Queue& queue) override;
+
  private:
+  std::vector<Tap> taps_for(const engine::TileStep& step) const;
+
   const Weights weights_;
   const bool masked_;
   const Plan plan_;

@@ -10,6 +10,8 @@
 namespace scree::wave {
 namespace {
 
+constexpr Index kAcceleratorWindow = Index{16} << 20;
+
 // Memory that has never been written is not there yet, and getting it is no part of stepping.
 void touch_pages(runtime::Session& session, View<Point> points) {
   constexpr Index kPointsPerPage = 4096 / sizeof(Point);
@@ -30,8 +32,7 @@ void run_tuned(runtime::Session& session, Sheet& sheet, const Options& stage, co
                 stage.listener);
   if (first) {
     runtime::require_memory(
-        engine::overhead_bytes(rule, sheet.points().extent(), sizeof(Point), rounds, session.workers()),
-        "This tiling");
+        engine::overhead_bytes(rule, sheet.points().extent(), sizeof(Point), rounds, session), "This tiling");
   }
   engine::run(session, sheet.points(), rule, rounds,
               [&](const engine::Progress& progress) { stage.progress(progress.steps); });
@@ -68,7 +69,9 @@ Solved solve(runtime::Session& session, Sheet& sheet, const Options& options) {
   const Job job{points, interval, std::ssize(options.probes), sheet.outline() != Outline::rectangle};
   Solved solved{.plan = {points, 1, 1}};
   if (options.solver == Solver::tuned) {
-    solved.plan = make_plan(job, given, session.workers(), session.machine().l2_bytes);
+    // On accelerators alone, a tile has no cache to fit.
+    solved.plan = make_plan(job, given, session.shares(),
+                            session.cpu_workers() > 0 ? session.machine().l2_bytes : kAcceleratorWindow);
     solved.busy_workers = std::min(session.workers(), Tiling(points, solved.plan.tile).size());
     runtime::require_memory(
         2.0 * sizeof(double) * static_cast<double>(job.probes) * static_cast<double>(solved.plan.depth),

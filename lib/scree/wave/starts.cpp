@@ -15,7 +15,8 @@ namespace {
 void raise(Sheet& sheet, Place place, double height) {
   if (!sheet.moves(place)) return;
   Point& point = sheet.points()(place.row, place.column);
-  point = {point.now + height, point.before + height};
+  // Every device treats a subnormal as zero, but not every one would hand it back as it came.
+  if (std::isnormal(height)) point = {point.now + height, point.before + height};
 }
 
 }  // namespace

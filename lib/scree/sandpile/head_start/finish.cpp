@@ -38,7 +38,8 @@ Stabilised finish_from_guess(runtime::Session& session, RawView start, Odometer 
                              const Options& options) {
   Index iterations = 0;
   std::uint64_t lowered = 0;
-  const Extent kept = part_to_keep(start, options.settings);
+  // Only the CPU kernels know mirrors.
+  const Extent kept = session.has_accelerators() ? start.extent() : part_to_keep(start, options.settings);
   unfold(guess.view(), kept);
   for (Index corrections = 0;; ++corrections) {
     Stabilised result =

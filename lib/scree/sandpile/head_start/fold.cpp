@@ -70,7 +70,7 @@ Toppled topple_folded(runtime::Session& session, PartlyToppled& partly, Extent k
   if (whole.width == 2 * kept.width || whole.height == 2 * kept.height) settings.order = Order::synchronous;
 
   Plan plan = choose_plan(settings, folded.extent(), heights.cell_bytes(),
-                          take_census(session, heights.window(folded)), session.machine(), session.workers());
+                          take_census(session, heights.window(folded)), session);
   plan.tile = {tile_side_for(folded.width(), plan.tile.width),
                tile_side_for(folded.height(), plan.tile.height)};
   plan.overflow_zones = false;

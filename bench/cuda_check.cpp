@@ -1,0 +1,94 @@
+// Checks the CUDA kernels on every GPU, then times them. scripts/check-cuda builds and runs it.
+#include <cstdio>
+
+#include "scree/device/cuda.hpp"
+#include "scree/runtime/stopwatch.hpp"
+#include "tests/support/kernel_checks.hpp"
+
+namespace scree::bench {
+namespace {
+
+constexpr int kNoDevice = 77;
+
+// The best of five runs of `enqueue`, each on a fresh copy of the start.
+template <class Cell, class Enqueue>
+void print_rate(const char* job, device::Queue& queue, const std::vector<Cell>& start, double updates,
+                const Enqueue& enqueue) {
+  double best = HUGE_VAL;
+  for (int run = 0; run < 5; ++run) {
+    queue.send(std::as_bytes(std::span(start)), 0);
+    queue.finish();
+    const runtime::Stopwatch stopwatch;
+    [[maybe_unused]] const auto pending = enqueue();
+    queue.finish();
+    best = std::min(best, stopwatch.seconds());
+  }
+  std::printf("  %-52s %9.1f G updates a second\n", job, updates / best / 1e9);
+}
+
+void time_sandpile(device::Queue& queue) {
+  constexpr Extent kCells{8192, 8192};
+  constexpr Index kSweeps = 1024;
+  // A block that is stable is skipped, so all must keep toppling.
+  test::Random random(0);
+  std::vector<std::uint8_t> start(kCells.cells());
+  for (std::uint8_t& height : start) height = random.between(2, 7);
+  const sandpile::TileJob job{.sweeps = kSweeps, .padded = Rect::of(kCells), .owned = Rect::of(kCells)};
+  queue.prepare(sandpile_program(), sandpile::device_workspace_bytes(kCells, 1));
+  print_rate("sandpile, synchronous, 8192x8192", queue, start, static_cast<double>(kCells.cells() * kSweeps),
+             [&] { return sandpile::DeviceSweeps(queue, job, 1, false); });
+}
+
+void time_wave(device::Queue& queue) {
+  constexpr Extent kPoints{4097, 4097};
+  constexpr Index kSteps = 512;
+  test::Points start(kPoints.cells());
+  start[kPoints.cells() / 2] = {1, 1};
+  queue.prepare(wave_program(), wave::device_workspace_bytes(kPoints, kSteps, 0));
+  print_rate("wave, N = 4096", queue, start, static_cast<double>(kPoints.cells() * kSteps), [&] {
+    return wave::DeviceSteps(queue, {1.6, 1, 0.1}, kPoints, Rect::of(kPoints), kSteps, {});
+  });
+}
+
+void time_percolation(device::Queue& queue) {
+  constexpr Extent kWords{32, 65536};
+  constexpr Index kRows = 1024;
+  const percolation::TileJob job{.dice = {.chances = {0.71, 0.71}},
+                                 .ring = percolation::Ring(1024),
+                                 .words = {nullptr, kWords},
+                                 .owned = kWords.width,
+                                 .steps = kRows};
+  queue.prepare(percolation_program(), percolation::device_workspace_bytes(kWords));
+  print_rate("site percolation, p 0.71, 65536 replicas 1024 wide", queue,
+             std::vector(kWords.cells(), ~percolation::Word{0}),
+             static_cast<double>(32 * kWords.cells() * kRows),
+             [&] { return percolation::DeviceRows(queue, job); });
+}
+
+int check_and_time() {
+  const int devices = static_cast<int>(device::cuda_devices().size());
+  if (devices == 0) {
+    std::puts("Skipped: there is no CUDA device here, or its driver is not loaded.");
+    return kNoDevice;
+  }
+  for (int number = 0; number < devices; ++number) {
+    const auto queue = device::make_cuda_queue(number, [] { return nullptr; });
+    std::puts(queue->name().c_str());
+    for (const test::KernelCheck& kernel : test::kKernelChecks) {
+      if (const test::Fault fault = kernel.run(*queue, 100); !fault.empty()) throw std::runtime_error(fault);
+      std::printf("  %s matches its reference\n", kernel.model);
+    }
+    time_sandpile(*queue);
+    time_wave(*queue);
+    time_percolation(*queue);
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace scree::bench
+
+int main() try { return scree::bench::check_and_time(); } catch (const std::exception& error) {
+  std::fprintf(stderr, "cuda_check: %s\n", error.what());
+  return 1;
+}

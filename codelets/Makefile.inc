@@ -1,0 +1,17 @@
+# The device kernels. The assembler embeds them and nvcc compiles them, and Automake follows neither.
+KERNEL_FILES = codelets/dialect.h \
+  codelets/percolation/kernel.cl codelets/percolation/parameters.h \
+  codelets/sandpile/kernel.cl codelets/sandpile/parameters.h \
+  codelets/wave/kernel.cl codelets/wave/parameters.h
+EXTRA_DIST += $(KERNEL_FILES) codelets/cuda_kernels.cu
+CLEANFILES += codelets/cuda_kernels.o
+
+PROGRAMS_OBJECT = codelets/programs.$(OBJEXT)
+$(PROGRAMS_OBJECT): $(KERNEL_FILES)
+
+codelets/cuda_kernels.o: codelets/cuda_kernels.cu codelets/cuda_kernels.hpp codelets/kernels.h $(KERNEL_FILES)
+	$(AM_V_GEN)$(MKDIR_P) codelets && $(NVCC) -std=c++20 $(NVCCFLAGS) -Xcompiler -fPIC -I$(top_srcdir) -c $< -o $@
+
+if WITH_CUDA
+lib_libscree_a_LIBADD = codelets/cuda_kernels.o
+endif

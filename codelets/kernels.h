@@ -1,0 +1,13 @@
+// Every device kernel, for a compiler that takes them as C++.
+#pragma once
+
+#include "codelets/dialect.h"
+#include "codelets/percolation/parameters.h"
+#include "codelets/sandpile/parameters.h"
+#include "codelets/wave/parameters.h"
+
+namespace scree::kernels {
+#include "codelets/percolation/kernel.cl"
+#include "codelets/sandpile/kernel.cl"
+#include "codelets/wave/kernel.cl"
+}  // namespace scree::kernels

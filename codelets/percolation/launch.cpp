@@ -1,0 +1,76 @@
+#include "codelets/percolation/launch.hpp"
+
+#include <bit>
+
+#include "codelets/percolation/chance.hpp"
+#include "codelets/percolation/parameters.h"
+#include "codelets/programs.hpp"
+#include "codelets/relay.hpp"
+
+namespace scree::percolation {
+namespace {
+
+static_assert(PERCOLATION_EPOCH == kEpochRows && kDigitDraws == 6 && kHalfWordDraws == 2);
+
+// Whole numbers only, so that a device needs no doubles.
+ChanceDigits digits_of(double p) {
+  if (p == 0 || p == 1) return {0, 0, 0, p == 1 ? 1 : 0};
+  int exponent = 0;
+  const auto digits = static_cast<std::uint64_t>(std::ldexp(std::frexp(p, &exponent), 64));
+  return {digits, -exponent, 64 - std::countr_zero(digits) - exponent, 0};
+}
+
+PercolationParameters parameters_of(const TileJob& job) {
+  PercolationParameters parameters{};
+  parameters.seed = job.dice.seed;
+  for (const int plane : {0, 1}) parameters.chances[plane] = digits_of(job.dice.chances[plane]);
+  parameters.ring_words = job.ring.words();
+  parameters.first_word = job.first_word;
+  parameters.first_line = job.first_line;
+  parameters.first_sites = job.ring.first_sites();
+  parameters.last_sites = job.ring.last_sites();
+  parameters.sites_in_last_word = static_cast<int>(job.ring.sites_in_last_word());
+  parameters.kind = static_cast<int>(job.dice.kind);
+  parameters.width = static_cast<int>(job.words.width());
+  parameters.lines = static_cast<int>(job.words.height());
+  return parameters;
+}
+
+}  // namespace
+
+Index device_workspace_bytes(Extent words) { return Relay(words, sizeof(Word)).end + Index{sizeof(int)}; }
+
+DeviceRows::DeviceRows(device::Queue& queue, const TileJob& job) {
+  Relay relay(job.words.extent(), sizeof(Word));
+  queue.clear(relay.end, sizeof(int));
+  PercolationParameters parameters = parameters_of(job);
+  parameters.report = relay.end;
+
+  const bool whole_ring = job.owned == job.ring.words();
+  const auto words_needed = [&](Index steps) {
+    return whole_ring || steps == 0 ? job.owned
+                                    : std::min(job.words.width(), job.owned + halo_words(job.ring, steps));
+  };
+  // Lines that fit in a block need no margin. Their launches are still kept short, for a display's watchdog.
+  const bool fits = job.words.width() <= BLOCK_THREADS;
+  const Index longest = fits ? 32 * kEpochRows : kEpochRows;
+  parameters.span = static_cast<int>(fits ? job.words.width() : BLOCK_THREADS);
+  parameters.core = static_cast<int>(fits ? parameters.span : BLOCK_THREADS - halo_words(job.ring, longest));
+  for (Index done = 0; done < job.steps; done += parameters.steps) {
+    parameters.row = job.row + done;
+    parameters.steps = static_cast<int>(std::min(longest - parameters.row % kEpochRows, job.steps - done));
+    const Index left = job.steps - done - parameters.steps;
+    parameters.whole_ring = whole_ring ? 1 : 0;
+    parameters.source_words = static_cast<int>(words_needed(job.steps - done));
+    parameters.target_words = static_cast<int>(words_needed(left));
+    parameters.blocks_across = static_cast<int>(divide_up(parameters.target_words, parameters.core));
+    parameters.is_last = left == 0 ? 1 : 0;
+    relay.launch(queue, percolation_program(),
+                 parameters.blocks_across * divide_up(job.words.height(), BLOCK_THREADS / parameters.span),
+                 parameters);
+  }
+  result_ = relay.from;
+  report_ = queue.fetch(relay.end, sizeof(int));
+}
+
+}  // namespace scree::percolation

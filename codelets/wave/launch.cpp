@@ -1,0 +1,59 @@
+#include "codelets/wave/launch.hpp"
+
+#include "codelets/programs.hpp"
+#include "codelets/relay.hpp"
+#include "codelets/wave/parameters.h"
+
+namespace scree::wave {
+namespace {
+
+// A tap's place is as long as one of its samples.
+Index bytes_per_step(Index taps) { return taps * Index{sizeof(double)}; }
+
+}  // namespace
+
+Index device_workspace_bytes(Extent padded, Index steps, Index taps) {
+  return Relay(padded, sizeof(Point)).end + (1 + steps) * bytes_per_step(taps);
+}
+
+DeviceSteps::DeviceSteps(device::Queue& queue, const Weights& weights, Extent padded, Rect owned, Index steps,
+                         std::vector<Tap> taps)
+    : steps_(steps), taps_(std::move(taps)) {
+  Relay relay(padded, sizeof(Point));
+  const Index step_bytes = bytes_per_step(std::ssize(taps_));
+  std::vector<int> places;
+  for (const Tap& tap : taps_)
+    places.insert(places.end(), {static_cast<int>(tap.row), static_cast<int>(tap.column)});
+  if (!taps_.empty()) queue.send(std::as_bytes(std::span(places)), relay.end);
+
+  WaveParameters parameters{};
+  parameters.taps = relay.end;
+  parameters.own = weights.own;
+  parameters.memory = weights.memory;
+  parameters.coupling = weights.coupling;
+  parameters.width = static_cast<int>(padded.width);
+  parameters.height = static_cast<int>(padded.height);
+  parameters.tap_count = static_cast<int>(taps_.size());
+  for (Index done = 0; done < steps; done += WAVE_MARGIN) {
+    const Index left = std::max<Index>(0, steps - done - WAVE_MARGIN);
+    const Rect target = owned.grown(left).clipped(Rect::of(padded));
+    parameters.samples = relay.end + (1 + done) * step_bytes;
+    parameters.source = box_of(owned.grown(steps - done).clipped(Rect::of(padded)));
+    parameters.target = box_of(target);
+    parameters.blocks_across = static_cast<int>(divide_up(target.width(), WAVE_CORE));
+    parameters.steps = static_cast<int>(steps - done - left);
+    relay.launch(queue, wave_program(), parameters.blocks_across * divide_up(target.height(), WAVE_CORE),
+                 parameters);
+  }
+  result_ = relay.from;
+  if (!taps_.empty()) samples_ = queue.fetch(relay.end + step_bytes, steps * step_bytes);
+}
+
+void DeviceSteps::deliver_samples() const {
+  const auto* sample = reinterpret_cast<const double*>(samples_.get());
+  for (Index step = 0; step < steps_; ++step) {
+    for (const Tap& tap : taps_) tap.samples[step * tap.stride] = *sample++;
+  }
+}
+
+}  // namespace scree::wave

@@ -1,0 +1,64 @@
+#include "scree/runtime/accelerators.hpp"
+
+#include <fmt/core.h>
+#include <starpu.h>
+
+#include "scree/device/cuda.hpp"
+#include "scree/device/opencl.hpp"
+
+namespace scree::runtime {
+namespace {
+
+std::unique_ptr<device::Queue> queue_for([[maybe_unused]] int worker) {
+#ifdef SCREE_OPENCL
+  if (starpu_worker_get_type(worker) == STARPU_OPENCL_WORKER) {
+    cl_context context = nullptr;
+    cl_device_id id = nullptr;
+    starpu_opencl_get_context(starpu_worker_get_devid(worker), &context);
+    starpu_opencl_get_device(starpu_worker_get_devid(worker), &id);
+    return device::make_opencl_queue(context, id, [] {
+      cl_command_queue queue = nullptr;
+      starpu_opencl_get_current_queue(&queue);
+      return queue;
+    });
+  }
+#endif
+#ifdef SCREE_CUDA
+  if (starpu_worker_get_type(worker) == STARPU_CUDA_WORKER) {
+    return device::make_cuda_queue(starpu_worker_get_devid(worker), starpu_cuda_get_local_stream);
+  }
+#endif
+  return nullptr;
+}
+
+}  // namespace
+
+Accelerators::Accelerators() {
+  for (int worker = 0; worker < static_cast<int>(starpu_worker_get_count()); ++worker) {
+    if (auto queue = queue_for(worker)) queues_.emplace(worker, std::move(queue));
+  }
+}
+
+void Accelerators::prepare(const device::Program& program, Index workspace_bytes, Index data_bytes) const {
+  for (const auto& [worker, queue] : queues_) {
+    const Index total = starpu_memory_get_total(starpu_worker_get_memory_node(worker));
+    if (total > 0 && workspace_bytes + data_bytes > total) {
+      throw device::Unfit(fmt::format("A tile needs {} MiB, but the {} has {} MiB; use smaller tiles.",
+                                      divide_up(workspace_bytes + data_bytes, 1 << 20), queue->name(),
+                                      total >> 20));
+    }
+    queue->prepare(program, workspace_bytes);
+  }
+}
+
+Index Accelerators::take_bytes_moved() {
+  Index bytes = 0;
+  for (int bus = 0; bus < starpu_bus_get_count(); ++bus) {
+    starpu_profiling_bus_info traffic{};
+    starpu_bus_get_profiling_info(bus, &traffic);
+    bytes += traffic.transferred_bytes;
+  }
+  return bytes;
+}
+
+}  // namespace scree::runtime

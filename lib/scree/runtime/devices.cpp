@@ -1,0 +1,107 @@
+#include "scree/runtime/devices.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <sstream>
+
+#include "scree/device/cuda.hpp"
+#include "scree/device/opencl.hpp"
+#include "scree/geometry/error.hpp"
+#include "scree/runtime/machine.hpp"
+
+namespace scree::runtime {
+namespace {
+
+// Loading the drivers to ask them takes longer than many a whole run.
+bool may_have_gpu() {
+  const auto nodes = {"/dev/nvidiactl", "/dev/kfd", "/dev/dri/renderD128", "/dev/dxg", "/dev/mali0"};
+  return std::any_of(nodes.begin(), nodes.end(),
+                     [](const char* node) { return access(node, R_OK | W_OK) == 0; });
+}
+
+Devices gpus() { return {.opencl = has_opencl_gpu(), .cuda = !device::cuda_devices().empty()}; }
+
+void check_present(Devices asked) {
+  const Devices built = built_in_devices();
+  if (asked.cuda && !built.cuda)
+    throw InputError(
+        "This build has no CUDA; scripts/build-starpu makes a StarPU that has, if nvcc is installed.");
+  if (asked.opencl && !built.opencl)
+    throw InputError(
+        "This build has no OpenCL; install ocl-icd-opencl-dev and a StarPU that has it, then configure "
+        "again.");
+  if (asked.cuda && device::cuda_devices().empty())
+    throw InputError("There is no CUDA device here, or its driver is not loaded.");
+  if (asked.opencl && device::opencl_devices().empty()) {
+    throw InputError(
+        "There is no OpenCL device here; install a GPU's driver, or pocl-opencl-icd to run on the CPU.");
+  }
+}
+
+}  // namespace
+
+Devices devices_named(const std::string& list) {
+  Devices devices;
+  std::istringstream names(list + ',');
+  for (std::string name; std::getline(names, name, ',');) {
+    if (name != "cpu" && name != "opencl" && name != "cuda") {
+      throw InputError(
+          fmt::format("There is no kind of device '{}'; choose from cpu, opencl and cuda.", name));
+    }
+    (name == "cpu" ? devices.cpu : name == "opencl" ? devices.opencl : devices.cuda) = true;
+  }
+  return devices;
+}
+
+std::string names_of(Devices devices) {
+  std::vector<const char*> names;
+  if (devices.cpu) names.push_back("cpu");
+  if (devices.opencl) names.push_back("opencl");
+  if (devices.cuda) names.push_back("cuda");
+  return fmt::format("{}", fmt::join(names, ","));
+}
+
+Devices built_in_devices() {
+  Devices built{.cpu = true};
+#ifdef SCREE_OPENCL
+  built.opencl = true;
+#endif
+#ifdef SCREE_CUDA
+  built.cuda = true;
+#endif
+  return built;
+}
+
+std::string describe_devices() {
+  std::string text = fmt::format("cpu     {} cores\n", probe_machine().cores);
+  for (const auto& [name, is_gpu] : device::opencl_devices()) {
+    text += fmt::format("opencl  {}{}\n", name, is_gpu ? "" : " (not a GPU: used only when asked for)");
+  }
+  for (const auto& listed : device::cuda_devices()) text += fmt::format("cuda    {}\n", listed.name);
+  return text;
+}
+
+bool has_opencl_gpu() {
+  const auto listed = device::opencl_devices();
+  return std::any_of(listed.begin(), listed.end(), [](const device::Listed& each) { return each.is_gpu; });
+}
+
+Devices choose_devices(std::optional<Devices> asked, bool accelerators_only) {
+  if (asked && accelerators_only)
+    throw InputError("Name the devices, or ask for the accelerators alone, but not both.");
+  if (asked) {
+    if (!asked->cpu && !asked->opencl && !asked->cuda) throw InputError("A session needs a device.");
+    check_present(*asked);
+    return *asked;
+  }
+  Devices chosen = accelerators_only || may_have_gpu() ? gpus() : Devices{};
+  chosen.cpu = !accelerators_only;
+  if (!chosen.cpu && !chosen.opencl && !chosen.cuda) {
+    chosen.opencl = true;
+    check_present(chosen);
+  }
+  return chosen;
+}
+
+}  // namespace scree::runtime

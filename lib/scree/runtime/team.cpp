@@ -1,0 +1,37 @@
+#include "scree/runtime/team.hpp"
+
+#include <exception>
+#include <mutex>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace scree::runtime {
+
+void fork_join(Index members, const std::function<void(Index)>& first,
+               const std::function<void(Index)>& second) {
+  std::mutex mutex;
+  std::exception_ptr failure;
+  for (const auto* phase : {&first, &second}) {
+#ifdef _OPENMP
+#pragma omp parallel for num_threads(members) schedule(static, 1)
+#endif
+    for (Index member = 0; member < members; ++member) {
+      try {
+        (*phase)(member);
+      } catch (...) {
+        const std::lock_guard lock(mutex);
+        if (!failure) failure = std::current_exception();
+      }
+    }
+    if (failure) break;
+  }
+#ifdef _OPENMP
+  // Kept, the threads would spin on cores that are other workers' again, and stay bound to this team's.
+  omp_pause_resource_all(omp_pause_soft);
+#endif
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace scree::runtime

@@ -1,0 +1,208 @@
+// Seeded checks of each device kernel against its reference, on any queue. They need no library.
+#pragma once
+
+#include <cstring>
+#include <optional>
+#include <string>
+
+#include "codelets/percolation/launch.hpp"
+#include "codelets/programs.hpp"
+#include "codelets/sandpile/launch.hpp"
+#include "codelets/wave/launch.hpp"
+#include "tests/support/percolation_reference.hpp"
+#include "tests/support/random.hpp"
+#include "tests/support/reference.hpp"
+#include "tests/support/wave_reference.hpp"
+
+namespace scree::test {
+
+// What went wrong; empty if nothing did.
+using Fault = std::string;
+
+template <class Item>
+std::vector<Item> read_back(device::Queue& queue, Index offset, Index count) {
+  const device::Fetched fetched = queue.fetch(offset, count * Index{sizeof(Item)});
+  queue.finish();
+  std::vector<Item> items(count);
+  std::memcpy(items.data(), fetched.get(), count * sizeof(Item));
+  return items;
+}
+
+// Tiny, or more than a block of this size along one axis.
+inline Extent extent_round(Random& random, Index block) {
+  const Index few = random.between(3, 12);
+  const Index many = random.between(block - 2, 2 * block + 20);
+  return random.pick<Extent>(
+      {{few, random.between(3, 40)}, {few, many}, {many, few}, {block + few, block + few}});
+}
+
+inline Rect part_of(Random& random, Extent extent) {
+  if (random.one_in(2)) return Rect::of(extent);
+  return {random.between(0, extent.width / 3), random.between(0, 1) * (extent.height / 3),
+          extent.width - random.between(0, extent.width / 3),
+          extent.height - random.between(0, extent.height / 3)};
+}
+
+template <class Cell>
+Fault check_sandpile_of(device::Queue& queue, Random& random) {
+  const Extent extent = extent_round(random, 192);
+  const bool chessboard = random.one_in(2);
+  const auto most = random.pick<Index>({3, 4, 7, 7});
+  const bool one_colour = random.one_in(2);
+  Cells start(extent.cells());
+  for (Index i = 0; i < extent.cells(); ++i)
+    start[i] = random.between(0, one_colour && (i / extent.width + i % extent.width) % 2 == 1 ? 3 : most);
+  if (random.one_in(3)) start[random.between(0, extent.cells() - 1)] = Cell{1} << (8 * sizeof(Cell) - 2);
+  const sandpile::TileJob job{
+      .order = chessboard ? sandpile::Order::asynchronous : sandpile::Order::synchronous,
+      .sweeps = random.between(1, 50),
+      .padded = Rect::of(extent),
+      .owned = part_of(random, extent)};
+
+  ReferencePile pile(extent, start);
+  Index last_toppling = 0;
+  for (Index sweep = 1; sweep <= job.sweeps; ++sweep) {
+    const Cells before = pile.odometer;
+    chessboard ? pile.sweep_chessboard() : pile.sweep_synchronously();
+    for (Index i = 0; i < extent.cells(); ++i) {
+      if (pile.odometer[i] != before[i] && job.owned.contains(i / extent.width, i % extent.width))
+        last_toppling = sweep;
+    }
+  }
+
+  const std::vector<Cell> cells(start.begin(), start.end());
+  queue.prepare(sandpile_program(), sandpile::device_workspace_bytes(extent, sizeof(Cell)));
+  queue.send(std::as_bytes(std::span(cells)), 0);
+  const sandpile::DeviceSweeps sweeps(queue, job, sizeof(Cell), job.owned.top == 0);
+  const auto heights = read_back<Cell>(queue, sweeps.result(), extent.cells());
+  Rect unstable;
+  for (Index i = 0; i < extent.cells(); ++i) {
+    const Index row = i / extent.width;
+    const Index column = i % extent.width;
+    if (!job.owned.contains(row, column)) continue;
+    if (heights[i] != pile.heights[i]) return "a height differs";
+    if (row == 0 && sweeps.top_row_topplings()[column] != pile.odometer[i])
+      return "the top row's topplings differ";
+    if (heights[i] > 3) unstable = unstable.joined({column, row, column + 1, row + 1});
+  }
+  return sweeps.last_toppling() == last_toppling && sweeps.unstable() == unstable ? "" : "the report differs";
+}
+
+inline Fault check_sandpile(device::Queue& queue, Random& random) {
+  return random.pick<Fault (*)(device::Queue&, Random&)>(
+      {check_sandpile_of<std::uint8_t>, check_sandpile_of<std::uint16_t>, check_sandpile_of<std::uint32_t>,
+       check_sandpile_of<std::uint64_t>})(queue, random);
+}
+
+inline Fault check_wave(device::Queue& queue, Random& random) {
+  const Extent extent = extent_round(random, 48);
+  const Rect owned = part_of(random, extent);
+  const Index steps = random.between(1, 20);
+  const wave::Weights weights{1.2, random.pick<double>({1, 0.97}), 0.19};
+  const auto scale = random.pick<double>({1, 4 * DBL_MIN});
+  const auto height = [&] { return random.pick<double>({-1, 1}) * random.real(0.25, 1) * scale; };
+  Points points(extent.cells());
+  for (Index i = 0; i < extent.cells(); ++i) {
+    if (Rect::of(extent).grown(-1).contains(i / extent.width, i % extent.width))
+      points[i] = random.one_in(30) ? Point::clamp() : Point{height(), height()};
+  }
+  std::vector<double> samples(2 * steps);
+  const std::vector<wave::Tap> taps{{owned.top, owned.left, &samples[0], 2},
+                                    {(owned.top + owned.bottom) / 2, owned.right - 1, &samples[1], 2}};
+
+  queue.prepare(wave_program(), wave::device_workspace_bytes(extent, steps, 2));
+  queue.send(std::as_bytes(std::span(points)), 0);
+  const wave::DeviceSteps run(queue, weights, extent, owned, steps, taps);
+  const auto result = read_back<Point>(queue, run.result(), extent.cells());
+  run.deliver_samples();
+  for (Index step = 0; step < steps; ++step) {
+    step_by_the_book(points, extent.width, weights);
+    for (const wave::Tap& tap : taps) {
+      if (tap.samples[2 * step] != points[tap.row * extent.width + tap.column].now) return "a probe differs";
+    }
+  }
+  for (Index i = 0; i < extent.cells(); ++i) {
+    if (owned.contains(i / extent.width, i % extent.width) && !same_bits({result[i]}, {points[i]}))
+      return "a point differs";
+  }
+  return "";
+}
+
+inline Fault check_percolation(device::Queue& queue, Random& random) {
+  using percolation::Kind;
+  const auto [width, lines] = random.pick<Extent>({{random.between(1, 40), random.between(1, 5)},
+                                                   {random.between(3200, 3300), 3},
+                                                   {random.between(8200, 9600), 1}});
+  const percolation::Ring ring(width);
+  const percolation::Dice dice{random.pick<Kind>({Kind::site, Kind::bond, Kind::domany_kinzel}),
+                               {random.pick<double>({1, 0.875, random.real(0.7, 0.9), random.real(0.7, 0.9)}),
+                                random.pick<double>({0.003, random.real(0.7, 1)})},
+                               ~std::uint64_t{0} - random.between(0, 99)};
+  percolation::TileJob job{.dice = dice,
+                           .ring = ring,
+                           .words = {},
+                           .owned = ring.words(),
+                           .first_line = random.between(0, 9),
+                           .row = (Index{128} << random.between(0, 35)) - random.between(0, 6),
+                           .steps = random.between(1, 40)};
+  // Or the ring's end, with a halo that wraps.
+  if (ring.words() > 8 && random.one_in(2)) job.first_word = random.between(4, 40);
+  job.owned -= job.first_word;
+  const Extent extent{job.owned + (job.first_word > 0 ? percolation::halo_words(ring, job.steps) : 0), lines};
+  job.words = {nullptr, extent};
+
+  std::vector<Word> start(extent.cells());
+  std::vector<Word> expected(extent.cells());
+  for (Index replica = 0; replica < lines * ring.replicas_in_line(); ++replica) {
+    const Index line = replica / ring.replicas_in_line();
+    std::vector<bool> wet(width);
+    for (Index site = 0; site < width; ++site) wet[site] = random.one_in(2);
+    const auto pack = [&](std::vector<Word>& words) {
+      for (Index bit = 0; bit < 32 * extent.width; ++bit) {
+        const Index site = (32 * job.first_word + bit) % (32 * ring.words());
+        if (site < width && wet[site])
+          words[line * extent.width + bit / 32] |= Word{1} << (bit % 32 + ring.first_bit(replica));
+      }
+    };
+    pack(start);
+    for (Index row = job.row; row < job.row + job.steps; ++row) {
+      step_site_by_site(wet, dice.kind, ring.first_bit(replica), [&](Word plane, Word word) {
+        return Recipe{dice.chances[plane]}.word(
+            {dice.seed, static_cast<Word>(job.first_line + line), word, row, plane});
+      });
+    }
+    pack(expected);
+  }
+
+  queue.prepare(percolation_program(), percolation::device_workspace_bytes(extent));
+  queue.send(std::as_bytes(std::span(start)), 0);
+  const percolation::DeviceRows rows(queue, job);
+  const auto result = read_back<Word>(queue, rows.result(), extent.cells());
+  bool any_wet = false;
+  for (Index i = 0; i < extent.cells(); ++i) {
+    if (i % extent.width >= job.owned) continue;
+    if (result[i] != expected[i]) return "a site differs";
+    any_wet |= expected[i] != 0;
+  }
+  return rows.any_wet() == any_wet ? "" : "the report differs";
+}
+
+struct KernelCheck {
+  const char* model;
+  Fault (*check)(device::Queue&, Random&);
+
+  Fault run(device::Queue& queue, int trials) const {
+    for (int trial = 0; trial < trials; ++trial) {
+      Random random(trial);
+      if (const Fault fault = check(queue, random); !fault.empty())
+        return std::string(model) + ", trial " + std::to_string(trial) + ": " + fault;
+    }
+    return "";
+  }
+};
+
+inline constexpr std::array kKernelChecks{KernelCheck{"sandpile", check_sandpile},
+                                          KernelCheck{"wave", check_wave},
+                                          KernelCheck{"percolation", check_percolation}};
+
+}  // namespace scree::test

@@ -1,0 +1,109 @@
+// Percolation's bits and steps, sharing no code with its kernels.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <vector>
+
+#include "codelets/percolation/tile.hpp"
+
+namespace scree::test {
+
+using percolation::Word;
+
+struct BitsKey {
+  std::uint64_t seed = 0;
+  Word line = 0;
+  Word word = 0;
+  Index row = 0;
+  Word plane = 0;
+};
+
+inline std::array<Word, 4> plain_philox(const BitsKey& key, Word use) {
+  std::array<Word, 4> counter{key.word, key.line, static_cast<Word>(key.row),
+                              static_cast<Word>(key.row >> 32) + (key.plane << 16) + (use << 17)};
+  std::array<Word, 2> round_key{static_cast<Word>(key.seed), static_cast<Word>(key.seed >> 32)};
+  for (int round = 0; round < 10; ++round) {
+    const std::uint64_t first = std::uint64_t{0xD2511F53} * counter[0];
+    const std::uint64_t second = std::uint64_t{0xCD9E8D57} * counter[2];
+    counter = {static_cast<Word>(second >> 32) ^ counter[1] ^ round_key[0], static_cast<Word>(second),
+               static_cast<Word>(first >> 32) ^ counter[3] ^ round_key[1], static_cast<Word>(first)};
+    round_key = {round_key[0] + 0x9E3779B9, round_key[1] + 0xBB67AE85};
+  }
+  return counter;
+}
+
+inline Word xoshiro128_plus_plus(std::array<Word, 4>& s) {
+  const auto [a, b, c, d] = s;
+  s = {a ^ b ^ d, a ^ b ^ c, a ^ c ^ b << 9, std::rotl(b ^ d, 11)};
+  return a + std::rotl(a + d, 7);
+}
+
+// `count` binary digits of p, from the `first` after the point.
+inline Word digits_of(double p, int first, int count) {
+  const long double shifted = std::ldexp(static_cast<long double>(p), first - 1);
+  return static_cast<Word>(std::ldexp(shifted - std::floor(shifted), count));
+}
+
+// The recipe in chance.hpp, a site at a time. Counts how often each later stage was needed.
+struct Recipe {
+  Word word(const BitsKey& key) {
+    if (p == 1) return ~Word{0};
+    int length = 0;
+    while (length <= 6 && std::fmod(std::ldexp(p, length), 1) != 0) ++length;
+    auto state = plain_philox({key.seed, key.line, key.word, key.row / 128 * 128, key.plane}, 0);
+    std::vector<Word> draws(length > 6 ? 8 : length);
+    for (Index row = 0; row <= key.row % 128; ++row) {
+      for (Word& draw : draws) draw = xoshiro128_plus_plus(state);
+    }
+    Word bits = 0;
+    std::array<int, 2> undecided{};
+    for (Word site = 0; site < 32; ++site) {
+      const int digits = std::min(length, 6);
+      int i = 1;
+      while (i <= digits && (draws[digits - i] >> site & 1) == 0) ++i;
+      if (i <= digits || length <= 6) {
+        bits |= digits_of(p, i, 1) << site;
+      } else if (const int turn = undecided[site / 16]++; turn >= 2) {
+        ++left_over;
+        bits |= Word{by_philox(key, site, 7)} << site;
+      } else if (const Word half = draws[6 + turn] >> site / 16 * 16 & 0xffff; half != digits_of(p, 7, 16)) {
+        bits |= Word{half < digits_of(p, 7, 16)} << site;
+      } else {
+        ++ties;
+        bits |= Word{by_philox(key, site, 23)} << site;
+      }
+    }
+    return bits;
+  }
+
+  bool by_philox(const BitsKey& key, Word site, int first_digit) const {
+    return plain_philox(key, 32 + site)[0] < digits_of(p, first_digit, 32);
+  }
+
+  double p = 0;
+  int left_over = 0;
+  int ties = 0;
+};
+
+// One row of one replica, whose first site is at `first_bit` of its line. `bits(plane, word)` gives the row's
+// bits.
+template <class Bits>
+void step_site_by_site(std::vector<bool>& wet, percolation::Kind kind, Index first_bit, const Bits& bits) {
+  const std::vector<bool> above = wet;
+  std::array<Word, 2> planes{};
+  for (Index site = 0; site < std::ssize(wet); ++site) {
+    const Index bit = first_bit + site;
+    if (site == 0 || bit % 32 == 0) planes = {bits(0, bit / 32), bits(1, bit / 32)};
+    const bool u = (planes[0] >> bit % 32 & 1) != 0;
+    const bool v = (planes[1] >> bit % 32 & 1) != 0;
+    const bool own = above[site];
+    const bool next = above[(site + 1) % std::ssize(wet)];
+    if (kind == percolation::Kind::site) wet[site] = (own || next) && u;
+    if (kind == percolation::Kind::bond) wet[site] = (own && u) || (next && v);
+    if (kind == percolation::Kind::domany_kinzel) wet[site] = own && next ? v : (own || next) && u;
+  }
+}
+
+}  // namespace scree::test
