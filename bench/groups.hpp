@@ -14,6 +14,7 @@ struct Group {
   std::function<void()> run;
 };
 
+std::vector<Group> device_groups();
 std::vector<Group> sandpile_groups();
 std::vector<Group> wave_groups();
 std::vector<Group> percolation_groups();

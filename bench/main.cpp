@@ -5,7 +5,7 @@
 #include "bench/groups.hpp"
 
 double scree::bench::best_seconds(Index workers, const std::function<double(runtime::Session&)>& timed) {
-  runtime::Session session({.workers = workers, .scheduler = {}});
+  runtime::Session session({.workers = workers, .devices = runtime::Devices{.cpu = true}});
   double best = timed(session);
   for (int run = 1; run < 3 && best < 4; ++run) best = std::min(best, timed(session));
   return best;
@@ -15,8 +15,9 @@ int main(int argc, char** argv) try {
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   bool found = false;
   std::string names;
-  for (const auto& groups :
-       {scree::bench::sandpile_groups(), scree::bench::wave_groups(), scree::bench::percolation_groups()}) {
+  // The devices come first: a session without OpenCL hides it from the later ones.
+  for (const auto& groups : {scree::bench::device_groups(), scree::bench::sandpile_groups(),
+                             scree::bench::wave_groups(), scree::bench::percolation_groups()}) {
     for (const auto& [name, run] : groups) {
       names += " " + name;
       if (argc > 1 && name != argv[1]) continue;

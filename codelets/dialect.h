@@ -10,6 +10,9 @@
 #if defined(__OPENCL_C_VERSION__)
 
 #pragma OPENCL FP_CONTRACT OFF
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"  // a loop that was not unrolled is no news to a user
+#endif
 typedef uchar u8;
 typedef ushort u16;
 typedef uint u32;
@@ -41,7 +44,7 @@ using i64 = std::int64_t;
 #define ROTATE_LEFT(word, by) ((word) << (by) | (word) >> (32 - (by)))
 
 #if defined(__CUDACC__)
-#define KERNEL __global__ __launch_bounds__(BLOCK_THREADS) void
+#define KERNEL __global__ __launch_bounds__(BLOCK_THREADS, 2) void
 #define FUNCTION __device__ __forceinline__
 #define SHARED __shared__
 #define THREAD ((int)threadIdx.x)

@@ -13,6 +13,12 @@
 
 #include "codelets/percolation/philox.hpp"
 
+#ifdef __clang__
+#define SCREE_INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define SCREE_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace scree::percolation::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
@@ -101,7 +107,7 @@ struct Streams {
     for (Index first = 0; first < count; first += kLanes) {
       Word* HWY_RESTRICT out = state + kStateWords * first;
       const WordKey base{seed, 0, 0, epoch_row, plane};
-#pragma GCC ivdep
+      SCREE_INDEPENDENT_ITERATIONS
 #pragma GCC unroll 1
       for (Index lane = 0; lane < kLanes; ++lane) {
         const auto drawn =

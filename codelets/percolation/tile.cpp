@@ -91,7 +91,7 @@ class Block {
       const Word* first = whole_ring_ ? wet_ : last + lines;
       const Word kept = last_sites_;
       const Word taken = first_sites_;
-#pragma GCC ivdep
+      SCREE_INDEPENDENT_ITERATIONS
       for (Index line = 0; line < lines; ++line)
         last[line] = (last[line] & kept) | (first[line] & taken) << shift;
     }

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "tests/support/command.hpp"
 #include "tests/support/png.hpp"
 
@@ -21,8 +23,8 @@ BOOST_AUTO_TEST_CASE(the_result_depends_on_the_seed_alone) {
 BOOST_AUTO_TEST_CASE(certainties_work) {
   for (const std::string model : {"site", "bond", "dk --p2"}) {
     for (const std::string p : {"0", "1"}) {
-      const auto report =
-          json("percolation --width 77 -p " + p + " --model " + model + (model == "dk --p2" ? " " + p : ""));
+      const auto report = json(
+          fmt::format("percolation --width 77 -p {} --model {} {}", p, model, model == "dk --p2" ? p : ""));
       BOOST_TEST((report["density"] == std::stod(p) && report["survival"] == std::stod(p)));
     }
   }

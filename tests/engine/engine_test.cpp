@@ -67,7 +67,7 @@ class Mixer : public engine::Rule {
   void mix(View<std::uint32_t> cells, Index step, Periodic periodic) const {
     const Grid<std::uint32_t> old(cells.extent());
     copy_cells(cells, old.view());
-    const auto at = [&](Index row, Index column) {
+    const auto at = [&](Index row, Index column) -> Index {
       if (periodic.rows) row = (row + cells.height()) % cells.height();
       if (periodic.columns) column = (column + cells.width()) % cells.width();
       return cells.bounds().contains(row, column) ? old.view()(row, column) : 0;

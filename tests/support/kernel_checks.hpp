@@ -130,9 +130,11 @@ inline Fault check_wave(device::Queue& queue, Random& random) {
 
 inline Fault check_percolation(device::Queue& queue, Random& random) {
   using percolation::Kind;
-  const auto [width, lines] = random.pick<Extent>({{random.between(1, 40), random.between(1, 5)},
-                                                   {random.between(3200, 3300), 3},
-                                                   {random.between(8200, 9600), 1}});
+  const Extent lattice = random.pick<Extent>({{random.between(1, 40), random.between(1, 5)},
+                                              {random.between(3200, 3300), 3},
+                                              {random.between(8200, 9600), 1}});
+  const Index width = lattice.width;
+  const Index lines = lattice.height;
   const percolation::Ring ring(width);
   const percolation::Dice dice{random.pick<Kind>({Kind::site, Kind::bond, Kind::domany_kinzel}),
                                {random.pick<double>({1, 0.875, random.real(0.7, 0.9), random.real(0.7, 0.9)}),
