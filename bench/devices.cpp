@@ -15,20 +15,22 @@ namespace scree::bench {
 namespace {
 
 // The same tiles in every row, so that only the placement differs.
+template <sandpile::Kernel OnCpu>
 void sandpile_job(runtime::Session& session) {
   sandpile::topple(session, sandpile::filled_start({1024, 1024}, 4),
                    {.order = sandpile::Order::synchronous,
+                    .kernel = OnCpu,
                     .tile_width = 256,
                     .tile_height = 256,
                     .depth = 32,
-                    .iteration_limit = 4096,
+                    .iteration_limit = 2048,
                     .lazy = false});
 }
 
 void wave_job(runtime::Session& session) {
   wave::Sheet sheet({1023, 1023});
   wave::raise_block(sheet);
-  wave::solve(session, sheet, {.steps = 256, .settings = {256, 256, 16}});
+  wave::solve(session, sheet, {.steps = 96, .settings = {256, 256, 16}});
 }
 
 void percolation_job(runtime::Session& session) {
@@ -39,7 +41,8 @@ void percolation_job(runtime::Session& session) {
 void print_row(const char* name, const runtime::SessionOptions& options) {
   runtime::Session session(options);
   std::string line = fmt::format("  {:<14}", name);
-  for (const auto job : {sandpile_job, wave_job, percolation_job}) {
+  for (const auto job : {sandpile_job<sandpile::Kernel::bits>, sandpile_job<sandpile::Kernel::plain>,
+                         wave_job, percolation_job}) {
     job(session);  // builds the kernel, and calibrates the model
     const runtime::TaskCounts before = session.tasks_run();
     const runtime::Stopwatch stopwatch;
@@ -56,8 +59,9 @@ void placements() {
   constexpr runtime::Devices kBoth{.cpu = true, .opencl = true};
   setenv("POCL_MAX_PTHREAD_COUNT", "1", 0);  // a core for the device, and one for the CPU worker
   fmt::print(
-      "devices: the time, and the tasks on one CPU worker and on OpenCL\n  {:14} {:>21} {:>21} {:>21}\n", "",
-      "sandpile", "wave", "percolation");
+      "devices: the time, and the tasks on one CPU worker and on OpenCL\n  {:14} {:>21} {:>21} {:>21} "
+      "{:>21}\n",
+      "", "sandpile", "sandpile -wt default", "wave", "percolation");
   try {
     print_row("OpenCL alone", {.devices = runtime::Devices{.opencl = true}});
   } catch (const InputError& error) {
