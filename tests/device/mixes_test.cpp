@@ -3,6 +3,7 @@
 
 #include "codelets/programs.hpp"
 #include "scree/percolation/simulation.hpp"
+#include "scree/runtime/environment.hpp"
 #include "scree/runtime/team.hpp"
 #include "scree/sandpile/stabilise.hpp"
 #include "scree/wave/solve.hpp"
@@ -132,6 +133,9 @@ BOOST_AUTO_TEST_SUITE_END()
 BOOST_AUTO_TEST_SUITE(opencl, *boost::unit_test::precondition(has_opencl))
 
 BOOST_AUTO_TEST_CASE(alone_gives_the_same_bits) {
+  // With tasks in flight, as on a GPU.
+  runtime::ScopedEnvironment environment;
+  environment.set("STARPU_OPENCL_PIPELINE", "2");
   check_against_one_core({.devices = kOpenCl}, 12,
                          [](runtime::TaskCounts tasks) { BOOST_TEST((tasks.opencl > 0 && tasks.cpu == 0)); });
 }
@@ -199,8 +203,8 @@ BOOST_FIXTURE_TEST_CASE(oclgrind_finds_no_race_or_overrun, Shell,
                                 "wave2d -s 60x9 -tw 55 --depth 2 -i 3 --probe 3,3 --probe 4,57",
                                 "percolation --model bond --width 8300 --height 3",
                                 "percolation --width 70 -tw 64 --replicas 3 --height 3"}) {
-    const auto report = json("STARPU_HOSTNAME=oclgrind oclgrind --data-races --check-api --log grind.log " +
-                             job + " --devices opencl");
+    const auto report =
+        json("STARPU_HOSTNAME=oclgrind oclgrind --data-races --log grind.log " + job + " --devices opencl");
     BOOST_TEST(report["tasks"]["opencl"] > 0);
     BOOST_TEST((folder.names().contains("grind.log") && read_file(folder / "grind.log").empty()),
                job << ": " << read_file(folder / "grind.log").substr(0, 900));

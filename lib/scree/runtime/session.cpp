@@ -53,10 +53,7 @@ void limit_device_discovery(ScopedEnvironment& environment, Devices devices) {
     environment.set("OCL_ICD_VENDORS", "/nonexistent");
     environment.set("STARPU_NOPENCL", "0");
   }
-  if (!devices.cuda) {
-    environment.set("CUDA_VISIBLE_DEVICES", "-1");
-    environment.set("STARPU_NCUDA", "0");
-  }
+  if (!devices.cuda) environment.set("STARPU_NCUDA", "0");
   if (devices.opencl || devices.cuda) {
     environment.suggest("HWLOC_COMPONENTS", "-gl");
     // StarPU measures the buses anew whenever a host's devices change, so each set gets a host name of its
@@ -69,6 +66,7 @@ void limit_device_discovery(ScopedEnvironment& environment, Devices devices) {
                                     devices.opencl ? "opencl" : "", devices.cuda ? "cuda" : ""));
     return;
   }
+  environment.set("CUDA_VISIBLE_DEVICES", "-1");
   environment.suggest("HWLOC_PLUGINS_PATH", "/nonexistent");
   environment.suggest("HWLOC_COMPONENTS", "-linux:io,-linux:pci");
 }
@@ -143,7 +141,14 @@ Session::Session(const SessionOptions& options) {
   // Bound to the first cores, the workers of two small runs would share them while the others idle.
   if (workers + driving_cores != state_->machine.cores || opencl_on_cpu)
     environment.suggest("STARPU_WORKERS_NOBIND", "1");
-  if (opencl_on_cpu) environment.set("STARPU_OPENCL_ON_CPUS", "1");
+  if (opencl_on_cpu) {
+    environment.set("STARPU_OPENCL_ON_CPUS", "1");
+    // Its worker then sleeps through a task, where polling would take a core from the task itself.
+    environment.suggest("STARPU_OPENCL_PIPELINE", "0");
+  }
+  // Or StarPU would keep copying tiles home in the background, in case it must evict them.
+  environment.suggest("STARPU_MINIMUM_CLEAN_BUFFERS", "0");
+  environment.suggest("STARPU_TARGET_CLEAN_BUFFERS", "0");
   // A lazy task's time varies widely; by default StarPU would keep throwing its history away.
   environment.suggest("STARPU_HISTORY_MAX_ERROR", "1000000");
 

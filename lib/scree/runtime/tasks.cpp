@@ -165,7 +165,9 @@ void TaskGroup::submit(Codelet& codelet, Task task) {
   raw->callback_func = Submitted::finish;
   raw->callback_arg = submitted.get();
   raw->nbuffers = static_cast<int>(accesses.size());
-  if (accesses.size() > STARPU_NMAXBUFS) {
+  // StarPU 1.4 notes where a team's buffers are in a copy of the task, which shares only these arrays with
+  // it.
+  if (accesses.size() > STARPU_NMAXBUFS || submitted->task.team_body) {
     raw->dyn_handles = allocate_for_starpu<starpu_data_handle_t>(accesses.size());
     raw->dyn_modes = allocate_for_starpu<starpu_data_access_mode>(accesses.size());
   }

@@ -74,10 +74,10 @@ Extent default_tile(Extent cells, Index cell_bytes, const Census& census, const 
 }
 
 // A GPU needs hundreds of blocks at once, and has no cache to fit.
-Extent accelerator_tile(Extent cells, Index devices) {
-  constexpr Index kLongestSide = 8192;
-  return {divide_up(cells.width, divide_up(cells.width, kLongestSide)),
-          divide_up(cells.height, round_up(divide_up(cells.height, kLongestSide), devices))};
+Extent accelerator_tile(Extent cells, Index cell_bytes, Index devices) {
+  const Index side = cell_bytes == 1 ? 8192 : 4096;
+  return {divide_up(cells.width, divide_up(cells.width, side)),
+          divide_up(cells.height, round_up(divide_up(cells.height, side), devices))};
 }
 
 void check_at_least(const std::optional<Index>& value, Index least, const std::string& what) {
@@ -95,7 +95,7 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
 
   const bool accelerated = session.has_accelerators();
   const Extent chosen = accelerated && session.cpu_workers() == 0
-                            ? accelerator_tile(cells, session.shares())
+                            ? accelerator_tile(cells, cell_bytes, session.shares())
                             : default_tile(cells, cell_bytes, census, session.machine(), session.shares());
   // The chessboard's ghosts, which a device needs, are two deep.
   const Index thinnest = accelerated ? reach_of_sweep(settings.order) : 1;

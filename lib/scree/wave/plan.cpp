@@ -19,6 +19,7 @@ constexpr double kOutOfCacheFactor = 1.5;
 constexpr double kUsableCache = 0.85;
 // A lone tile's tasks are this long: StarPU's share is then lost in the noise, and progress still shows.
 constexpr Index kUpdatesPerTask = Index{1} << 24;
+constexpr Index kDeepest = Index{1} << 20;  // a device queues all of a task's launches at once
 constexpr Index kSamplesPerTask = Index{1} << 15;
 
 // The time for one step of the whole sheet.
@@ -51,7 +52,7 @@ std::vector<Index> sides_to_try(Index length, std::optional<Index> given, Index 
 
 Plan make_plan(const Job& job, const Settings& settings, Index workers, Index l2_bytes) {
   constexpr Index kShortestSide = 64;
-  const Index steps = std::max<Index>(job.steps, 1);
+  const Index steps = std::clamp<Index>(job.steps, 1, kDeepest);
   const Index longest_task = std::min(
       steps, settings.depth.value_or(std::max<Index>(
                  128, std::min(kUpdatesPerTask / job.points.cells(), kSamplesPerTask / (job.probes + 1)))));
