@@ -184,7 +184,7 @@ Devices Session::devices() const { return state_->devices; }
 Index Session::workers() const { return state_->workers; }
 Index Session::cpu_workers() const { return state_->workers - state_->accelerators->count(); }
 bool Session::forms_teams() const {
-  return (scheduler() == "peager" || scheduler() == "pheft") && cpu_workers() > 1;
+  return (scheduler() == "peager" || scheduler().ends_with("pheft")) && cpu_workers() > 1;
 }
 const std::string& Session::scheduler() const { return state_->scheduler; }
 

@@ -46,7 +46,7 @@ struct Submitted {
 
   static void run(void** buffers, void* argument) noexcept {
     auto& self = *static_cast<Submitted*>(argument);
-    // In a second session under a parallel scheduler, StarPU 1.3 can run a sequential task on a whole team.
+    // In a second session under a parallel scheduler, StarPU can run a sequential task on a whole team.
     if (starpu_combined_worker_get_rank() > 0) return;
     self.group->guard([&] {
       const auto views = self.views_of(buffers, [](const starpu_matrix_interface& matrix, Extent extent) {
@@ -165,9 +165,9 @@ void TaskGroup::submit(Codelet& codelet, Task task) {
   raw->callback_func = Submitted::finish;
   raw->callback_arg = submitted.get();
   raw->nbuffers = static_cast<int>(accesses.size());
-  // StarPU 1.4 notes where a team's buffers are in a copy of the task, which shares only these arrays with
-  // it.
-  if (accesses.size() > STARPU_NMAXBUFS || submitted->task.team_body) {
+  // Even for a few: StarPU 1.4 notes where a team's buffers are in a copy of the task, which shares only
+  // these arrays with it.
+  if (!accesses.empty()) {
     raw->dyn_handles = allocate_for_starpu<starpu_data_handle_t>(accesses.size());
     raw->dyn_modes = allocate_for_starpu<starpu_data_access_mode>(accesses.size());
   }
