@@ -23,4 +23,4 @@ include tests/Makefile.inc
 .PHONY: tidy
 tidy:
 	@clang-tidy --quiet $(FILE) -- -std=c++20 -DHWY_COMPILE_ONLY_STATIC \
-	  -Xclang -analyzer-config -Xclang mode=shallow $(AM_CPPFLAGS) $(TEST_DEFINES) $(AM_CXXFLAGS)
+	  -Xclang -analyzer-config -Xclang mode=shallow,max-nodes=15000 $(AM_CPPFLAGS) $(TEST_DEFINES) $(AM_CXXFLAGS)

@@ -136,6 +136,8 @@ Session::Session(const SessionOptions& options) {
   // To StarPU, heft is an old name of dmda that earns a warning.
   environment.set("STARPU_SCHED", scheduler == "heft" ? "dmda" : scheduler);
   environment.set("STARPU_PERF_MODEL_DIR", state_->models.path());
+  // StarPU 1.4 would otherwise prefer, and write to, any models that it finds in the home folder.
+  environment.set(read_variable("XDG_CACHE_HOME") ? "XDG_CACHE_HOME" : "STARPU_HOME", state_->models.path());
   environment.suggest("STARPU_SILENT", "1");
   environment.suggest("STARPU_WORKERS_GETBIND", "1");
   // Bound to the first cores, the workers of two small runs would share them while the others idle.
