@@ -68,6 +68,7 @@ lib_libscree_a_SOURCES = \
   lib/scree/geometry/grid.cpp \
   lib/scree/geometry/grid.hpp \
   lib/scree/geometry/rect.hpp \
+  lib/scree/geometry/rows.hpp \
   lib/scree/geometry/tiling.hpp \
   lib/scree/geometry/view.hpp \
   lib/scree/io/npy.hpp \
