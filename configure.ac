@@ -1,4 +1,4 @@
-AC_INIT([Scree], [0.1.0], [], [scree])
+AC_INIT([Scree], [0.2.0], [], [scree])
 AC_CONFIG_SRCDIR([lib/scree/engine/engine.hpp])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
@@ -29,6 +29,7 @@ SCREE_MODULE([KISSFFT], [kissfft-float], [libkissfft-dev])
 SCREE_MODULE([CLI11], [CLI11 >= 2.1], [libcli11-dev])
 SCREE_MODULE([JSON], [nlohmann_json], [nlohmann-json3-dev])
 SCREE_HEADER([Random123/philox.h], [librandom123-dev])
+SCREE_WITH_MPI
 SCREE_WITH_OPENCL
 SCREE_WITH_CUDA
 AC_OPENMP
@@ -50,6 +51,7 @@ cat <<SUMMARY
 $PACKAGE_STRING
   Compiler      $CXX $CXXFLAGS
   StarPU        $scree_starpu_version, with at most $scree_starpu_workers CPU workers
+  MPI           $scree_mpi
   OpenCL        $scree_opencl
   CUDA          $scree_cuda
   OpenMP        ${OPENMP_CXXFLAGS:-no}

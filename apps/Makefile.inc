@@ -2,6 +2,7 @@ noinst_LIBRARIES += apps/libapps.a
 apps_libapps_a_SOURCES = \
   apps/common/command_line.cpp \
   apps/common/command_line.hpp \
+  apps/common/json_report.cpp \
   apps/common/json_report.hpp \
   apps/common/numbers.cpp \
   apps/common/numbers.hpp \

@@ -55,18 +55,32 @@ lib_libscree_a_SOURCES = \
   lib/scree/device/opencl.cpp \
   lib/scree/device/opencl.hpp \
   lib/scree/device/queue.hpp \
+  lib/scree/engine/balance.cpp \
+  lib/scree/engine/balance.hpp \
+  lib/scree/engine/border.cpp \
+  lib/scree/engine/border.hpp \
   lib/scree/engine/engine.cpp \
   lib/scree/engine/engine.hpp \
+  lib/scree/engine/fit.cpp \
+  lib/scree/engine/fit.hpp \
   lib/scree/engine/rounds.cpp \
   lib/scree/engine/rounds.hpp \
   lib/scree/engine/rule.hpp \
+  lib/scree/engine/spread.cpp \
+  lib/scree/engine/spread.hpp \
+  lib/scree/engine/stretch.cpp \
+  lib/scree/engine/stretch.hpp \
   lib/scree/engine/tile_data.cpp \
   lib/scree/engine/tile_data.hpp \
+  lib/scree/engine/tile_store.cpp \
+  lib/scree/engine/tile_store.hpp \
   lib/scree/engine/tile_task.cpp \
   lib/scree/engine/tile_task.hpp \
   lib/scree/geometry/error.hpp \
   lib/scree/geometry/grid.cpp \
   lib/scree/geometry/grid.hpp \
+  lib/scree/geometry/ownership.cpp \
+  lib/scree/geometry/ownership.hpp \
   lib/scree/geometry/rect.hpp \
   lib/scree/geometry/rows.hpp \
   lib/scree/geometry/tiling.hpp \
@@ -102,19 +116,29 @@ lib_libscree_a_SOURCES = \
   lib/scree/runtime/bands.cpp \
   lib/scree/runtime/bands.hpp \
   lib/scree/runtime/codelet.hpp \
+  lib/scree/runtime/core_share.cpp \
+  lib/scree/runtime/core_share.hpp \
   lib/scree/runtime/devices.cpp \
   lib/scree/runtime/devices.hpp \
   lib/scree/runtime/environment.cpp \
   lib/scree/runtime/environment.hpp \
   lib/scree/runtime/machine.cpp \
   lib/scree/runtime/machine.hpp \
+  lib/scree/runtime/mpi.cpp \
+  lib/scree/runtime/network.hpp \
+  lib/scree/runtime/ranks.cpp \
+  lib/scree/runtime/ranks.hpp \
   lib/scree/runtime/session.cpp \
   lib/scree/runtime/session.hpp \
+  lib/scree/runtime/startup.cpp \
+  lib/scree/runtime/startup.hpp \
   lib/scree/runtime/stopwatch.hpp \
   lib/scree/runtime/tasks.cpp \
   lib/scree/runtime/tasks.hpp \
   lib/scree/runtime/team.cpp \
   lib/scree/runtime/team.hpp \
+  lib/scree/runtime/topology.hpp \
+  lib/scree/runtime/transfers.cpp \
   lib/scree/sandpile/head_start/apply_guess.cpp \
   lib/scree/sandpile/head_start/apply_guess.hpp \
   lib/scree/sandpile/head_start/finish.cpp \

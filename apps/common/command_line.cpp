@@ -92,9 +92,9 @@ bool CommandLine::parse(std::vector<std::string> arguments) {
   if (wants_help_) {
     fmt::print("{}", help());
   } else if (wants_version_) {
-    fmt::print("{} (Scree) {}\nStarPU {}; back ends: {}; instruction set: {}\n", parser_->get_name(),
+    fmt::print("{} (Scree) {}\nStarPU {}; back ends: {}{}; instruction set: {}\n", parser_->get_name(),
                SCREE_VERSION, runtime::starpu_version(), runtime::names_of(runtime::built_in_devices()),
-               instruction_set());
+               runtime::built_with_mpi() ? ",mpi" : "", instruction_set());
   } else if (wants_devices_) {
     fmt::print("{}", runtime::describe_devices());
   }
@@ -118,11 +118,18 @@ void refuse_if(bool clash, const char* sentence) {
 int exit_status_of(const std::string& name, const std::function<void()>& app) {
   // A file-size limit should fail a write, not end the process without a word.
   std::signal(SIGXFSZ, SIG_IGN);
-  const auto fail = [&name](int status, const char* sentence) {
-    std::fprintf(stderr, "%s: %s\n", name.c_str(), sentence);
+  runtime::Ranks ranks;
+  const auto fail = [&](int status, const char* sentence) {
+    const bool alone = ranks.several() && !ranks.network()->all_have_failed();
+    const std::string place = alone && !ranks.is_first() ? fmt::format("On rank {}: ", ranks.rank()) : "";
+    if (alone || ranks.is_first()) std::fprintf(stderr, "%s: %s%s\n", name.c_str(), place.c_str(), sentence);
+    if (alone) ranks.network()->abort(status);
     return status;
   };
   try {
+    ranks = runtime::Ranks::launched();
+    if (!ranks.is_first() && std::freopen("/dev/null", "w", stdout) == nullptr)
+      throw std::runtime_error("Can't open /dev/null.");
     app();
     return std::fflush(stdout) == 0 ? 0 : fail(1, "Can't write to standard output.");
   } catch (const InputError& error) {

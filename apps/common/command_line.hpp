@@ -52,7 +52,8 @@ class CommandLine {
 // Throws InputError with that sentence.
 void refuse_if(bool clash, const char* sentence);
 
-// Runs an app. Returns 0, or prints one sentence and returns 2 for bad input and 1 for a failed run.
+// Runs an app, as one of the launcher's ranks if there is one. Only the first rank has a standard output.
+// Returns 0, or prints one sentence, once, and returns 2 for bad input and 1 for a failed run.
 int exit_status_of(const std::string& name, const std::function<void()>& app);
 
 }  // namespace scree::apps

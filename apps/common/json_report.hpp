@@ -15,16 +15,8 @@ Json or_null(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
 }
 
-inline void add_run(Json& json, const runtime::Session& session, double seconds) {
-  const runtime::TaskCounts tasks = session.tasks_run();
-  json["devices"] = runtime::names_of(session.devices());
-  json["workers"] = session.cpu_workers();
-  json["scheduler"] = session.scheduler();
-  json["seconds"] = seconds;
-  json["tasks"] = {{"cpu", tasks.cpu}, {"opencl", tasks.opencl}, {"cuda", tasks.cuda}};
-  json["team_tasks"] = tasks.by_teams;
-  json["bytes_moved"] = session.bytes_moved();
-}
+// Every rank must call this.
+void add_run(Json& json, const runtime::Session& session, double seconds);
 
 // A file's name need not be UTF-8.
 inline std::string one_line(const Json& json) {

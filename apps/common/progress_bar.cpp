@@ -8,6 +8,8 @@
 #include <cmath>
 #include <cstdio>
 
+#include "scree/runtime/ranks.hpp"
+
 namespace scree::apps {
 namespace {
 
@@ -22,7 +24,8 @@ std::size_t usable_columns() {
 
 }  // namespace
 
-ProgressBar::ProgressBar() : on_terminal_(isatty(STDERR_FILENO) == 1) {}
+ProgressBar::ProgressBar()
+    : on_terminal_(isatty(STDERR_FILENO) == 1 && runtime::Ranks::launched().is_first()) {}
 
 ProgressBar::~ProgressBar() {
   if (shown_) std::fprintf(stderr, "\r%s", kWipeToEnd);

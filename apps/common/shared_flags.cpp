@@ -10,6 +10,7 @@
 namespace scree::apps {
 
 void SharedFlags::declare(CommandLine& line, const std::vector<std::string>& formats) {
+  session.ranks = runtime::Ranks::launched();
   line.add({"--output", "FILE",
             fmt::format("Write the result as {}; may be repeated", fmt::join(formats, " or "))},
            [this, formats](const std::string& path) {
@@ -31,7 +32,8 @@ void SharedFlags::declare(CommandLine& line, const std::vector<std::string>& for
 }
 
 void warn_of_worker_cap(const std::string& program, const runtime::Session& session) {
-  if (const auto notice = session.worker_cap_notice()) fmt::print(stderr, "{}: {}\n", program, *notice);
+  if (const auto notice = session.worker_cap_notice(); notice && session.ranks().is_first())
+    fmt::print(stderr, "{}: {}\n", program, *notice);
 }
 
 void check_output(const std::filesystem::path& path, const std::vector<std::string>& formats) {
@@ -39,7 +41,7 @@ void check_output(const std::filesystem::path& path, const std::vector<std::stri
     throw InputError(fmt::format("Can't tell the format of '{}': its name must end in {}.", path.string(),
                                  fmt::join(formats, " or ")));
   }
-  const io::OutputFile trial(path);
+  runtime::Ranks::launched().on_first([&] { const io::OutputFile trial(path); });
 }
 
 }  // namespace scree::apps

@@ -22,7 +22,7 @@ std::vector<PercolationRun> simulate(runtime::Session& session, const Percolatio
   std::vector<PercolationRun> runs;
   for (percolation::Model model = request.model; const double p : values) {
     model.p = p;
-    percolation::Lattice lattice(request.width, request.replicas, request.start);
+    percolation::Lattice lattice(request.width, request.replicas, request.start, session.ranks());
     const auto show = [&](Index row) {
       bar.show(fraction(std::ssize(runs) * request.height + row, std::ssize(values) * request.height),
                fmt::format("p {}, row {} of {}", p, row, request.height));
@@ -36,8 +36,11 @@ void write_picture(const std::filesystem::path& path, runtime::Session& session,
                    const PercolationRequest& request) {
   ProgressBar bar;
   const auto show = [&](Index row) { bar.show(fraction(row, request.height), "drawing"); };
-  io::write_png(path, percolation::space_time_picture(session, request.model, request.width, request.height,
-                                                      request.start, show));
+  const io::Picture picture = percolation::space_time_picture(session, request.model, request.width,
+                                                              request.height, request.start, show);
+  if (session.ranks().is_first()) return io::write_png(path, picture);
+  std::vector<io::Pixel> unused(picture.extent.width);
+  for (Index row = 0; row < picture.extent.height; ++row) picture.paint_row(row, unused);
 }
 
 percolation::CriticalPoint search(runtime::Session& session, const PercolationRequest& request) {
@@ -58,7 +61,8 @@ void run(const PercolationRequest& request) {
   const std::vector<PercolationRun> runs = simulate(session, request);
   const double seconds = stopwatch.seconds();
   for (const auto& path : request.shared.outputs)
-    is_table(path) ? write_table(path, runs) : write_picture(path, session, request);
+    is_table(path) ? session.ranks().on_first([&] { write_table(path, runs); })
+                   : write_picture(path, session, request);
   print_report(request, session, runs, seconds);
 }
 

@@ -12,13 +12,14 @@ namespace scree::apps {
 namespace {
 
 sandpile::Heights make_start(const SandpileRequest& request) {
+  const runtime::Ranks& ranks = request.shared.session.ranks;
   const bool unstable_everywhere = request.start_name == "4partout" || request.fill >= 4;
-  if (unstable_everywhere) sandpile::check_room_for_head_start(*request.cells, request.options);
-  sandpile::Heights start = request.input ? sandpile::read_start(*request.input)
+  if (unstable_everywhere) sandpile::check_room_for_head_start(*request.cells, request.options, ranks);
+  sandpile::Heights start = request.input ? sandpile::read_start(*request.input, ranks)
                             : request.start_name
-                                ? sandpile::named_start(*request.start_name, *request.cells)
-                                : sandpile::filled_start(*request.cells, request.fill.value_or(0));
-  return request.pile ? sandpile::with_pile(std::move(start), *request.pile) : std::move(start);
+                                ? sandpile::named_start(*request.start_name, *request.cells, ranks)
+                                : sandpile::filled_start(*request.cells, request.fill.value_or(0), ranks);
+  return request.pile ? sandpile::with_pile(std::move(start), *request.pile, ranks) : std::move(start);
 }
 
 void show(ProgressBar& bar, const sandpile::Status& status, std::optional<Index> limit) {
@@ -51,7 +52,8 @@ void run(const SandpileRequest& request) {
   const double seconds = stopwatch.seconds();
 
   if (request.verify)
-    sandpile::verify(result.start.view(), result.heights.view(), result.odometer.view(), result.stable);
+    sandpile::verify(result.start.view(), result.heights.view(), result.odometer.view(), result.stable,
+                     session.ranks());
   write_files(request, result);
   print_report(request, session, result, seconds);
 }

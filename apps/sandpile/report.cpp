@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "apps/common/json_report.hpp"
+#include "scree/engine/spread.hpp"
 #include "scree/io/npy.hpp"
 #include "scree/io/output_file.hpp"
 #include "scree/sandpile/picture.hpp"
@@ -23,6 +24,15 @@ std::string dump_name(const SandpileRequest& request, const sandpile::Stabilised
       width == height ? std::to_string(width + 2) : fmt::format("{}x{}", width + 2, height + 2);
   return fmt::format("dump-{}-{}-dim-{}-iter-{}.png", easypap_kernel(request), kVariant, size,
                      result.iterations);
+}
+
+// On the first rank.
+std::string hash_of(const runtime::Ranks& ranks, RawView heights) {
+  const std::uint64_t tallest = sandpile::find_tallest(ranks, heights);
+  std::string hash;
+  engine::stream_to_first(ranks, heights,
+                          [&](const Rows& rows) { hash = io::hash_of(sandpile::picture_of(rows, tallest)); });
+  return hash;
 }
 
 Json as_json(const SandpileRequest& request, const runtime::Session& session,
@@ -55,29 +65,29 @@ Json as_json(const SandpileRequest& request, const runtime::Session& session,
 }  // namespace
 
 void write_files(const SandpileRequest& request, const sandpile::Stabilised& result) {
-  const RawView heights = result.heights.view();
+  const runtime::Ranks& ranks = request.shared.session.ranks;
   auto paths = request.shared.outputs;
   if (request.dump) paths.emplace_back(dump_name(request, result));
   for (const auto& path : paths) {
-    if (io::extension_of(path) == ".npy") {
-      io::write_npy(path, heights, bytes_to_hold(sandpile::find_tallest(heights)));
-    } else {
-      io::write_png(path, sandpile::picture_of(heights));
-    }
+    const std::uint64_t tallest = sandpile::find_tallest(ranks, result.heights.view());
+    engine::stream_to_first(ranks, result.heights.view(), [&](const Rows& heights) {
+      if (io::extension_of(path) == ".npy") return io::write_npy(path, heights, bytes_to_hold(tallest));
+      io::write_png(path, sandpile::picture_of(heights, tallest));
+    });
   }
   for (const auto& path : request.odometer_outputs) {
-    if (io::extension_of(path) == ".npy") {
-      io::write_npy(path, result.odometer.view(), sizeof(std::uint64_t));
-    } else {
-      io::write_png(path, sandpile::picture_of_odometer(result.odometer.view()));
-    }
+    const std::uint64_t most = sandpile::find_tallest(ranks, result.odometer.view());
+    engine::stream_to_first(ranks, result.odometer.view(), [&](const Rows& counts) {
+      if (io::extension_of(path) == ".npy") return io::write_npy(path, counts, sizeof(std::uint64_t));
+      io::write_png(path, sandpile::picture_of_odometer(counts, most));
+    });
   }
 }
 
 void print_report(const SandpileRequest& request, const runtime::Session& session,
                   const sandpile::Stabilised& result, double seconds) {
-  const std::string hash = request.show_hash ? io::hash_of(sandpile::picture_of(result.heights.view())) : "";
-  const sandpile::Topplings topplings = sandpile::total_topplings(result.odometer.view());
+  const std::string hash = request.show_hash ? hash_of(session.ranks(), result.heights.view()) : "";
+  const sandpile::Topplings topplings = sandpile::total_topplings(result.odometer.view(), session.ranks());
   if (request.shared.json) {
     Json json = as_json(request, session, result, seconds);
     if (request.show_hash) json["hash"] = hash;
@@ -91,6 +101,7 @@ void print_report(const SandpileRequest& request, const runtime::Session& sessio
   if (request.show_hash) fmt::print("SHA256: {}\n", hash);
   if (request.verify) fmt::print("Verified: {} topplings\n", topplings);
   std::fflush(stdout);
+  if (!session.ranks().is_first()) return;
   fmt::print(
       stderr,
       "Using kernel [{}], variant [{}], tiling [{}]\nComputation completed after {} iterations\n{:.3f}\n",

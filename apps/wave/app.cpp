@@ -11,7 +11,7 @@ namespace scree::apps {
 namespace {
 
 wave::Sheet make_sheet(const WaveRequest& request) {
-  wave::Sheet sheet(request.intervals);
+  wave::Sheet sheet(request.intervals, request.shared.session.ranks);
   if (request.round) sheet.cut_round();
   if (request.mask) sheet.cut_to_mask(*request.mask);
   if (request.input) wave::read_heights(sheet, *request.input);

@@ -13,6 +13,8 @@ WaveFiles::WaveFiles(const WaveRequest& request, const wave::Sheet& sheet, wave:
   if (options.probes.empty() && (request.probe_output || request.wav || request.spectrum)) {
     options.probes = {sheet.moving_point_near(0.37, 0.29)};
   }
+  if (options.snapshot_interval) options.snapshot = [this](Index step) { write_snapshots(step); };
+  if (!sheet.ranks().is_first()) return;
   if (request.probe_output) {
     table_.emplace(*request.probe_output);
     table_->write("step");
@@ -21,7 +23,6 @@ WaveFiles::WaveFiles(const WaveRequest& request, const wave::Sheet& sheet, wave:
   }
   if (request.wav || request.spectrum) recording_.emplace(std::ssize(options.probes));
   options.listener = [this](Index first_step, View<const double> samples) { listen(first_step, samples); };
-  if (options.snapshot_interval) options.snapshot = [this](Index step) { write_snapshots(step); };
 }
 
 void WaveFiles::listen(Index first_step, View<const double> samples) {
@@ -44,11 +45,15 @@ void WaveFiles::write_snapshots(Index step) {
 }
 
 void WaveFiles::finish() {
-  if (table_) table_->commit();
+  sheet_.ranks().on_first([this] { finish_probe_files(); });
   for (const auto& path : request_.shared.outputs) {
     wave::write_heights(path, sheet_,
                         request_.colour_scale ? *request_.colour_scale : wave::amplitude(sheet_));
   }
+}
+
+void WaveFiles::finish_probe_files() {
+  if (table_) table_->commit();
   if (request_.wav) wave::write_sound(*request_.wav, *recording_, request_.tempo);
   if (request_.spectrum) {
     wave::write_peaks(*request_.spectrum, wave::find_peaks(*recording_, sheet_, request_.options.medium),

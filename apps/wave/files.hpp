@@ -18,6 +18,7 @@ class WaveFiles {
  private:
   void listen(Index first_step, View<const double> samples);
   void write_snapshots(Index step);
+  void finish_probe_files();
 
   const WaveRequest& request_;
   const wave::Sheet& sheet_;

@@ -7,14 +7,15 @@ namespace scree::engine {
 Rounds::Rounds(Index tiles, Index most_in_flight)
     : woken_for_(tiles, {-1, -1}), most_in_flight_(most_in_flight) {}
 
-void Rounds::wake(Turn turn) {
-  if (std::exchange(woken_for_[turn.tile][turn.round % 2], turn.round) == turn.round) return;
+bool Rounds::wake(Turn turn) {
+  if (std::exchange(woken_for_[turn.tile][turn.round % 2], turn.round) == turn.round) return false;
   ++tally(turn.round).woken;
   if (turn.round <= oldest_ + 1) {
     ready_.push_back(turn);
   } else {
     held_.push_back(turn);
   }
+  return true;
 }
 
 std::optional<Turn> Rounds::take() {
@@ -34,7 +35,20 @@ Index Rounds::lengthen(Index round, Index steps) {
 void Rounds::finish(Turn turn) {
   --in_flight_;
   ++tally(turn.round).finished;
-  while (tally(oldest_).woken > 0 && tally(oldest_).finished == tally(oldest_).woken) {
+  end_rounds();
+}
+
+void Rounds::release(Index round) {
+  tally(round).hold = Hold::released;
+  end_rounds();
+}
+
+void Rounds::end_rounds() {
+  const auto has_ended = [](const Tally& round) {
+    return round.finished == round.woken &&
+           (round.hold == Hold::never ? round.woken > 0 : round.hold == Hold::released);
+  };
+  while (has_ended(tally(oldest_))) {
     tally(oldest_++) = {};
     ready_.insert(ready_.end(), held_.begin(), held_.end());
     held_.clear();

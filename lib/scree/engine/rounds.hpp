@@ -24,7 +24,12 @@ class Rounds {
   Rounds(Index tiles, Index most_in_flight);
 
   // For round 0, before anything is taken; later, for the round after a turn that has not yet finished.
-  void wake(Turn turn);
+  // Returns false if that turn was woken already.
+  bool wake(Turn turn);
+
+  // Keeps a round that has not ended from ending, as an unfinished turn of it would.
+  void hold(Index round) { tally(round).hold = Hold::held; }
+  void release(Index round);
 
   // The next turn to submit, if any may be.
   std::optional<Turn> take();
@@ -37,11 +42,14 @@ class Rounds {
   Index tiles_in_oldest_round() const { return tally(oldest_).woken; }
 
  private:
+  enum class Hold { never, held, released };
   struct Tally {
     Index woken = 0;
     Index finished = 0;
     Index steps = 0;
+    Hold hold = Hold::never;
   };
+  void end_rounds();
   Tally& tally(Index round) { return tallies_[round % tallies_.size()]; }
   const Tally& tally(Index round) const { return tallies_[round % tallies_.size()]; }
 

@@ -87,8 +87,8 @@ class Rule {
   // For ghosts: whether a team of cores may cut a tile into parts, and advance each as a tile of its own.
   virtual bool divisible() const { return true; }
 
-  // Optional: every tile has come this many steps. Calls are in order and one at a time, and until one
-  // returns, no task starts more than a round past it.
+  // Optional: every tile of this rank has come this many steps. Calls are in order and one at a time, and
+  // until one returns, no task starts more than a round past it.
   virtual void reached(Index /*steps*/) {}
 
   // Optional, for ghosts: a rule whose kernel has a layout of its own can keep each tile in it between tasks,

@@ -17,20 +17,24 @@ Rect edge_cells(Rect tile, Side side, Rect reach, Exchange exchange, Margins hal
   return exchange == Exchange::overflow ? outside[side] : outside[side].grown(halo).clipped(tile);
 }
 
-TileData::TileData(RawView grid, Rect bounds, Rect reach, Exchange exchange, Margins halo)
-    : body_(grid.window(bounds)) {
+TileData::TileData(const Shape& shape, Index cell_bytes, SideSet sides) {
   for (Edges& edges : edges_) {
     for (const Side side : kSides) {
       Edge& edge = edges.sides[side];
-      edge.cells = edge_cells(bounds, side, reach, exchange, halo);
+      if (sides[side]) edge.cells = edge_cells(shape.bounds, side, shape.reach, shape.exchange, shape.halo);
       if (edge.cells.empty()) continue;
-      edge.storage = RawGrid(edge.cells.extent(), grid.cell_bytes());
-      if (exchange == Exchange::ghost && &edges == &edges_[0]) {
-        copy_cells(grid.window(edge.cells), edge.storage.view());
-        edges.round = -1;
-      }
+      edge.storage = RawGrid(edge.cells.extent(), cell_bytes);
       edge.handle = runtime::Handle(edge.storage.view());
     }
+  }
+  if (shape.exchange == Exchange::ghost) edges_[0].round = -1;
+}
+
+TileData::TileData(const Shape& shape, RawView body) : TileData(shape, body.cell_bytes(), SideSet().set()) {
+  body_ = runtime::Handle(body);
+  for (const Edge& edge : edges_[0].sides) {
+    if (shape.exchange == Exchange::ghost && !edge.cells.empty())
+      copy_cells(body.window(edge.cells.relative_to(shape.bounds)), edge.storage.view());
   }
 }
 

@@ -1,7 +1,8 @@
-// A tile's handles: its cells, in place in the grid, and small copies of its edges for the neighbours.
+// A tile's handles: its cells, where they lie, and small copies of its edges for the neighbours.
 #pragma once
 
 #include <array>
+#include <bitset>
 
 #include "scree/engine/rule.hpp"
 #include "scree/geometry/grid.hpp"
@@ -12,6 +13,7 @@ namespace scree::engine {
 // North and south include the corners.
 enum Side { north, south, west, east };
 inline constexpr std::array kSides{north, south, west, east};
+using SideSet = std::bitset<kSides.size()>;
 
 // The side of `tile` that `neighbour` reads.
 Side side_facing(Rect tile, Rect neighbour);
@@ -29,7 +31,18 @@ struct Edge {
 // Two sets of edges let a tile write one round's while its neighbours still read the last.
 class TileData {
  public:
-  TileData(RawView grid, Rect bounds, Rect reach, Exchange exchange, Margins halo);
+  struct Shape {
+    Rect bounds;
+    Rect reach;
+    Exchange exchange;
+    Margins halo;
+  };
+
+  TileData(const Shape& shape, RawView body);
+  TileData(RawView grid, Rect bounds, Rect reach, Exchange exchange, Margins halo)
+      : TileData({bounds, reach, exchange, halo}, grid.window(bounds)) {}
+  // Of another rank's tile: only these edges, as zeros.
+  TileData(const Shape& shape, Index cell_bytes, SideSet sides);
 
   struct Edges {
     std::array<Edge, kSides.size()> sides;

@@ -10,14 +10,6 @@ namespace {
 // Rows start on cache lines.
 Index padded_pitch(Extent padded) { return round_up(padded.width, 64); }
 
-bool all_zero(RawView cells) {
-  std::byte seen{};
-  for (Index row = 0; row < cells.height() && seen == std::byte{}; ++row) {
-    for (const std::byte byte : std::span(cells.row(row), cells.row_bytes())) seen |= byte;
-  }
-  return seen == std::byte{};
-}
-
 // An edge faces up to three tiles: its middle, and the corners that stick out past `tile`.
 void note_overflow(RawView overflow, Rect edge, Rect tile, std::vector<Rect>& stirred) {
   const Index left = std::clamp(tile.left, edge.left, edge.right);

@@ -45,6 +45,7 @@ class Grid {
  public:
   Grid() = default;
   explicit Grid(Extent extent) : cells_(extent, sizeof(Cell)) {}
+  explicit Grid(RawGrid cells) : cells_(std::move(cells)) { assert(cells_.cell_bytes() == sizeof(Cell)); }
 
   Extent extent() const { return cells_.extent(); }
   View<Cell> view() const { return {reinterpret_cast<Cell*>(cells_.view().row(0)), extent()}; }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <type_traits>
 
 #include "scree/geometry/rect.hpp"
@@ -99,6 +100,14 @@ constexpr Index bytes_to_hold(std::uint64_t value) {
 inline void copy_cells(RawView from, RawView to) {
   assert(from.extent() == to.extent() && from.cell_bytes() == to.cell_bytes());
   for (Index row = 0; row < from.height(); ++row) std::memcpy(to.row(row), from.row(row), from.row_bytes());
+}
+
+inline bool all_zero(RawView cells) {
+  std::byte seen{};
+  for (Index row = 0; row < cells.height() && seen == std::byte{}; ++row) {
+    for (const std::byte byte : std::span(cells.row(row), cells.row_bytes())) seen |= byte;
+  }
+  return seen == std::byte{};
 }
 
 inline void clear_cells(RawView view) {

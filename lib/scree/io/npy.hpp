@@ -7,13 +7,15 @@
 #include <span>
 #include <string>
 
-#include "scree/geometry/view.hpp"
+#include "scree/geometry/rows.hpp"
 
 namespace scree::io {
 
 // Writes unsigned cells as a (rows, columns) array of unsigned integers `item_bytes` wide, which must hold
 // them.
 void write_npy(const std::filesystem::path& path, RawView cells, Index item_bytes);
+
+void write_npy(const std::filesystem::path& path, const Rows& cells, Index item_bytes);
 
 // Writes a (rows, columns) array of float64, a row at a time.
 void write_npy(const std::filesystem::path& path, Extent extent,

@@ -28,13 +28,17 @@ std::string header_for(Extent extent, char kind, Index item_bytes) {
 }  // namespace
 
 void write_npy(const std::filesystem::path& path, RawView cells, Index item_bytes) {
-  OutputFile file(path);
-  file.write(header_for(cells.extent(), 'u', item_bytes));
+  write_npy(path, rows_of(cells), item_bytes);
+}
 
-  const RawGrid items({cells.width(), 1}, item_bytes);
-  for (Index row = 0; row < cells.height(); ++row) {
-    visit_unsigned(cells, [&](auto from) {
-      visit_unsigned(items.view(), [&](auto to) { std::copy_n(from.row(row), from.width(), to.row(0)); });
+void write_npy(const std::filesystem::path& path, const Rows& cells, Index item_bytes) {
+  OutputFile file(path);
+  file.write(header_for(cells.extent, 'u', item_bytes));
+
+  const RawGrid items({cells.extent.width, 1}, item_bytes);
+  for (Index row = 0; row < cells.extent.height; ++row) {
+    visit_unsigned(cells.row(row), [&](auto from) {
+      visit_unsigned(items.view(), [&](auto to) { std::copy_n(from.row(0), from.width(), to.row(0)); });
     });
     file.write({items.view().row(0), static_cast<std::size_t>(items.view().row_bytes())});
   }

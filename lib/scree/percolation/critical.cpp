@@ -109,7 +109,8 @@ class Searcher {
     Model model = model_;
     model.p = std::clamp(p, 0.0, 1.0);
     model.seed = seed;
-    Lattice lattice(width, std::max<Index>(2, std::llround(sites / static_cast<double>(width))), start);
+    Lattice lattice(width, std::max<Index>(2, std::llround(sites / static_cast<double>(width))), start,
+                    session_.ranks());
     // With a small p2, a full row would dry up at once.
     if (model.kind == Kind::domany_kinzel && start == Start::full) {
       advance_to(session_, lattice, {.p = 0.5, .seed = model.seed}, 1, search_.settings);

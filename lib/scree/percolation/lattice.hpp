@@ -3,6 +3,7 @@
 
 #include "codelets/percolation/ring.hpp"
 #include "scree/geometry/grid.hpp"
+#include "scree/runtime/ranks.hpp"
 
 namespace scree::percolation {
 
@@ -14,7 +15,12 @@ enum class Start {
 class Lattice {
  public:
   // Throws InputError for a size that is zero or too large.
-  Lattice(Index width, Index replicas, Start start);
+  Lattice(Index width, Index replicas, Start start, const runtime::Ranks& ranks = {});
+
+  // With several ranks, each has only its own band of words up to date: whole lines, if there are enough.
+  const runtime::Ranks& ranks() const { return ranks_; }
+  Bands bands() const { return {words_.extent(), ranks_.count(), words_.extent().height < ranks_.count()}; }
+  Rect own_words() const { return bands().of(ranks_.rank()); }
 
   Ring ring() const { return ring_; }
   Index replicas() const { return replicas_; }
@@ -35,6 +41,7 @@ class Lattice {
   Index row = 0;  // steps taken
 
  private:
+  runtime::Ranks ranks_;
   Ring ring_;
   Index replicas_;
   Start start_;

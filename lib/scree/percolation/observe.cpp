@@ -53,29 +53,60 @@ double squared_distances(Word sites, Index first_site, Index width, Index axis_i
   return sum;
 }
 
-}  // namespace
+struct Wetness {
+  Index sites = 0;
+  double squares = 0;  // of their distances from the axis
+};
 
-Observation observe(const Lattice& lattice) {
+// Adds this rank's words of the replica.
+void add_wetness(const Lattice& lattice, Index replica, Rect own, Wetness& wetness) {
   const Index width = lattice.ring().width();
-  const Index words = lattice.ring().words();
   const bool single = lattice.start() == Start::single;
-  const Index axis_in_halves = (4 * width - 2 - lattice.row % (2 * width)) % (2 * width);
+  const Index axis_in_halves = single ? (4 * width - 2 - lattice.row % (2 * width)) % (2 * width) : 0;
+  for (Index word = own.left; word < own.right; ++word) {
+    const Word sites = lattice.sites(replica, word);
+    if (sites == 0) continue;
+    wetness.sites += std::popcount(sites);
+    if (single) wetness.squares += squared_distances(sites, word * kWordBits, width, axis_in_halves);
+  }
+}
+
+struct Tally {
+  void add(Wetness replica) {
+    sizes.add(static_cast<double>(replica.sites), replica.squares);
+    lives.add(replica.sites > 0 ? 1 : 0, 0);
+  }
+
   Moments sizes;
   Moments lives;
-  for (Index replica = 0; replica < lattice.replicas(); ++replica) {
-    Index wet = 0;
-    double squares = 0;
-    for (Index word = 0; word < words; ++word) {
-      const Word sites = lattice.sites(replica, word);
-      if (sites == 0) continue;
-      wet += std::popcount(sites);
-      if (single) squares += squared_distances(sites, word * kWordBits, width, axis_in_halves);
-    }
-    sizes.add(static_cast<double>(wet), squares);
-    lives.add(wet > 0 ? 1 : 0, 0);
+};
+
+}  // namespace
+
+// The ranks take turns, so that every sum is rounded as in one process.
+Observation observe(const Lattice& lattice) {
+  const Rect own = lattice.own_words();
+  Tally tally;
+  if (lattice.bands().by_columns) {
+    std::vector<Wetness> replicas(lattice.replicas());
+    lattice.ranks().relay(std::span(replicas), [&] {
+      for (Index replica = 0; replica < lattice.replicas(); ++replica)
+        add_wetness(lattice, replica, own, replicas[replica]);
+    });
+    for (const Wetness replica : replicas) tally.add(replica);
+  } else {
+    const Index per_line = lattice.ring().replicas_in_line();
+    lattice.ranks().relay(std::span(&tally, 1), [&] {
+      for (Index replica = own.top * per_line; replica < std::min(own.bottom * per_line, lattice.replicas());
+           ++replica) {
+        Wetness wetness;
+        add_wetness(lattice, replica, own, wetness);
+        tally.add(wetness);
+      }
+    });
   }
-  return {lattice.row, sizes.mean_x(static_cast<double>(width)), lives.mean_x(1),
-          single ? sizes.root_of_ratio() : std::nullopt};
+  return {lattice.row, tally.sizes.mean_x(static_cast<double>(lattice.ring().width())), tally.lives.mean_x(1),
+          lattice.start() == Start::single ? tally.sizes.root_of_ratio() : std::nullopt};
 }
 
 std::vector<Index> logarithmic_rows(Index last) {

@@ -6,7 +6,10 @@
 namespace scree::percolation {
 namespace {
 
+// Of this rank's sites.
 Index wet_between(const Lattice& lattice, Index first, Index end) {
+  first = std::max(first, lattice.own_words().left * kWordBits);
+  end = std::min(end, lattice.own_words().right * kWordBits);
   Index wet = 0;
   for (Index site = first; site < end;) {
     const Index count = std::min(end - site, kWordBits - site % kWordBits);
@@ -22,15 +25,18 @@ io::Picture space_time_picture(runtime::Session& session, const Model& model, In
                                Start start, const Progress& progress) {
   check_height(height);
   const Extent extent{std::min(width, kLargestPicture), std::min(height, kLargestPicture) + 1};
-  return {extent, [=, &session, lattice = std::make_shared<Lattice>(width, 1, start)](
+  return {extent, [=, &session, lattice = std::make_shared<Lattice>(width, 1, start, session.ranks())](
                       Index row, std::span<io::Pixel> pixels) {
             advance_to(session, *lattice, model, row == 0 ? 0 : row * height / (extent.height - 1));
             if (progress) progress(lattice->row);
+            const auto first_site = [&](Index column) { return column * width / extent.width; };
+            std::vector<Index> wet(extent.width);
+            for (Index column = 0; column < extent.width; ++column)
+              wet[column] = wet_between(*lattice, first_site(column), first_site(column + 1));
+            session.ranks().reduce(std::span(wet), runtime::Reduction::sum);
             for (Index column = 0; column < extent.width; ++column) {
-              const Index first = column * width / extent.width;
-              const Index end = (column + 1) * width / extent.width;
               const auto grey = static_cast<std::uint8_t>(
-                  255 - divide_up(255 * wet_between(*lattice, first, end), end - first));
+                  255 - divide_up(255 * wet[column], first_site(column + 1) - first_site(column)));
               pixels[column] = {grey, grey, grey, 255};
             }
           }};

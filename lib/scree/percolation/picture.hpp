@@ -9,7 +9,7 @@ inline constexpr Index kLargestPicture = 4096;
 
 // Replica 0 from row 0 to `height`, top down, wet sites black. Past 4096 columns, a pixel is the grey of
 // several sites; past 4096 steps, rows are picked at even intervals. The replica is run anew as the rows are
-// painted, so they must be asked for in order, while the session lasts.
+// painted, so they must be asked for in order, on every rank, while the session lasts.
 io::Picture space_time_picture(runtime::Session& session, const Model& model, Index width, Index height,
                                Start start, const Progress& progress = {});
 

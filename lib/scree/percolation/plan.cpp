@@ -42,12 +42,12 @@ engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, const r
     throw InputError("A depth and a tile's sides count from 1.");
   }
   const bool has_cpu = session.cpu_workers() > 0;
-  const Extent on_accelerator = accelerator_tile(ring, lines, session.workers());
+  const Extent on_accelerator = accelerator_tile(ring, lines, session.all_workers());
   const auto whole = [](Index count, Index unit) { return (count - 1) / unit + 1; };
   Index width = has_cpu ? default_width(ring, lines, session.shares()) : on_accelerator.width;
   if (settings.tile_width) width = whole(*settings.tile_width, kWordBits);
   width = std::min(std::max(width, halo_words(ring, 1)), ring.words());
-  Index height = has_cpu ? default_height(width, divide_up(ring.words(), width), lines, session.workers())
+  Index height = has_cpu ? default_height(width, divide_up(ring.words(), width), lines, session.all_workers())
                          : on_accelerator.height;
   if (settings.tile_height) height = whole(*settings.tile_height, ring.replicas_in_line());
   height = std::min(height, lines);

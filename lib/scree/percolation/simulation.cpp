@@ -91,11 +91,14 @@ double advance_to(runtime::Session& session, Lattice& lattice, const Model& mode
                   const Settings& settings, const Progress& progress) {
   check_height(row);
   if (row < lattice.row) throw InputError("A lattice can't go back to an earlier row.");
+  if (lattice.ranks().count() != session.ranks().count())
+    throw std::invalid_argument("The lattice must be made with the session's ranks.");
   PercolationRule rule(dice_of(model), lattice);
   const View<Word> words = lattice.words();
   engine::Plan plan = make_plan(lattice.ring(), words.height(), settings, session);
-  runtime::require_memory(engine::overhead_bytes(rule, words.extent(), sizeof(Word), plan, session),
-                          "This tiling");
+  plan.bands = lattice.bands();
+  session.ranks().require_memory(engine::overhead_bytes(rule, words.extent(), sizeof(Word), plan, session),
+                                 "This tiling");
 
   // A long run first gets to the end of its epoch, so that its tasks need not skip into their streams.
   const Index epoch_end = round_up(lattice.row, kEpochRows);
@@ -107,7 +110,7 @@ double advance_to(runtime::Session& session, Lattice& lattice, const Model& mode
     });
     lattice.row = stop;
   }
-  return rule.updates();
+  return session.ranks().sum(rule.updates());
 }
 
 }  // namespace scree::percolation

@@ -15,16 +15,17 @@ Index rows_in_band(const Session& session, Extent extent) {
                    std::clamp<Index>(extent.cells() / kFewestCells, 1, kBandsPerWorker * session.workers()));
 }
 
-void run_bands(Session& session, const std::string& name, Extent extent, Index rows,
+void run_bands(Session& session, const std::string& name, Rect all, Index rows,
                const std::function<void(Rect)>& body) {
-  if (rows >= extent.height) return body(Rect::of(extent));
+  if (all.empty()) return;
+  if (rows >= all.height()) return body(all);
   Codelet& codelet = session.codelet(name);
   TaskGroup group(session);
-  for (Index top = 0; top < extent.height; top += rows) {
-    const Rect band{0, top, extent.width, std::min(top + rows, extent.height)};
+  for (Index top = all.top; top < all.bottom; top += rows) {
+    const Rect band{all.left, top, all.right, std::min(top + rows, all.bottom)};
     group.submit(codelet,
                  {.accesses = {},
-                  .footprint = {static_cast<Index>(std::bit_width<std::uint64_t>(rows * extent.width))},
+                  .footprint = {static_cast<Index>(std::bit_width<std::uint64_t>(rows * all.width()))},
                   .body = [&body, band](auto /*views*/, Index /*worker*/) { body(band); },
                   .then = {}});
   }
@@ -35,29 +36,38 @@ void run_bands(Session& session, const std::string& name, Extent extent, Index r
 
 void for_each_band(Session& session, const std::string& name, Extent extent,
                    const std::function<void(Rect)>& body) {
-  run_bands(session, name, extent, rows_in_band(session, extent), body);
+  for_each_band_of(session, name, session.ranks().own_rows(extent), body);
+}
+
+void for_each_band_of(Session& session, const std::string& name, Rect rows,
+                      const std::function<void(Rect)>& body) {
+  run_bands(session, name, rows, rows_in_band(session, rows.extent()), body);
+}
+
+void for_each_row_in_stages(Session& session, const std::string& name, Extent extent,
+                            std::span<const Stage> stages) {
+  for_each_row_in_stages(session, name, Rect::of(extent), stages);
 }
 
 // Each band runs a wavefront that narrows from stage to stage, and the gaps are then closed from its top.
-void for_each_row_in_stages(Session& session, const std::string& name, Extent extent,
+void for_each_row_in_stages(Session& session, const std::string& name, Rect all,
                             std::span<const Stage> stages) {
   const Index count = std::ssize(stages);
-  const Index rows = std::max(rows_in_band(session, extent), 4 * kStageReach * count);
-  run_bands(session, name, extent, rows, [&](Rect band) {
+  const Index rows = std::max(rows_in_band(session, all.extent()), 4 * kStageReach * count);
+  run_bands(session, name, all, rows, [&](Rect band) {
     for (Index front = band.top; front < band.bottom + kStageReach * count; ++front) {
       for (Index stage = 0; stage < count; ++stage) {
         const Index lag = kStageReach * stage;
-        const Index top = band.top == 0 ? 0 : band.top + lag;
-        const Index bottom = band.bottom == extent.height ? band.bottom : band.bottom - lag;
+        const Index top = band.top == all.top ? all.top : band.top + lag;
+        const Index bottom = band.bottom == all.bottom ? band.bottom : band.bottom - lag;
         if (top <= front - lag && front - lag < bottom) stages[stage](front - lag);
       }
     }
   });
-  run_bands(session, name + "_seams", extent, rows, [&](Rect band) {
-    for (Index stage = 1; stage < count && band.top > 0; ++stage) {
+  run_bands(session, name + "_seams", all, rows, [&](Rect band) {
+    for (Index stage = 1; stage < count && band.top > all.top; ++stage) {
       const Index lag = kStageReach * stage;
-      for (Index row = band.top - lag; row < std::min(band.top + lag, extent.height); ++row)
-        stages[stage](row);
+      for (Index row = band.top - lag; row < std::min(band.top + lag, all.bottom); ++row) stages[stage](row);
     }
   });
 }

@@ -1,19 +1,18 @@
 #include "scree/runtime/machine.hpp"
 
 #include <fmt/core.h>
-#include <hwloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
 #include <filesystem>
 #include <fstream>
-#include <memory>
 #include <optional>
 #include <string>
 
 #include "scree/geometry/error.hpp"
 #include "scree/runtime/stopwatch.hpp"
+#include "scree/runtime/topology.hpp"
 
 namespace scree::runtime {
 namespace {
@@ -75,21 +74,11 @@ std::string in_units(double bytes) {
 
 Machine probe_machine() {
   Machine machine;
-  hwloc_topology_t topology = nullptr;
-  if (hwloc_topology_init(&topology) != 0) return machine;
-  const std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)> owner(topology,
-                                                                                 hwloc_topology_destroy);
-  if (hwloc_topology_load(topology) != 0) return machine;
-
-  const std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)> allowed(hwloc_bitmap_alloc(),
-                                                                              hwloc_bitmap_free);
-  if (allowed && hwloc_get_cpubind(topology, allowed.get(), HWLOC_CPUBIND_PROCESS) == 0) {
-    hwloc_topology_restrict(topology, allowed.get(), 0);
-  }
-  const int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
-  machine.cores = std::max<Index>(1, hwloc_get_nbobjs_by_depth(topology, depth));
-  machine.l1_bytes = cache_bytes(topology, HWLOC_OBJ_L1CACHE, machine.l1_bytes);
-  machine.l2_bytes = cache_bytes(topology, HWLOC_OBJ_L2CACHE, machine.l2_bytes);
+  const Topology topology;
+  if (!topology.tree) return machine;
+  machine.cores = std::max<Index>(1, topology.cores());
+  machine.l1_bytes = cache_bytes(topology.tree.get(), HWLOC_OBJ_L1CACHE, machine.l1_bytes);
+  machine.l2_bytes = cache_bytes(topology.tree.get(), HWLOC_OBJ_L2CACHE, machine.l2_bytes);
   return machine;
 }
 

@@ -1,6 +1,7 @@
 // StarPU, started and stopped.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 #include "scree/device/queue.hpp"
 #include "scree/runtime/devices.hpp"
 #include "scree/runtime/machine.hpp"
+#include "scree/runtime/ranks.hpp"
 
 namespace scree::runtime {
 
@@ -21,6 +23,9 @@ struct SessionOptions {
       {};                               // else STARPU_SCHED, else dmda with accelerators and lws without
   std::optional<Devices> devices = {};  // see choose_devices
   bool accelerators_only = false;
+  // With several, as from `Ranks::launched()`, they share every job, and grids lie in `Bands`.
+  Ranks ranks = {};
+  bool starpu_mpi_is_running = false;  // the program has started it, which StarPU can't be asked
 };
 
 // What a codelet can run on, beside one CPU core.
@@ -36,11 +41,19 @@ struct TaskCounts {
   Index by_teams = 0;  // of those on the CPU
 };
 
+// What this rank has done.
+struct Effort {
+  std::atomic<double> updates = 0;  // each tile task's cells, times its steps up to the last that changed one
+  std::atomic<Index> messages = 0;  // sent from the task graph
+  std::atomic<Index> message_bytes = 0;
+};
+
 std::vector<std::string> scheduler_names();
 std::string starpu_version();
 
-// One at a time in a process. The workers sleep unless a TaskGroup exists. StarPU looks for OpenCL devices
-// only once in a process, so if the first session does without them, so must the rest.
+// The workers sleep unless a TaskGroup exists. One at a time in a process. If the program has started
+// StarPU itself, that one is used as it is, and must outlast this. StarPU looks for OpenCL devices only once
+// in a process, so if the first session does without them, so must the rest.
 class Session {
  public:
   // Throws InputError for an unknown scheduler, a bad number of workers or an absent device.
@@ -49,18 +62,22 @@ class Session {
   Session& operator=(const Session&) = delete;
   ~Session();
 
+  const Ranks& ranks() const;
+  bool owns_starpu() const;
   const Machine& machine() const;
   Devices devices() const;
   Index workers() const;  // of all kinds; they are numbered from 0
   Index cpu_workers() const;
+  Index all_workers() const;  // on all ranks
   bool has_accelerators() const { return workers() > cpu_workers(); }
   bool forms_teams() const;
 
   // Into how many like parts to cut a job. Unlike workers need finer ones, to share them by their speeds.
-  Index shares() const { return has_accelerators() && cpu_workers() > 0 ? 4 * workers() : workers(); }
+  Index shares() const { return has_accelerators() && cpu_workers() > 0 ? 4 * all_workers() : all_workers(); }
 
   const std::string& scheduler() const;
   TaskCounts tasks_run() const;
+  Effort& effort() const;
   Index bytes_moved() const;  // to, from and between accelerators, reports aside
 
   // While no task runs. Returns whether the accelerators can run the program; but if they were asked for and

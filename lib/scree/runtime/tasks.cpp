@@ -145,12 +145,14 @@ void Handle::Unregister::operator()(void* handle) const {
   starpu_data_unregister(static_cast<starpu_data_handle_t>(handle));
 }
 
-TaskGroup::TaskGroup(Session& session) : has_cpu_(session.cpu_workers() > 0) { starpu_resume(); }
+TaskGroup::TaskGroup(Session& session) : session_(session), has_cpu_(session.cpu_workers() > 0) {
+  if (session.owns_starpu()) starpu_resume();
+}
 
 TaskGroup::~TaskGroup() {
   std::unique_lock lock(mutex_);
   drained_.wait(lock, [this] { return unfinished_ == 0; });
-  starpu_pause();
+  if (session_.owns_starpu()) starpu_pause();
 }
 
 void TaskGroup::submit(Codelet& codelet, Task task) {
@@ -176,10 +178,7 @@ void TaskGroup::submit(Codelet& codelet, Task task) {
     STARPU_TASK_SET_MODE(raw, to_starpu(accesses[i].mode), i);
   }
 
-  {
-    const std::lock_guard lock(mutex_);
-    ++unfinished_;
-  }
+  admit();
   if (const int status = starpu_task_submit(raw); status != 0) {
     retire();
     throw std::runtime_error(fmt::format("StarPU refused a task: {}.", std::strerror(-status)));
@@ -231,6 +230,11 @@ void TaskGroup::guard(const std::function<void()>& action) noexcept {
     const std::lock_guard lock(mutex_);
     if (!failure_) failure_ = std::current_exception();
   }
+}
+
+void TaskGroup::admit() {
+  const std::lock_guard lock(mutex_);
+  ++unfinished_;
 }
 
 void TaskGroup::retire() noexcept {

@@ -58,6 +58,15 @@ struct Task {
   std::function<void(std::span<const RawView>, std::span<const Index>)> team_body = {};
 };
 
+// A handle's cells, on their way to or from another rank. A send and its receipt have one tag.
+struct Transfer {
+  const Handle* handle = nullptr;
+  Index peer = 0;
+  Index tag = 0;
+  // Optional. Runs once it is done, on any thread, and perhaps before the call that asked for it returns.
+  std::function<void()> then = {};
+};
+
 // Keeps the workers awake, and waits for the tasks submitted through it. The first exception from one of
 // them cancels the rest and comes out of `wait`. In a session with no CPU worker, the waiting thread does the
 // tasks that only a CPU can, in order; their handles must not be used on an accelerator.
@@ -70,6 +79,10 @@ class TaskGroup {
 
   void submit(Codelet& codelet, Task task);
 
+  // Each takes its place among the tasks that use the handle, and is waited for like one.
+  void send(Transfer transfer);
+  void receive(Transfer transfer);
+
   // Calls `meanwhile` about ten times a second. However it ends, no task is left running.
   void wait(const std::function<void()>& meanwhile = {});
 
@@ -81,9 +94,12 @@ class TaskGroup {
 
  private:
   friend struct Submitted;
+  friend struct Posted;
+  void admit();
   void retire() noexcept;
   void do_chores(const std::function<void()>& meanwhile);
 
+  Session& session_;
   const bool has_cpu_;
   std::deque<Task> chores_;
   std::mutex mutex_;

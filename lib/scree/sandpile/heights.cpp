@@ -5,15 +5,16 @@
 #include <mutex>
 
 #include "codelets/sandpile/sweep.hpp"
+#include "scree/engine/spread.hpp"
 #include "scree/geometry/error.hpp"
 #include "scree/runtime/bands.hpp"
 
 namespace scree::sandpile {
 namespace {
 
-Heights allocate(Extent cells, Index cell_bytes) {
-  runtime::require_memory(static_cast<double>(cells.cells()) * static_cast<double>(cell_bytes),
-                          fmt::format("A grid of {}x{} cells", cells.width, cells.height));
+Heights allocate(Extent cells, Index cell_bytes, const runtime::Ranks& ranks) {
+  ranks.require_memory(static_cast<double>(cells.cells()) * static_cast<double>(cell_bytes),
+                       fmt::format("A grid of {}x{} cells", cells.width, cells.height));
   return {cells, cell_bytes};
 }
 
@@ -31,10 +32,10 @@ void check_grains(std::uint64_t grains) {
     throw InputError("The start holds more than 2^62 grains in all, which is the limit.");
 }
 
-Heights make_heights(Extent cells, std::uint64_t tallest) {
+Heights make_heights(Extent cells, std::uint64_t tallest, const runtime::Ranks& ranks) {
   check_extent(cells);
-  return allocate(cells,
-                  bytes_to_hold(tallest_reachable(Order::asynchronous, std::min(tallest, kMostGrains))));
+  return allocate(
+      cells, bytes_to_hold(tallest_reachable(Order::asynchronous, std::min(tallest, kMostGrains))), ranks);
 }
 
 std::uint64_t height_at(RawView heights, Index row, Index column) {
@@ -45,21 +46,39 @@ void set_height(RawView heights, Index row, Index column, std::uint64_t height) 
   visit_unsigned(heights, [&](auto typed) { typed(row, column) = height; });
 }
 
-Heights converted(RawView heights, Index cell_bytes) {
-  Heights copy = allocate(heights.extent(), cell_bytes);
-  convert_heights(heights, copy.view());
+Heights converted(RawView heights, Index cell_bytes, const runtime::Ranks& ranks) {
+  Heights copy = allocate(heights.extent(), cell_bytes, ranks);
+  const Rect own = ranks.own_rows(heights.extent());
+  convert_heights(heights.window(own), copy.view().window(own));
+  return copy;
+}
+
+RawGrid cropped(RawView cells, Rect window, const runtime::Ranks& ranks) {
+  RawGrid copy = allocate(window.extent(), cells.cell_bytes(), ranks);
+  const Bands bands = ranks.bands(window.extent());
+  engine::fetch(ranks, cells, copy.view().window(bands.of(ranks.rank())),
+                [&](Index rank) { return bands.of(rank).placed_in(window); });
   return copy;
 }
 
 Census take_census(runtime::Session& session, RawView heights) {
+  return take_census(session, heights, heights.bounds());
+}
+
+Census take_census(runtime::Session& session, RawView heights, Rect window) {
+  const Rect own = session.ranks().own_rows(heights.extent()).clipped(window);
   std::mutex mutex;
   Census whole;
-  runtime::for_each_band(session, "sandpile_census", heights.extent(), [&](Rect band) {
+  runtime::for_each_band_of(session, "sandpile_census", own, [&](Rect band) {
     const Census part = take_census(heights.window(band));
     const std::lock_guard lock(mutex);
     whole += part;
   });
-  return whole;
+  return session.ranks().sum(whole);
+}
+
+std::uint64_t find_tallest(const runtime::Ranks& ranks, RawView heights) {
+  return ranks.maximum(find_tallest(heights.window(ranks.own_rows(heights.extent()))));
 }
 
 }  // namespace scree::sandpile

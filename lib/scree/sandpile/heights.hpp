@@ -1,4 +1,5 @@
-// A sandpile's live cells: a RawGrid of unsigned heights, in cells of 1, 2, 4 or 8 bytes.
+// A sandpile's live cells: a RawGrid of unsigned heights, in cells of 1, 2, 4 or 8 bytes. With several ranks,
+// each has only its own band of rows up to date, here and in every function that takes `Ranks` or a session.
 #pragma once
 
 #include <cstdint>
@@ -22,16 +23,20 @@ void check_grains(std::uint64_t grains);
 
 // An empty grid, in cells with room for `tallest` and for what toppling can pile on it.
 // Throws InputError if it would not fit in memory.
-Heights make_heights(Extent cells, std::uint64_t tallest);
+Heights make_heights(Extent cells, std::uint64_t tallest, const runtime::Ranks& ranks = {});
 
 std::uint64_t height_at(RawView heights, Index row, Index column);
 // The height must fit the cell.
 void set_height(RawView heights, Index row, Index column, std::uint64_t height);
 
 // A copy in cells of another size. Every height must fit.
-Heights converted(RawView heights, Index cell_bytes);
+Heights converted(RawView heights, Index cell_bytes, const runtime::Ranks& ranks = {});
+// A copy of a window, in bands of its own.
+RawGrid cropped(RawView cells, Rect window, const runtime::Ranks& ranks);
 
-// `take_census` on all workers.
+// `take_census` on all workers and ranks, of the grid or of a window.
 Census take_census(runtime::Session& session, RawView heights);
+Census take_census(runtime::Session& session, RawView heights, Rect window);
+std::uint64_t find_tallest(const runtime::Ranks& ranks, RawView heights);
 
 }  // namespace scree::sandpile

@@ -11,7 +11,8 @@ using Odometer = Grid<std::uint64_t>;
 
 // The whole odometer from its top row, which is all that the kernels count: each row's equation gives the
 // next. In floating point that blows up; modulo 2^64 it is exact. Throws std::logic_error unless it comes out
-// at the zeros of the bottom sink.
-Odometer march_odometer(RawView start, RawView result, std::span<const std::uint64_t> top_row);
+// at the zeros of the bottom sink. The ranks take turns.
+Odometer march_odometer(RawView start, RawView result, std::span<const std::uint64_t> top_row,
+                        const runtime::Ranks& ranks = {});
 
 }  // namespace scree::sandpile

@@ -26,24 +26,32 @@ io::Pixel shade_of(std::uint64_t count, std::uint64_t most) {
 }
 
 template <class Colour>
-io::Picture ringed_picture(RawView cells, Colour colour) {
-  const auto paint = [cells, colour, most = find_tallest(cells)](Index row, std::span<io::Pixel> pixels) {
+io::Picture ringed_picture(const Rows& cells, std::uint64_t most, Colour colour) {
+  const auto paint = [cells, colour, most](Index row, std::span<io::Pixel> pixels) {
     std::fill(pixels.begin(), pixels.end(), io::Pixel{});
-    if (row == 0 || row > cells.height()) return;
-    visit_unsigned(cells, [&](auto typed) {
-      std::transform(typed.row(row - 1), typed.row(row - 1) + typed.width(), pixels.begin() + 1,
+    if (row == 0 || row > cells.extent.height) return;
+    visit_unsigned(cells.row(row - 1), [&](auto typed) {
+      std::transform(typed.row(0), typed.row(0) + typed.width(), pixels.begin() + 1,
                      [&](auto value) { return colour(value, most); });
     });
   };
-  return {{cells.width() + 2, cells.height() + 2}, paint};
+  return {{cells.extent.width + 2, cells.extent.height + 2}, paint};
 }
 
 }  // namespace
 
-io::Picture picture_of(RawView heights) {
-  return ringed_picture(heights, [](auto height, auto tallest) { return colour_of(height, tallest); });
+io::Picture picture_of(const Rows& heights, std::uint64_t tallest) {
+  return ringed_picture(heights, tallest, [](auto height, auto most) { return colour_of(height, most); });
 }
 
-io::Picture picture_of_odometer(RawView odometer) { return ringed_picture(odometer, shade_of); }
+io::Picture picture_of_odometer(const Rows& odometer, std::uint64_t most) {
+  return ringed_picture(odometer, most, shade_of);
+}
+
+io::Picture picture_of(RawView heights) { return picture_of(rows_of(heights), find_tallest(heights)); }
+
+io::Picture picture_of_odometer(RawView odometer) {
+  return picture_of_odometer(rows_of(odometer), find_tallest(odometer));
+}
 
 }  // namespace scree::sandpile

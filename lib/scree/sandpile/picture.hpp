@@ -1,7 +1,7 @@
 // A sandpile as EasyPAP draws it.
 #pragma once
 
-#include "scree/geometry/view.hpp"
+#include "scree/geometry/rows.hpp"
 #include "scree/io/picture.hpp"
 
 namespace scree::sandpile {
@@ -12,5 +12,9 @@ io::Picture picture_of(RawView heights);
 
 // The same for an odometer, from dark blue for none to yellow for the most.
 io::Picture picture_of_odometer(RawView odometer);
+
+// The same from rows, whose largest value the caller has found.
+io::Picture picture_of(const Rows& heights, std::uint64_t tallest);
+io::Picture picture_of_odometer(const Rows& odometer, std::uint64_t most);
 
 }  // namespace scree::sandpile

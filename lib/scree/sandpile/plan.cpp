@@ -45,6 +45,21 @@ Index longest_useful_side(Extent cells, const Census& census) {
   return 2 * kSmallestTile + root(std::max(moving, 0.0)) / 8;
 }
 
+// Ranks can only share work that lies in several tiles, so a start that is busy in few places needs small
+// ones.
+Index longest_shareable_side(Extent cells, const Census& census, const runtime::Session& session) {
+  constexpr double kTilesInShare = 8;
+  const double moving = census.tallest > kTallestInBits
+                            ? std::min(census.most_excess(), static_cast<double>(census.grains))
+                            : 0;
+  // Sand settles at about two grains a cell, and about a tenth of the busy cells are unstable at a time.
+  const double busy = std::max(moving / 2, 10 * static_cast<double>(census.unstable_cells));
+  const bool local = census.unstable_cells < cells.cells() / 40;
+  if (!session.ranks().several() || !local) return INT64_MAX;
+  const double area = std::min(busy, static_cast<double>(cells.cells()));
+  return std::max(kSmallestTile / 2, root(area / (kTilesInShare * static_cast<double>(session.shares()))));
+}
+
 // Each worker holds about five copies of a tile. On wide cells, that must not take a run past 12 bytes a
 // cell.
 Index longest_affordable_side(Extent cells, Index cell_bytes, Index workers) {
@@ -53,13 +68,19 @@ Index longest_affordable_side(Extent cells, Index cell_bytes, Index workers) {
   return std::max(2 * kSmallestTile, root(spare_bytes / static_cast<double>(8 * cell_bytes * workers)));
 }
 
-Extent default_tile(Extent cells, Index cell_bytes, const Census& census, const runtime::Machine& machine,
-                    Index workers) {
-  const Extent cached = cache_sized_tile(machine);
-  const Index side =
-      std::min(longest_useful_side(cells, census), longest_affordable_side(cells, cell_bytes, workers));
+Extent default_tile(Extent cells, Index cell_bytes, const Census& census, const runtime::Session& session) {
+  const Index workers = session.shares();
+  const Extent cached = cache_sized_tile(session.machine());
+  const Index side = std::min(
+      {longest_useful_side(cells, census), longest_affordable_side(cells, cell_bytes, workers),
+       radius_of_lone_piles(cells, census) ? INT64_MAX : longest_shareable_side(cells, census, session)});
   const Extent ideal{std::min(side, cached.width), std::min(side, cached.height)};
   Extent counts{nearest_count(cells.width, ideal.width), nearest_count(cells.height, ideal.height)};
+
+  // Where each rank's band is whole rows of tiles, no tile need travel.
+  const Index ranks = session.ranks().count();
+  const Index unit = cells.height / ranks >= kSmallestTile && counts.height < 8 * ranks ? ranks : 1;
+  counts.height = round_up(counts.height, unit);
 
   // A few tiles must share out evenly. The kernels do best on rows about half the ideal width.
   const auto tile = [&] {
@@ -68,7 +89,7 @@ Extent default_tile(Extent cells, Index cell_bytes, const Census& census, const 
   while (counts.cells() % workers != 0 && counts.cells() < 4 * workers &&
          tile().cells() > 6 * kSmallestTile * kSmallestTile) {
     const bool wide = 4 * tile().width > 3 * cached.width || tile().width > 2 * tile().height;
-    ++(wide ? counts.width : counts.height);
+    wide ? ++counts.width : counts.height += unit;
   }
   return tile();
 }
@@ -96,7 +117,7 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   const bool accelerated = session.has_accelerators();
   const Extent chosen = accelerated && session.cpu_workers() == 0
                             ? accelerator_tile(cells, cell_bytes, session.shares())
-                            : default_tile(cells, cell_bytes, census, session.machine(), session.shares());
+                            : default_tile(cells, cell_bytes, census, session);
   // The chessboard's ghosts, which a device needs, are two deep.
   const Index thinnest = accelerated ? reach_of_sweep(settings.order) : 1;
   const Tiling tiling(cells, {std::max(thinnest, settings.tile_width.value_or(chosen.width)),

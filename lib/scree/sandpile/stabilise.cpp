@@ -20,10 +20,10 @@ bool may_guess(const Options& options) {
          !options.settings.iteration_limit;
 }
 
-void require_memory(Extent cells, double bytes_per_cell, std::string_view purpose) {
-  runtime::require_memory(
-      bytes_per_cell * static_cast<double>(cells.width) * static_cast<double>(cells.height),
-      fmt::format("{} {}x{} cells", purpose, cells.width, cells.height));
+void require_memory(const runtime::Ranks& ranks, Extent cells, double bytes_per_cell,
+                    std::string_view purpose) {
+  ranks.require_memory(bytes_per_cell * static_cast<double>(cells.width) * static_cast<double>(cells.height),
+                       fmt::format("{} {}x{} cells", purpose, cells.width, cells.height));
 }
 
 Stabilised trimmed(Stabilised result, Heights start, const Options& options) {
@@ -33,37 +33,35 @@ Stabilised trimmed(Stabilised result, Heights start, const Options& options) {
 }
 
 // The pile's own cell counts as reached. The outermost others have gained sand and never toppled.
-Rect reached(RawView heights, std::uint64_t background) {
+Rect reached(RawView heights, std::uint64_t background, const runtime::Ranks& ranks) {
+  const Rect own = ranks.own_rows(heights.extent());
   Rect bounds{heights.width() / 2, heights.height() / 2, heights.width() / 2 + 1, heights.height() / 2 + 1};
   visit_unsigned(heights, [&](auto typed) {
     const auto changed = [background](auto height) { return height != background; };
-    for (Index row = 0; row < typed.height(); ++row) {
+    for (Index row = own.top; row < own.bottom; ++row) {
       const Index first =
           std::find_if(typed.row(row), typed.row(row) + typed.width(), changed) - typed.row(row);
       // A pile is the same from either side.
       bounds = bounds.joined({first, row, typed.width() - first, row + 1});
     }
   });
-  return bounds;
+  return ranks.fold(bounds, [](Rect a, Rect b) { return a.joined(b); });
 }
 
-void crop(Stabilised& result, Rect window) {
+void crop(Stabilised& result, Rect window, const runtime::Ranks& ranks) {
   for (Heights* heights : {&result.heights, &result.start}) {
-    if (heights->extent().cells() > 0)
-      *heights = converted(heights->view().window(window), heights->cell_bytes());
+    if (heights->extent().cells() > 0) *heights = cropped(heights->view(), window, ranks);
   }
-  if (result.odometer.extent().cells() == 0) return;
-  Odometer cropped(window.extent());
-  copy_cells(result.odometer.view().window(window), cropped.view());
-  result.odometer = std::move(cropped);
+  if (result.odometer.extent().cells() > 0)
+    result.odometer = Odometer(cropped(result.odometer.view(), window, ranks));
 }
 
 }  // namespace
 
-void check_room_for_head_start(Extent cells, const Options& options) {
+void check_room_for_head_start(Extent cells, const Options& options, const runtime::Ranks& ranks) {
   check_extent(cells);
   if (may_guess(options) && large_enough_for_head_start(cells))
-    require_memory(cells, kHeadStartBytesPerCell, "The head start on");
+    require_memory(ranks, cells, kHeadStartBytesPerCell, "The head start on");
 }
 
 Stabilised stabilise(runtime::Session& session, Heights start, const Options& options) {
@@ -73,14 +71,14 @@ Stabilised stabilise(runtime::Session& session, Heights start, const Options& op
   check_grains(census.grains);
   if (may_guess(options) &&
       (options.head_start == HeadStart::always || head_start_pays(session, start.view(), census))) {
-    check_room_for_head_start(cells, options);
+    check_room_for_head_start(cells, options, session.ranks());
     Stabilised result = stabilise_by_levels(session, start.view(), census, options);
     return trimmed(std::move(result), std::move(start), options);
   }
   if (!options.keep_start && !options.keep_odometer) {
     return {topple(session, std::move(start), options.settings, announce(options, "toppling"), {}, census)};
   }
-  require_memory(cells, static_cast<double>(sizeof(std::uint64_t) + 1 + start.cell_bytes()),
+  require_memory(session.ranks(), cells, static_cast<double>(sizeof(std::uint64_t) + 1 + start.cell_bytes()),
                  "The odometer of");
   Stabilised result = topple_and_count(session, start.view(), options);
   return trimmed(std::move(result), std::move(start), options);
@@ -90,7 +88,7 @@ Stabilised identity(runtime::Session& session, Extent cells, const Options& opti
   check_extent(cells);
   if (options.settings.iteration_limit) throw InputError("The identity can't stop at an iteration limit.");
   if (may_guess(options) && (options.head_start == HeadStart::always || large_enough_for_head_start(cells))) {
-    check_room_for_head_start(cells, options);
+    check_room_for_head_start(cells, options, session.ranks());
     // One climb, where the definition would take two.
     if (!options.keep_start && !options.keep_odometer)
       return trimmed(identity_by_levels(session, cells, options), {}, options);
@@ -99,9 +97,10 @@ Stabilised identity(runtime::Session& session, Extent cells, const Options& opti
   constexpr std::uint8_t kTwiceStable = 2 * kTallestStable;
   Options inner = options;
   inner.keep_start = inner.keep_odometer = false;
-  Stabilised first = stabilise(session, filled_start(cells, kTwiceStable), inner);
+  Stabilised first = stabilise(session, filled_start(cells, kTwiceStable, session.ranks()), inner);
+  const Rect own = session.ranks().own_rows(cells);
   visit_unsigned(first.heights.view(), [&](auto typed) {
-    for (auto& height : std::span(typed.row(0), cells.cells())) height = kTwiceStable - height;
+    for (auto& height : std::span(typed.row(own.top), own.extent().cells())) height = kTwiceStable - height;
   });
   Stabilised second = stabilise(session, std::move(first.heights), options);
   second.iterations += first.iterations;
@@ -129,14 +128,16 @@ Stabilised pile_on_plane(runtime::Session& session, std::uint64_t grains, std::u
         round_up(least, std::max<Index>(2, static_cast<Index>(std::bit_floor<std::uint64_t>(least / 32)))) -
         1;
     const Extent cells{side, side};
-    require_memory(cells,
+    require_memory(session.ranks(), cells,
                    may_guess(options) ? kHeadStartBytesPerCell : static_cast<double>(bytes_to_hold(grains)),
                    fmt::format("A pile of {} grains on", grains));
-    Stabilised result = stabilise(session, with_pile(filled_start(cells, background), grains), options);
+    Stabilised result = stabilise(
+        session, with_pile(filled_start(cells, background, session.ranks()), grains, session.ranks()),
+        options);
     // If no sand fell off, the sink played no part.
     if (result.grains != grains + background * cells.cells()) continue;
-    const Rect window = reached(result.heights.view(), background);
-    crop(result, window);
+    const Rect window = reached(result.heights.view(), background, session.ranks());
+    crop(result, window, session.ranks());
     result.grains = grains + background * window.extent().cells();
     return result;
   }

@@ -43,7 +43,7 @@ Stabilised stabilise(runtime::Session& session, Heights start, const Options& op
 
 // Refuses at once a grid too large for the head start, which saves filling it first. Only for starts that are
 // sure to get one.
-void check_room_for_head_start(Extent cells, const Options& options);
+void check_room_for_head_start(Extent cells, const Options& options, const runtime::Ranks& ranks = {});
 
 // The identity of the sandpile group, stab(6 - stab(6)). A kept start and odometer are the outer
 // stabilisation's. There must be no iteration limit.

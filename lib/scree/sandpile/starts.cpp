@@ -14,15 +14,18 @@ namespace {
 
 // EasyPAP's starts count rows and columns from the ring of sink cells.
 struct Canvas {
-  Canvas(Extent cells, std::uint64_t tallest)
-      : heights(make_heights(cells, tallest)), width(cells.width + 2), height(cells.height + 2) {}
+  Canvas(Extent cells, std::uint64_t tallest, const runtime::Ranks& ranks)
+      : heights(make_heights(cells, tallest, ranks)),
+        own(ranks.own_rows(cells)),
+        width(cells.width + 2),
+        height(cells.height + 2) {}
 
   void write(Index row, Index column, Index grains) const {
-    if (heights.view().bounds().contains(row - 1, column - 1))
-      set_height(heights.view(), row - 1, column - 1, grains);
+    if (own.contains(row - 1, column - 1)) set_height(heights.view(), row - 1, column - 1, grains);
   }
 
   Heights heights;
+  Rect own;
   Index width;
   Index height;
 };
@@ -51,10 +54,10 @@ class GlibcRandom {
   std::size_t rear_ = 0;
 };
 
-Heights four_everywhere(Extent cells) { return filled_start(cells, 4); }
+Heights four_everywhere(Extent cells, const runtime::Ranks& ranks) { return filled_start(cells, 4, ranks); }
 
-Heights lattice_of_piles(Extent cells) {
-  Canvas canvas(cells, cells.width * cells.height / 4 + cells.width + cells.height);
+Heights lattice_of_piles(Extent cells, const runtime::Ranks& ranks) {
+  Canvas canvas(cells, cells.width * cells.height / 4 + cells.width + cells.height, ranks);
   const Index row_step = std::max<Index>(1, canvas.height / 4);
   const Index column_step = std::max<Index>(1, canvas.width / 4);
   for (Index row = row_step; row < canvas.height - 1; row += row_step) {
@@ -65,10 +68,12 @@ Heights lattice_of_piles(Extent cells) {
   return std::move(canvas.heights);
 }
 
-Heights big_pile(Extent cells) { return with_pile(filled_start(cells, 0), 100000); }
+Heights big_pile(Extent cells, const runtime::Ranks& ranks) {
+  return with_pile(filled_start(cells, 0, ranks), 100000, ranks);
+}
 
-Heights scattered_piles(Extent cells) {
-  Canvas canvas(cells, 5000);
+Heights scattered_piles(Extent cells, const runtime::Ranks& ranks) {
+  Canvas canvas(cells, 5000, ranks);
   GlibcRandom random;
   for (Index pile = 0; pile < (canvas.width + canvas.height) / 16; ++pile) {
     const Index grains = 1000 + random.next() % 4000;
@@ -94,8 +99,8 @@ void draw_spiral(const Canvas& canvas, Index centre_row, Index centre_column, In
   }
 }
 
-Heights spirals(Extent cells) {
-  Canvas canvas(cells, 4);
+Heights spirals(Extent cells, const runtime::Ranks& ranks) {
+  Canvas canvas(cells, 4, ranks);
   const Index turns = std::min(canvas.width, canvas.height) / 32;
   const Index radius = 2 * turns + 2;
   for (Index row = 1 + radius; row < canvas.height - 2 - radius; row += 2 * radius) {
@@ -108,7 +113,7 @@ Heights spirals(Extent cells) {
 
 struct NamedStart {
   std::string_view name;
-  Heights (*make)(Extent);
+  Heights (*make)(Extent, const runtime::Ranks&);
 };
 
 constexpr std::array kNamedStarts{NamedStart{"4partout", four_everywhere},
@@ -124,27 +129,29 @@ std::vector<std::string> start_names() {
   return names;
 }
 
-Heights named_start(const std::string& name, Extent cells) {
+Heights named_start(const std::string& name, Extent cells, const runtime::Ranks& ranks) {
   check_extent(cells);
   for (const NamedStart& start : kNamedStarts) {
-    if (start.name == name) return start.make(cells);
+    if (start.name == name) return start.make(cells, ranks);
   }
   throw InputError(
       fmt::format("There is no start '{}'; choose from {}.", name, fmt::join(start_names(), ", ")));
 }
 
-Heights filled_start(Extent cells, std::uint64_t grains) {
+Heights filled_start(Extent cells, std::uint64_t grains, const runtime::Ranks& ranks) {
   check_extent(cells);
   std::uint64_t total = 0;
   check_grains(__builtin_mul_overflow(grains, cells.cells(), &total) ? UINT64_MAX : total);
-  Heights heights = make_heights(cells, grains);
+  Heights heights = make_heights(cells, grains, ranks);
+  const Rect own = ranks.own_rows(cells);
   if (grains > 0) {
-    visit_unsigned(heights.view(), [&](auto typed) { std::fill_n(typed.row(0), cells.cells(), grains); });
+    visit_unsigned(heights.view(),
+                   [&](auto typed) { std::fill_n(typed.row(own.top), own.extent().cells(), grains); });
   }
   return heights;
 }
 
-Heights read_start(const std::filesystem::path& path) {
+Heights read_start(const std::filesystem::path& path, const runtime::Ranks& ranks) {
   io::NpyReader reader(path);
   // The first reading finds how wide the cells must be.
   Census census;
@@ -152,25 +159,31 @@ Heights read_start(const std::filesystem::path& path) {
     for (const std::uint64_t grains : values) census += {.grains = grains, .tallest = grains};
   });
   check_grains(census.grains);
-  Heights heights = make_heights(reader.extent(), census.tallest);
+  Heights heights = make_heights(reader.extent(), census.tallest, ranks);
+  const Rect own = ranks.own_rows(reader.extent());
   reader.read([&](Index row, Index column, std::span<const std::uint64_t> values) {
+    if (!own.contains(row, column)) return;
     visit_unsigned(heights.view(),
                    [&](auto typed) { std::copy(values.begin(), values.end(), &typed(row, column)); });
   });
   return heights;
 }
 
-Heights with_pile(Heights heights, std::uint64_t grains) {
+Heights with_pile(Heights heights, std::uint64_t grains, const runtime::Ranks& ranks) {
   const Extent cells = heights.extent();
-  Census census = take_census(heights.view());
+  const Rect own = ranks.own_rows(cells);
+  Census census = ranks.sum(take_census(heights.view().window(own)));
   const bool empty = census.grains == 0;
   check_grains((census += {.grains = grains}).grains);
 
-  const std::uint64_t centre = height_at(heights.view(), cells.height / 2, cells.width / 2) + grains;
+  const bool holds_centre = own.contains(cells.height / 2, cells.width / 2);
+  const std::uint64_t centre =
+      grains + ranks.maximum(holds_centre ? height_at(heights.view(), cells.height / 2, cells.width / 2) : 0);
   if (bytes_to_hold(centre) > heights.cell_bytes()) {
-    heights = empty ? make_heights(cells, centre) : converted(heights.view(), bytes_to_hold(centre));
+    heights =
+        empty ? make_heights(cells, centre, ranks) : converted(heights.view(), bytes_to_hold(centre), ranks);
   }
-  set_height(heights.view(), cells.height / 2, cells.width / 2, centre);
+  if (holds_centre) set_height(heights.view(), cells.height / 2, cells.width / 2, centre);
   return heights;
 }
 

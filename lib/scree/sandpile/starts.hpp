@@ -13,14 +13,14 @@ namespace scree::sandpile {
 std::vector<std::string> start_names();
 
 // Throws InputError for an unknown name.
-Heights named_start(const std::string& name, Extent cells);
+Heights named_start(const std::string& name, Extent cells, const runtime::Ranks& ranks = {});
 
-Heights filled_start(Extent cells, std::uint64_t grains);
+Heights filled_start(Extent cells, std::uint64_t grains, const runtime::Ranks& ranks = {});
 
 // From a .npy array of integers. Throws InputError.
-Heights read_start(const std::filesystem::path& path);
+Heights read_start(const std::filesystem::path& path, const runtime::Ranks& ranks = {});
 
 // Adds grains to the centre cell (row height / 2, column width / 2), in wider cells if need be.
-Heights with_pile(Heights heights, std::uint64_t grains);
+Heights with_pile(Heights heights, std::uint64_t grains, const runtime::Ranks& ranks = {});
 
 }  // namespace scree::sandpile

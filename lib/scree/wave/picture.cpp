@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "scree/engine/spread.hpp"
 #include "scree/io/npy.hpp"
 #include "scree/io/output_file.hpp"
 
@@ -25,22 +26,31 @@ io::Pixel diverging(double level) {
 
 }  // namespace
 
-io::Picture picture_of(const Sheet& sheet, double scale) {
-  const bool cut = sheet.outline() != Outline::rectangle;
-  return {sheet.points().extent(), [&sheet, scale, cut](Index row, std::span<io::Pixel> pixels) {
+io::Picture picture_of(const Rows& points, Outline outline, double scale) {
+  return {points.extent, [=](Index row, std::span<io::Pixel> pixels) {
+            const Point* line = points.row(row).as<Point>().row(0);
+            const Rect inside = Rect::of(points.extent).grown(-1);
             for (Index column = 0; column < std::ssize(pixels); ++column) {
-              const double height = sheet.points()(row, column).now;
-              pixels[column] =
-                  cut && !sheet.moves({row, column}) ? kClamped : diverging(scale > 0 ? height / scale : 0);
+              const bool still = !inside.contains(row, column) || line[column].clamped();
+              pixels[column] = outline != Outline::rectangle && still
+                                   ? kClamped
+                                   : diverging(scale > 0 ? line[column].now / scale : 0);
             }
           }};
 }
 
+io::Picture picture_of(const Sheet& sheet, double scale) {
+  return picture_of(rows_of(sheet.points()), sheet.outline(), scale);
+}
+
 void write_heights(const std::filesystem::path& path, const Sheet& sheet, double scale) {
-  if (io::extension_of(path) == ".png") return io::write_png(path, picture_of(sheet, scale));
-  io::write_npy(path, sheet.points().extent(), [&](Index row, std::span<double> heights) {
-    for (Index column = 0; column < std::ssize(heights); ++column)
-      heights[column] = sheet.points()(row, column).now;
+  engine::stream_to_first(sheet.ranks(), sheet.points(), [&](const Rows& points) {
+    if (io::extension_of(path) == ".png")
+      return io::write_png(path, picture_of(points, sheet.outline(), scale));
+    io::write_npy(path, points.extent, [&](Index row, std::span<double> heights) {
+      const Point* line = points.row(row).as<Point>().row(0);
+      for (Index column = 0; column < std::ssize(heights); ++column) heights[column] = line[column].now;
+    });
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "scree/geometry/rows.hpp"
 #include "scree/io/picture.hpp"
 #include "scree/wave/sheet.hpp"
 
@@ -10,6 +11,8 @@ namespace scree::wave {
 
 // Blue at -`scale`, white at 0, red at `scale`; clamped points are grey. The sheet must outlive it.
 io::Picture picture_of(const Sheet& sheet, double scale);
+// The same from its rows of points, as the first of several ranks gets them.
+io::Picture picture_of(const Rows& points, Outline outline, double scale);
 
 // A .png with that scale, or else a .npy of float64.
 void write_heights(const std::filesystem::path& path, const Sheet& sheet, double scale);

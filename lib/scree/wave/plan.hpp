@@ -25,6 +25,7 @@ struct Job {
   Index steps = 0;
   Index probes = 0;
   bool masked = false;
+  Index ranks = 1;
 };
 
 Plan make_plan(const Job& job, const Settings& settings, Index workers, Index l2_bytes);

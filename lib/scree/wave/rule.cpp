@@ -82,8 +82,11 @@ engine::DeviceWork WaveRule::enqueue(const engine::TileStep& step, Index /*cell_
 void WaveRule::reached(Index steps) {
   if (probes_.empty() || !listener_) return;
   const Index top = steps_heard_ % samples_.extent().height;
-  listener_(steps_heard_ + 1,
-            samples_.view().window({0, top, std::ssize(probes_), top + steps - steps_heard_}));
+  const View<double> heard =
+      samples_.view().window({0, top, std::ssize(probes_), top + steps - steps_heard_});
+  listener_(steps_heard_ + 1, heard);
+  // A probe on another rank's tile reads as zero.
+  clear_cells(heard);
   steps_heard_ = steps;
 }
 

@@ -2,23 +2,25 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
+#include "scree/engine/spread.hpp"
 #include "scree/geometry/error.hpp"
 #include "scree/io/npy.hpp"
 #include "scree/io/output_file.hpp"
 #include "scree/io/png_read.hpp"
-#include "scree/runtime/machine.hpp"
 
 namespace scree::wave {
 namespace {
 
-Extent checked_points(Extent intervals) {
+Extent checked_points(Extent intervals, const runtime::Ranks& ranks) {
   if (std::min(intervals.width, intervals.height) < 2) {
     throw InputError("A sheet needs at least 3 points each way: two edges, and one that moves.");
   }
   const double points =
       (static_cast<double>(intervals.width) + 1) * (static_cast<double>(intervals.height) + 1);
-  runtime::require_memory(points * sizeof(Point),
-                          fmt::format("A sheet of size {}x{}", intervals.width, intervals.height));
+  ranks.require_memory(points * sizeof(Point),
+                       fmt::format("A sheet of size {}x{}", intervals.width, intervals.height));
   return {intervals.width + 1, intervals.height + 1};
 }
 
@@ -26,10 +28,11 @@ Point as_zeros_if_clamped(Point point) { return point.clamped() ? Point{} : poin
 
 }  // namespace
 
-Sheet::Sheet(Extent intervals) : points_(checked_points(intervals)) {}
+Sheet::Sheet(Extent intervals, const runtime::Ranks& ranks)
+    : ranks_(ranks), points_(checked_points(intervals, ranks)), own_rows_(ranks.own_rows(points_.extent())) {}
 
 bool Sheet::moves(Place place) const {
-  return points().bounds().grown(-1).contains(place.row, place.column) &&
+  return points().bounds().grown(-1).clipped(own_rows_).contains(place.row, place.column) &&
          !points()(place.row, place.column).clamped();
 }
 
@@ -40,7 +43,7 @@ void Sheet::check_holds(Place place, std::string_view what) const {
                     what, place.row, place.column, intervals().height, intervals().width));
   }
   const bool on_edge = !points().bounds().grown(-1).contains(place.row, place.column);
-  if (on_edge ? outline_ != Outline::rectangle : !moves(place)) {
+  if (on_edge ? outline_ != Outline::rectangle : !moves_anywhere(place)) {
     throw InputError(fmt::format("The {} at {},{} is off the sheet: that point is outside its outline.", what,
                                  place.row, place.column));
   }
@@ -49,21 +52,22 @@ void Sheet::check_holds(Place place, std::string_view what) const {
 Place Sheet::moving_point_near(double down, double across) const {
   const Place aim{std::lround(down * static_cast<double>(intervals().height)),
                   std::lround(across * static_cast<double>(intervals().width))};
-  if (moves(aim)) return aim;
-  Place nearest;
-  double least = HUGE_VAL;
-  for (Index row = 1; row < intervals().height; ++row) {
+  if (moves_anywhere(aim)) return aim;
+  struct Found {
+    double distance = HUGE_VAL;
+    Place place;
+  } nearest;
+  for (Index row = own_rows_.top; row < own_rows_.bottom; ++row) {
     for (Index column = 1; column < intervals().width; ++column) {
       const double distance = std::pow(row - aim.row, 2) + std::pow(column - aim.column, 2);
-      if (distance >= least || !moves({row, column})) continue;
-      least = distance;
-      nearest = {row, column};
+      if (distance < nearest.distance && moves({row, column})) nearest = {distance, {row, column}};
     }
   }
-  if (least == HUGE_VAL)
+  nearest = ranks_.fold(nearest, [](Found a, Found b) { return b.distance < a.distance ? b : a; });
+  if (nearest.distance == HUGE_VAL)
     throw InputError(
         "No point of the sheet can move: the mask must be bright, or not zero, on the membrane.");
-  return nearest;
+  return nearest.place;
 }
 
 void Sheet::clamp(Place place) {
@@ -78,13 +82,13 @@ void Sheet::cut_round() {
   const bool whole = outline_ == Outline::rectangle;
   const auto [width, height] = intervals();
   const double radius = static_cast<double>(std::min(width, height)) / 2 - kRimOffset;
-  for (Index row = 1; row < height; ++row) {
+  for (Index row = own_rows_.top; row < own_rows_.bottom; ++row) {
     for (Index column = 1; column < width; ++column) {
       if (std::pow(2 * row - height, 2) + std::pow(2 * column - width, 2) > 4 * radius * radius)
         clamp({row, column});
     }
   }
-  if (whole) outline_ = Outline::disc;
+  outline_ = whole ? Outline::disc : Outline::other;
 }
 
 void Sheet::cut_to_mask(const std::filesystem::path& path) {
@@ -110,13 +114,16 @@ void Sheet::cut_to_mask(const std::filesystem::path& path) {
     check_shape(reader.extent());
     reader.read_reals(cut(0));
   }
+  outline_ = ranks_.maximum(outline_);
   moving_point_near(0.5, 0.5);
 }
 
 double energy(const Sheet& sheet, const Medium& medium) {
   const View<Point> points = sheet.points();
-  double total = 0;
-  for (Index row = 1; row < points.height(); ++row) {
+  const Rect own = sheet.own_rows();
+  engine::fetch_margin(sheet.ranks(), points, 1);
+  std::vector<double> of_rows;
+  for (Index row = std::max<Index>(1, own.top); row < own.bottom; ++row) {
     double motion = 0;
     double stretch = 0;
     for (Index column = 1; column < points.width(); ++column) {
@@ -127,17 +134,19 @@ double energy(const Sheet& sheet, const Medium& medium) {
       stretch += (here.now - north.now) * (here.before - north.before) +
                  (here.now - west.now) * (here.before - west.before);
     }
-    total += (motion + medium.c * stretch) / 2;
+    of_rows.push_back((motion + medium.c * stretch) / 2);
   }
-  return total;
+  of_rows = sheet.ranks().concatenate(of_rows);
+  return std::accumulate(of_rows.begin(), of_rows.end(), 0.0);
 }
 
 double amplitude(const Sheet& sheet) {
   double largest = 0;
-  for (const Point& point : std::span(sheet.points().row(0), sheet.points().extent().cells())) {
+  for (const Point& point :
+       std::span(sheet.points().row(sheet.own_rows().top), sheet.own_rows().extent().cells())) {
     largest = std::max(largest, std::abs(point.now));
   }
-  return largest;
+  return sheet.ranks().maximum(largest);
 }
 
 }  // namespace scree::wave

@@ -6,6 +6,7 @@
 
 #include "codelets/wave/point.hpp"
 #include "scree/geometry/grid.hpp"
+#include "scree/runtime/ranks.hpp"
 #include "scree/wave/medium.hpp"
 
 namespace scree::wave {
@@ -21,7 +22,11 @@ class Sheet {
  public:
   // Flat and at rest, with points from 0 to `intervals` on each axis. Throws InputError if a side is below 2
   // or the memory can't be had.
-  explicit Sheet(Extent intervals);
+  explicit Sheet(Extent intervals, const runtime::Ranks& ranks = {});
+
+  // With several ranks, each has only its own rows of points up to date, and all must make the same calls.
+  const runtime::Ranks& ranks() const { return ranks_; }
+  Rect own_rows() const { return own_rows_; }
 
   Extent intervals() const { return {points_.extent().width - 1, points_.extent().height - 1}; }
   Outline outline() const { return outline_; }
@@ -29,8 +34,9 @@ class Sheet {
   // The four edges must stay zero, and clamped points clamped.
   View<Point> points() const { return points_.view(); }
 
-  // Neither on an edge nor clamped.
+  // Neither on an edge nor clamped. The first is only for this rank's rows.
   bool moves(Place place) const;
+  bool moves_anywhere(Place place) const { return !ranks_.all(!moves(place)); }
 
   // Throws InputError, which calls the place `what`, if it is outside the grid or clamped.
   void check_holds(Place place, std::string_view what) const;
@@ -46,7 +52,9 @@ class Sheet {
  private:
   void clamp(Place place);
 
+  runtime::Ranks ranks_;
   Grid<Point> points_;
+  Rect own_rows_;
   Outline outline_ = Outline::rectangle;
 };
 

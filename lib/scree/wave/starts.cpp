@@ -22,14 +22,15 @@ void raise(Sheet& sheet, Place place, double height) {
 }  // namespace
 
 void raise_block(Sheet& sheet) {
-  for (Index row = 1; 5 * row < sheet.intervals().height; ++row) {
+  const Rect own = sheet.own_rows();
+  for (Index row = own.top; row < own.bottom && 5 * row < sheet.intervals().height; ++row) {
     for (Index column = 1; 2 * column < sheet.intervals().width; ++column) raise(sheet, {row, column}, 1);
   }
 }
 
 void strike(Sheet& sheet, Place centre, double width) {
   sheet.check_holds(centre, "strike");
-  if (!sheet.moves(centre)) {
+  if (!sheet.moves_anywhere(centre)) {
     throw InputError(fmt::format("The strike at {},{} is on the sheet's edge, which can't move.", centre.row,
                                  centre.column));
   }
@@ -37,8 +38,8 @@ void strike(Sheet& sheet, Place centre, double width) {
   const Rect all = sheet.points().bounds();
   const auto radius =
       static_cast<Index>(std::min(width / 2, static_cast<double>(all.width() + all.height())));
-  const Rect near =
-      Rect{centre.column, centre.row, centre.column + 1, centre.row + 1}.grown(radius).clipped(all);
+  const Rect near = Rect{centre.column, centre.row, centre.column + 1, centre.row + 1}.grown(radius).clipped(
+      sheet.own_rows());
   for (Index row = near.top; row < near.bottom; ++row) {
     for (Index column = near.left; column < near.right; ++column) {
       const double out = 2 * std::hypot(row - centre.row, column - centre.column) / width;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "codelets/sandpile/sweep.hpp"
+#include "scree/engine/spread.hpp"
 #include "scree/runtime/bands.hpp"
 
 namespace scree::sandpile {
@@ -103,10 +104,35 @@ class HoleFiller {
   std::vector<std::pair<Index, Index>> next_holes_;
 };
 
+// The rows just outside a rank's own start as zeros, and gather what their holders are owed.
+void fill_holes_across_ranks(const runtime::Ranks& ranks, View<std::int64_t> heights, HoleFiller& filler) {
+  struct Debt {
+    Index row, column;
+    std::int64_t grains;
+  };
+  const Rect own = ranks.own_rows(heights.extent());
+  for (bool settled = !ranks.several(); !settled;) {
+    std::vector<Debt> debts;
+    for (const Index row : {own.top - 1, own.bottom}) {
+      for (Index column = 0; !own.empty() && heights.bounds().contains(row, column); ++column) {
+        if (heights(row, column) != 0) debts.push_back({row, column, std::exchange(heights(row, column), 0)});
+      }
+    }
+    debts = ranks.concatenate(debts);
+    for (const auto& [row, column, grains] : debts) {
+      if (own.contains(row, column)) heights(row, column) += grains;
+    }
+    for (const Index row : {own.top, own.bottom - 1}) filler.fill_from({0, row, own.right, row + 1});
+    settled = debts.empty();
+  }
+}
+
 }  // namespace
 
 PartlyToppled apply_guess(runtime::Session& session, RawView start, Odometer guess, std::uint64_t margin) {
   const Extent cells = start.extent();
+  const runtime::Ranks& ranks = session.ranks();
+  engine::fetch_margin(ranks, guess.view(), 1);
   std::vector<std::uint64_t> top_row = lowered_row(guess.view(), 0, margin);
   top_row = {top_row.begin() + 1, top_row.end() - 1};
 
@@ -129,8 +155,11 @@ PartlyToppled apply_guess(runtime::Session& session, RawView start, Odometer gue
   });
   guess = {};
 
-  HoleFiller filler(heights.view(), Rect::of(cells), top_row);
+  HoleFiller filler(heights.view(), ranks.own_rows(cells), top_row);
   for (const Index row : band_ends) filler.fill_from({0, row, cells.width, row + 1});
+  fill_holes_across_ranks(ranks, heights.view(), filler);
+  ranks.broadcast(std::span(top_row), ranks.bands(cells).holder(0, 0));
+  tallest = ranks.maximum(tallest);
 
   Heights narrow(cells, bytes_to_hold(tallest_reachable(Order::asynchronous, tallest)));
   runtime::for_each_band(session, "sandpile_narrow", cells, [&](Rect band) {

@@ -14,7 +14,7 @@ Stabilised topple_the_rest(runtime::Session& session, RawView start, PartlyToppl
       kept == start.extent()
           ? topple(session, std::move(partly.heights), options.settings, observer, partly.top_row)
           : topple_folded(session, partly, kept, options.settings, observer)};
-  result.odometer = march_odometer(start, result.heights.view(), partly.top_row);
+  result.odometer = march_odometer(start, result.heights.view(), partly.top_row, session.ranks());
   return result;
 }
 
@@ -29,9 +29,10 @@ engine::Observer announce(const Options& options, std::string_view phase) {
 }
 
 Stabilised topple_and_count(runtime::Session& session, RawView start, const Options& options) {
-  return topple_the_rest(session, start,
-                         {converted(start, start.cell_bytes()), std::vector<std::uint64_t>(start.width())},
-                         start.extent(), options);
+  return topple_the_rest(
+      session, start,
+      {converted(start, start.cell_bytes(), session.ranks()), std::vector<std::uint64_t>(start.width())},
+      start.extent(), options);
 }
 
 Stabilised finish_from_guess(runtime::Session& session, RawView start, Odometer guess, std::uint64_t margin,
@@ -39,8 +40,9 @@ Stabilised finish_from_guess(runtime::Session& session, RawView start, Odometer 
   Index iterations = 0;
   std::uint64_t lowered = 0;
   // Only the CPU kernels know mirrors.
-  const Extent kept = session.has_accelerators() ? start.extent() : part_to_keep(start, options.settings);
-  unfold(guess.view(), kept);
+  const Extent kept =
+      session.has_accelerators() ? start.extent() : part_to_keep(start, options.settings, session.ranks());
+  unfold(guess.view(), kept, session.ranks());
   for (Index corrections = 0;; ++corrections) {
     Stabilised result =
         topple_the_rest(session, start, apply_guess(session, start, std::move(guess), margin), kept, options);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scree/engine/spread.hpp"
 #include "scree/sandpile/mirror.hpp"
 #include "scree/sandpile/rule.hpp"
 
@@ -22,12 +23,36 @@ bool same_from_left_and_right(RawView cells) {
   });
 }
 
-bool same_from_top_and_bottom(RawView cells) {
-  for (Index row = 0; row < cells.height() / 2; ++row) {
-    if (std::memcmp(cells.row(row), cells.row(cells.height() - 1 - row), cells.row_bytes()) != 0)
-      return false;
+// This rank's rows from `first` on, and the rows of which they are the mirror image.
+struct Reflection {
+  Reflection(RawView cells, Index first, const runtime::Ranks& ranks) {
+    const auto images = [&](Index rank) {
+      return ranks.bands(cells.extent()).of(rank).clipped({0, first, cells.width(), cells.height()});
+    };
+    const auto sources = [&](Index rank) {
+      const Rect rows = images(rank);
+      return rows.empty() ? rows
+                          : Rect{0, cells.height() - rows.bottom, rows.right, cells.height() - rows.top};
+    };
+    image = cells.window(images(ranks.rank()));
+    source = cells.window(sources(ranks.rank()));
+    if (!ranks.several()) return;
+    fetched = RawGrid(source.extent(), cells.cell_bytes());
+    source = fetched.view();
+    engine::fetch(ranks, cells, source, sources);
   }
-  return true;
+
+  RawView image;
+  RawView source;
+  RawGrid fetched;
+};
+
+bool same_from_top_and_bottom(RawView cells, const runtime::Ranks& ranks) {
+  const Reflection lower(cells, divide_up(cells.height(), 2), ranks);
+  bool same = true;
+  for (Index row = 0, rows = lower.image.height(); same && row < rows; ++row)
+    same = std::memcmp(lower.image.row(row), lower.source.row(rows - 1 - row), cells.row_bytes()) == 0;
+  return ranks.all(same);
 }
 
 // The last tile of a row or column must hold the images and what they mirror.
@@ -39,14 +64,15 @@ Index tile_side_for(Index length, Index side) {
 
 }  // namespace
 
-Extent part_to_keep(RawView start, const Settings& settings) {
+Extent part_to_keep(RawView start, const Settings& settings, const runtime::Ranks& ranks) {
   const auto [width, height] = start.extent();
   if (settings.tile_width || settings.tile_height || settings.depth ||
       needs_overflow_zone(settings.kernel, settings.order)) {
     return start.extent();
   }
-  bool across = width >= kShortestFoldedSide && same_from_left_and_right(start);
-  bool down = height >= kShortestFoldedSide && same_from_top_and_bottom(start);
+  bool across = width >= kShortestFoldedSide &&
+                ranks.all(same_from_left_and_right(start.window(ranks.own_rows(start.extent()))));
+  bool down = height >= kShortestFoldedSide && same_from_top_and_bottom(start, ranks);
   // An even side takes the synchronous order, whose double cost only a second fold makes up for.
   if (!(across && down)) {
     across = across && width % 2 == 1;
@@ -55,14 +81,18 @@ Extent part_to_keep(RawView start, const Settings& settings) {
   return {across ? divide_up(width, 2) : width, down ? divide_up(height, 2) : height};
 }
 
-void unfold(RawView cells, Extent kept) {
-  for_each_image({cells.extent(), kept}, cells.bounds(), [&](const Image& image) {
-    copy_flipped(cells.window(image.source), cells.window(image.target), image.across);
-  });
+void unfold(RawView cells, Extent kept, const runtime::Ranks& ranks) {
+  const Index width = cells.width();
+  const Rect right = ranks.own_rows(cells.extent()).clipped({kept.width, 0, width, kept.height});
+  if (!right.empty())
+    copy_flipped(cells.window({0, right.top, right.width(), right.bottom}), cells.window(right), true);
+  const Reflection lower(cells, kept.height, ranks);
+  copy_flipped(lower.source, lower.image, false);
 }
 
 Toppled topple_folded(runtime::Session& session, PartlyToppled& partly, Extent kept, Settings settings,
                       const engine::Observer& observer) {
+  const runtime::Ranks& ranks = session.ranks();
   const RawView heights = partly.heights.view();
   const Extent whole = heights.extent();
   const Rect folded = Rect::of(kept).grown(kImageDepth).clipped(heights.bounds());
@@ -70,16 +100,19 @@ Toppled topple_folded(runtime::Session& session, PartlyToppled& partly, Extent k
   if (whole.width == 2 * kept.width || whole.height == 2 * kept.height) settings.order = Order::synchronous;
 
   Plan plan = choose_plan(settings, folded.extent(), heights.cell_bytes(),
-                          take_census(session, heights.window(folded)), session);
+                          take_census(session, heights, folded), session);
   plan.tile = {tile_side_for(folded.width(), plan.tile.width),
                tile_side_for(folded.height(), plan.tile.height)};
   plan.overflow_zones = false;
+  plan.bands = ranks.bands(whole);
   plan.halo = kImageDepth;
   plan.depth = kImageDepth / reach_of_sweep(plan.order);
 
   TopplingRule rule(plan, session.machine().l1_bytes, partly.top_row, Mirrors{whole, kept});
+  if (!ranks.is_first()) std::fill(partly.top_row.begin(), partly.top_row.end(), 0);
   const Index sweeps = engine::run(session, heights.window(folded), rule, plan, observer).steps;
-  unfold(heights, kept);
+  ranks.reduce(std::span(partly.top_row), runtime::Reduction::sum);
+  unfold(heights, kept, ranks);
   unfold(View(partly.top_row.data(), Extent{whole.width, 1}), {kept.width, 1});
   const Census census = take_census(session, heights);
   return {std::move(partly.heights), census.unstable_cells == 0, sweeps + 1, census.grains, plan};

@@ -13,15 +13,18 @@ constexpr double kOdometerGrowth = 4;
 
 }  // namespace
 
-std::vector<double> sample_odometer(View<const std::uint64_t> odometer) {
+std::vector<double> sample_odometer(View<const std::uint64_t> odometer, const runtime::Ranks& ranks) {
+  const Rect own = ranks.own_rows(odometer.extent());
   const auto place = [](Index sample, Index cells) { return (sample + 1) * cells / (kSamplesAcross + 1); };
   std::vector<double> samples;
   for (Index row = 0; row < kSamplesAcross; ++row) {
     for (Index column = 0; column < kSamplesAcross; ++column) {
-      samples.push_back(
-          static_cast<double>(odometer(place(row, odometer.height()), place(column, odometer.width()))));
+      const Index down = place(row, odometer.height());
+      const Index across = place(column, odometer.width());
+      samples.push_back(own.contains(down, across) ? static_cast<double>(odometer(down, across)) : 0);
     }
   }
+  ranks.reduce(std::span(samples), runtime::Reduction::bit_or);
   return samples;
 }
 

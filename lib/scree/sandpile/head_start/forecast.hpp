@@ -4,11 +4,12 @@
 #include <vector>
 
 #include "scree/geometry/view.hpp"
+#include "scree/runtime/ranks.hpp"
 
 namespace scree::sandpile {
 
 // An odometer at a fixed lattice of places, which are the same on every level.
-std::vector<double> sample_odometer(View<const std::uint64_t> odometer);
+std::vector<double> sample_odometer(View<const std::uint64_t> odometer, const runtime::Ranks& ranks = {});
 
 class Forecast {
  public:

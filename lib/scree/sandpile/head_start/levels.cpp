@@ -3,6 +3,7 @@
 #include <cmath>
 #include <vector>
 
+#include "scree/engine/spread.hpp"
 #include "scree/runtime/bands.hpp"
 #include "scree/sandpile/head_start/finish.hpp"
 #include "scree/sandpile/head_start/forecast.hpp"
@@ -21,6 +22,7 @@ Index shorter_side(Extent cells) { return std::min(cells.width, cells.height); }
 // The start, if any, less the density that the coarser results lead us to expect.
 Grid<double> sand_to_lose(runtime::Session& session, Extent cells, RawView start, RawView coarse,
                           RawView coarser, double drift) {
+  engine::fetch_margin(session.ranks(), coarse, kResampleReach);
   Grid<double> load(cells);
   runtime::for_each_band(session, "sandpile_load", cells, [&](Rect band) {
     visit_unsigned(start, [&](auto typed) {
@@ -59,11 +61,13 @@ std::uint64_t rim_load(Extent cells) {
   return 3 * (shorter_side(cells) + 1) * (shorter_side(cells) + 1) / 8 + 2;
 }
 
-Heights loaded_rim(Extent cells) {
+Heights loaded_rim(Extent cells, const runtime::Ranks& ranks) {
+  const Rect own = ranks.own_rows(cells);
   const std::uint64_t load = rim_load(cells);
   Heights start(cells, bytes_to_hold(4 * load));
   const auto drop = [&](Index row, Index column) {
-    set_height(start.view(), row, column, height_at(start.view(), row, column) + load);
+    if (own.contains(row, column))
+      set_height(start.view(), row, column, height_at(start.view(), row, column) + load);
   };
   for (Index column = 0; column < cells.width; ++column) {
     for (const Index row : {Index{0}, cells.height - 1}) drop(row, column);
@@ -85,8 +89,8 @@ Stabilised climb(runtime::Session& session, const std::vector<Extent>& extents,
       options.observer({level, levels, status.phase, status.toppling});
     };
   }
-  Stabilised solved =
-      topple_and_count(session, starts.empty() ? loaded_rim(extents.back()).view() : starts.back(), at_level);
+  Stabilised solved = topple_and_count(
+      session, starts.empty() ? loaded_rim(extents.back(), session.ranks()).view() : starts.back(), at_level);
   Forecast forecast;
   Heights coarser;
   for (level = 2; level <= levels; ++level) {
@@ -98,13 +102,13 @@ Stabilised climb(runtime::Session& session, const std::vector<Extent>& extents,
     coarser = std::move(solved.heights);
     // The rim's load only raises the whole odometer, which is more exact to add than to solve for.
     Odometer guess = odometer_for(session, std::move(load), starts.empty() ? rim_load(cells) : 0);
-    const std::vector<double> guessed = sample_odometer(guess.view());
+    const std::vector<double> guessed = sample_odometer(guess.view(), session.ranks());
 
-    const Heights rim = starts.empty() ? loaded_rim(cells) : Heights();
+    const Heights rim = starts.empty() ? loaded_rim(cells, session.ranks()) : Heights();
     const double margin = std::clamp(forecast.overshoot(cells), 1.0, kMostTopplings);
     solved = finish_from_guess(session, starts.empty() ? rim.view() : starts[levels - level],
                                std::move(guess), static_cast<std::uint64_t>(margin), at_level);
-    forecast.learn(guessed, sample_odometer(solved.odometer.view()));
+    forecast.learn(guessed, sample_odometer(solved.odometer.view(), session.ranks()));
   }
   return solved;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "scree/engine/spread.hpp"
 #include "scree/sandpile/head_start/finish.hpp"
 #include "scree/sandpile/head_start/levels.hpp"
 #include "scree/sandpile/head_start/resample.hpp"
@@ -32,6 +33,7 @@ bool head_start_pays(runtime::Session& session, RawView start, const Census& cen
 
   const Thumbnail small = thumbnail(session, start, census);
   const Odometer trial = topple_and_count(session, small.heights.view(), {}).odometer;
+  engine::fetch_all(session.ranks(), trial.view());
   const std::span counts(trial.view().row(0), trial.extent().cells());
   const auto most = static_cast<double>(*std::max_element(counts.begin(), counts.end()));
   const auto cells = static_cast<double>(start.extent().cells());

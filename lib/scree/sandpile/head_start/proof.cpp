@@ -7,6 +7,7 @@
 
 #include "codelets/sandpile/burn.hpp"
 #include "scree/engine/engine.hpp"
+#include "scree/engine/spread.hpp"
 #include "scree/runtime/bands.hpp"
 
 namespace scree::sandpile {
@@ -64,6 +65,7 @@ void lay_fuel(RawView heights, View<const std::uint64_t> odometer, View<std::int
 }  // namespace
 
 bool proves_least(runtime::Session& session, RawView heights, View<const std::uint64_t> odometer) {
+  engine::fetch_margin(session.ranks(), engine::for_fetching(odometer), 1);
   const Grid<std::int8_t> fuel(heights.extent());
   runtime::for_each_band(session, "sandpile_fuel", heights.extent(),
                          [&](Rect band) { lay_fuel(heights, odometer, fuel.view(), band); });
@@ -79,7 +81,7 @@ bool proves_least(runtime::Session& session, RawView heights, View<const std::ui
     for (const std::int8_t cell : std::span(fuel.view().row(band.top), band.extent().cells())) signs &= cell;
     if (signs >= 0) all_burnt = false;
   });
-  return all_burnt;
+  return session.ranks().all(all_burnt);
 }
 
 }  // namespace scree::sandpile

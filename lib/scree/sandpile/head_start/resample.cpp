@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "scree/engine/spread.hpp"
 #include "scree/runtime/bands.hpp"
 
 namespace scree::sandpile {
@@ -51,6 +52,7 @@ void add_row(RawView heights, Index row, double weight, double* sums) {
 Grid<double> averaged(runtime::Session& session, RawView heights, Extent cells) {
   const auto columns = positions(heights.width(), cells.width);
   const auto column_weights = shared_out(std::vector<double>(heights.width(), 1), columns, cells.width);
+  engine::fetch_margin(session.ranks(), heights, kResampleReach);
   Grid<double> means(cells);
   runtime::for_each_band(
       session, "sandpile_shrink", {heights.extent().cells() / cells.height, cells.height}, [&](Rect band) {
@@ -76,53 +78,65 @@ Grid<double> averaged(runtime::Session& session, RawView heights, Extent cells) 
 }
 
 // The least shift, up to `longest`, that maps the heights onto themselves.
-std::optional<Index> period(RawView heights, Index longest, bool down) {
+std::optional<Index> period(RawView heights, Index longest, bool down, const runtime::Ranks& ranks) {
+  if (down) engine::fetch_margin(ranks, heights, longest);
+  const Rect own = ranks.own_rows(heights.extent());
   for (Index shift = 1; shift <= longest; ++shift) {
     const Index rows = down ? shift : 0;
     const Index bytes = down ? 0 : shift * heights.cell_bytes();
     bool same = true;
-    for (Index row = 0; same && row + rows < heights.height(); ++row) {
+    for (Index row = own.top; same && row < own.bottom && row + rows < heights.height(); ++row) {
       same = std::memcmp(heights.row(row), heights.row(row + rows) + bytes, heights.row_bytes() - bytes) == 0;
     }
-    if (same) return shift;
+    if (ranks.all(same)) return shift;
   }
   return std::nullopt;
 }
 
-Heights rounded(const Grid<double>& means) {
-  const Extent cells = means.extent();
-  const double* mean = means.view().row(0);
-  Heights coarse = make_heights(cells, std::llround(*std::max_element(mean, mean + cells.cells())) + 1);
+Heights rounded(const Grid<double>& means, const runtime::Ranks& ranks) {
+  const Rect own = ranks.own_rows(means.extent());
+  const std::span mean(means.view().row(own.top), own.extent().cells());
+  const double most = ranks.maximum(mean.empty() ? 0 : *std::max_element(mean.begin(), mean.end()));
+  Heights coarse = make_heights(means.extent(), std::llround(most) + 1, ranks);
   // What rounding leaves goes to the next cell, so that no sand is lost.
-  visit_unsigned(coarse.view(), [&](auto typed) {
-    double owed = 0;
-    for (Index i = 0; i < cells.cells(); ++i) {
-      if (mean[i] == 0) continue;
-      const auto whole = static_cast<std::int64_t>(std::max(0.0, mean[i] + owed + 0.5));
-      owed += mean[i] - static_cast<double>(whole);
-      typed.row(0)[i] = whole;
-    }
+  double left = 0;
+  ranks.relay(std::span(&left, 1), [&] {
+    visit_unsigned(coarse.view(), [&](auto typed) {
+      double owed = left;
+      for (std::size_t i = 0; i < mean.size(); ++i) {
+        if (mean[i] == 0) continue;
+        const auto whole = static_cast<std::int64_t>(std::max(0.0, mean[i] + owed + 0.5));
+        owed += mean[i] - static_cast<double>(whole);
+        typed.row(own.top)[i] = whole;
+      }
+      left = owed;
+    });
   });
   return coarse;
 }
 
-// About 31 blocks across the shorter side.
+// About 31 blocks across the shorter side. Every rank gets them all.
 Grid<double> block_means(runtime::Session& session, RawView heights) {
   const Index block = divide_up(std::min(heights.width(), heights.height()), 31);
   const Extent blocks{heights.width() / block, heights.height() / block};
-  Grid<double> means(blocks);
-  runtime::for_each_band(
-      session, "sandpile_blocks", {block * heights.width(), blocks.height}, [&](Rect band) {
-        for (Index row = band.top; row < band.bottom; ++row) {
-          for (Index column = 0; column < blocks.width; ++column) {
-            const Rect cells{column * heights.width() / blocks.width, row * heights.height() / blocks.height,
-                             (column + 1) * heights.width() / blocks.width,
-                             (row + 1) * heights.height() / blocks.height};
-            means.view()(row, column) = static_cast<double>(take_census(heights.window(cells)).grains) /
-                                        static_cast<double>(cells.extent().cells());
-          }
-        }
+  const auto cells_of = [&](Index number) {
+    const Index row = number / blocks.width;
+    const Index column = number % blocks.width;
+    return Rect{column * heights.width() / blocks.width, row * heights.height() / blocks.height,
+                (column + 1) * heights.width() / blocks.width, (row + 1) * heights.height() / blocks.height};
+  };
+  const Rect own = session.ranks().own_rows(heights.extent());
+  std::vector<std::uint64_t> grains(blocks.cells());
+  runtime::for_each_band_of(
+      session, "sandpile_blocks", Rect::of({block * heights.width(), blocks.height}), [&](Rect band) {
+        for (Index number = band.top * blocks.width; number < band.bottom * blocks.width; ++number)
+          grains[number] = take_census(heights.window(cells_of(number).clipped(own))).grains;
       });
+  session.ranks().reduce(std::span(grains), runtime::Reduction::sum);
+  Grid<double> means(blocks);
+  for (Index number = 0; number < blocks.cells(); ++number)
+    means.view().row(0)[number] =
+        static_cast<double>(grains[number]) / static_cast<double>(cells_of(number).extent().cells());
   return means;
 }
 
@@ -152,8 +166,8 @@ Extent halved(Extent cells) {
 Shrinker::Shrinker(runtime::Session& session, RawView start, const Census& census) : session_(session) {
   if (has_peaks(start, census)) return;
   const auto longest = [](Index side) { return std::min<Index>(side / 16, 128); };
-  const auto across = period(start, longest(start.width()), false);
-  const auto down = across ? period(start, longest(start.height()), true) : std::nullopt;
+  const auto across = period(start, longest(start.width()), false, session.ranks());
+  const auto down = across ? period(start, longest(start.height()), true, session.ranks()) : std::nullopt;
   if (down) {
     period_ = {*across, *down};
   } else if (is_even(start, census, block_means(session, start).view())) {
@@ -163,20 +177,20 @@ Shrinker::Shrinker(runtime::Session& session, RawView start, const Census& censu
 
 Heights Shrinker::shrink(RawView heights, Extent cells) const {
   if (!period_ || 2 * period_->width > cells.width || 2 * period_->height > cells.height) {
-    return rounded(averaged(session_, heights, cells));
+    return rounded(averaged(session_, heights, cells), session_.ranks());
   }
   // Whole periods are cut out, so that the pattern meets all four sides as before.
-  const Extent cropped{cells.width + (heights.width() - cells.width) % period_->width,
-                       cells.height + (heights.height() - cells.height) % period_->height};
-  return converted(heights.window(Rect::of(cropped)), heights.cell_bytes());
+  const Extent kept{cells.width + (heights.width() - cells.width) % period_->width,
+                    cells.height + (heights.height() - cells.height) % period_->height};
+  return cropped(heights, Rect::of(kept), session_.ranks());
 }
 
 Thumbnail thumbnail(runtime::Session& session, RawView start, const Census& census) {
   const Grid<double> means = block_means(session, start);
   if (is_even(start, census, means.view())) {
-    return {converted(start.window(Rect::of(means.extent())), start.cell_bytes()), true};
+    return {cropped(start, Rect::of(means.extent()), session.ranks()), true};
   }
-  return {rounded(means), false};
+  return {rounded(means, session.ranks()), false};
 }
 
 void add_enlarged(RawView coarse, double weight, View<double> fine, Rect band) {

@@ -32,6 +32,9 @@ struct Thumbnail {
 };
 Thumbnail thumbnail(runtime::Session& session, RawView start, const Census& census);
 
+// Between two scales, a rank's rows depend on its own at the other, and on this many more each way.
+inline constexpr Index kResampleReach = 8;
+
 // Adds `weight` times `coarse`, interpolated, to a band of `fine`.
 void add_enlarged(RawView coarse, double weight, View<double> fine, Rect band);
 

@@ -1,0 +1,198 @@
+#include <cstdlib>
+
+#include "scree/geometry/error.hpp"
+#include "scree/runtime/environment.hpp"
+#include "scree/runtime/network.hpp"
+
+#ifdef SCREE_MPI
+#include <starpu_mpi.h>
+
+#include <climits>
+#include <numeric>
+#include <thread>
+
+#include "scree/runtime/stopwatch.hpp"
+#endif
+
+namespace scree::runtime {
+namespace {
+
+// Starting MPI takes a third of a second, so a process on its own does without.
+bool launched_with_others() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (const auto size = read_variable(name)) return *size != "1";
+  }
+  return read_variable("PMIX_RANK").has_value();
+}
+
+}  // namespace
+
+#ifdef SCREE_MPI
+namespace {
+
+// MPI counts in ints.
+constexpr Index kLongestCount = Index{1} << 30;
+
+// A failed call ends the job, by MPI's own handler.
+class MpiNetwork : public Network {
+ public:
+  MpiNetwork() {
+    MPI_Comm_dup(MPI_COMM_WORLD, &world_);
+    MPI_Comm_set_errhandler(world_, MPI_ERRORS_ARE_FATAL);
+    MPI_Comm_dup(world_, &failures_);
+    int number = 0;
+    MPI_Comm_size(world_, &number);
+    count = number;
+    MPI_Comm_rank(world_, &number);
+    rank = number;
+
+    MPI_Comm neighbours = MPI_COMM_NULL;
+    MPI_Comm_split_type(world_, MPI_COMM_TYPE_SHARED, number, MPI_INFO_NULL, &neighbours);
+    MPI_Bcast(&number, 1, MPI_INT, 0, neighbours);
+    host = number;
+    MPI_Comm_size(neighbours, &number);
+    on_host = number;
+    MPI_Comm_free(&neighbours);
+  }
+
+  std::vector<std::byte> concatenate(std::span<const std::byte> bytes) override {
+    const Index own = std::ssize(bytes);
+    std::vector<Index> lengths(count);
+    MPI_Allgather(&own, 1, MPI_INT64_T, lengths.data(), 1, MPI_INT64_T, world_);
+    const Index total = std::accumulate(lengths.begin(), lengths.end(), Index{0});
+    if (total > INT_MAX)
+      throw std::length_error("The ranks have too much to tell each other; use larger tiles.");
+    const std::vector<int> counts(lengths.begin(), lengths.end());
+    std::vector<int> places(count);
+    std::exclusive_scan(counts.begin(), counts.end(), places.begin(), 0);
+    std::vector<std::byte> all(total);
+    MPI_Allgatherv(bytes.data(), counts[rank], MPI_BYTE, all.data(), counts.data(), places.data(), MPI_BYTE,
+                   world_);
+    return all;
+  }
+
+  void reduce(std::span<std::uint64_t> values, Reduction reduction) override {
+    MPI_Op operation = MPI_SUM;
+    if (reduction != Reduction::sum) operation = reduction == Reduction::maximum ? MPI_MAX : MPI_BOR;
+    for (Index first = 0; first < std::ssize(values); first += kLongestCount) {
+      MPI_Allreduce(MPI_IN_PLACE, &values[first], std::min(kLongestCount, std::ssize(values) - first),
+                    MPI_UINT64_T, operation, world_);
+    }
+  }
+
+  void broadcast(std::span<std::byte> bytes, Index from) override {
+    for (Index first = 0; first < std::ssize(bytes); first += kLongestCount)
+      MPI_Bcast(&bytes[first], std::min(kLongestCount, std::ssize(bytes) - first), MPI_BYTE, from, world_);
+  }
+
+  void exchange(std::span<const Parcel> sent, std::span<const Parcel> received) override {
+    std::vector<MPI_Request> requests;
+    for (const Parcel& parcel : received) {
+      for_each_block(parcel.cells, [&](void* first, MPI_Datatype block) {
+        MPI_Irecv(first, 1, block, parcel.peer, 0, world_, &requests.emplace_back());
+      });
+    }
+    // Synchronous, so that a slow receiver is not buried in messages.
+    for (const Parcel& parcel : sent) {
+      for_each_block(parcel.cells, [&](void* first, MPI_Datatype block) {
+        MPI_Issend(first, 1, block, parcel.peer, 0, world_, &requests.emplace_back());
+      });
+    }
+    MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  }
+
+  void start_transfers() override { starpu_mpi_init_comm(nullptr, nullptr, 0, MPI_COMM_WORLD); }
+  void stop_transfers() override { starpu_mpi_shutdown(); }
+
+  void send(void* handle, Index to, Index tag, void (*done)(void*), void* argument) override {
+    starpu_mpi_isend_detached(static_cast<starpu_data_handle_t>(handle), to, tag, MPI_COMM_WORLD, done,
+                              argument);
+  }
+  void receive(void* handle, Index from, Index tag, void (*done)(void*), void* argument) override {
+    starpu_mpi_irecv_detached(static_cast<starpu_data_handle_t>(handle), from, tag, MPI_COMM_WORLD, done,
+                              argument);
+  }
+
+  bool all_have_failed() override {
+    if (astray_) return false;
+    // If several fail, the lowest gives up first, and is the one to speak.
+    const double patience = 1.5 + 0.25 * static_cast<double>(std::min<Index>(rank, 8));
+    MPI_Request meeting = MPI_REQUEST_NULL;
+    MPI_Ibarrier(failures_, &meeting);
+    int met = 0;
+    for (const Stopwatch waited; met == 0 && waited.seconds() < patience;) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      MPI_Test(&meeting, &met, MPI_STATUS_IGNORE);
+    }
+    astray_ = met == 0;
+    return !astray_;
+  }
+
+  [[noreturn]] void abort(int status) override {
+    MPI_Abort(MPI_COMM_WORLD, status);
+    std::_Exit(status);
+  }
+
+  void finalise() {
+    if (astray_) abort(1);
+    int finalised = 0;
+    MPI_Finalized(&finalised);
+    if (finalised == 0) MPI_Finalize();
+  }
+
+ private:
+  template <class Action>
+  static void for_each_block(RawView cells, const Action& action) {
+    for (Index top = 0; top < cells.height(); top += kLongestCount) {
+      for (Index left = 0; left < cells.row_bytes(); left += kLongestCount) {
+        MPI_Datatype block = MPI_DATATYPE_NULL;
+        MPI_Type_create_hvector(std::min(kLongestCount, cells.height() - top),
+                                std::min(kLongestCount, cells.row_bytes() - left),
+                                cells.pitch() * cells.cell_bytes(), MPI_BYTE, &block);
+        MPI_Type_commit(&block);
+        action(cells.row(top) + left, block);
+        MPI_Type_free(&block);
+      }
+    }
+  }
+
+  MPI_Comm world_ = MPI_COMM_NULL;
+  MPI_Comm failures_ = MPI_COMM_NULL;
+  bool astray_ = false;  // this rank has failed, and the others are still waiting for it
+};
+
+}  // namespace
+
+Network* join_network() {
+  // MPI starts once in a process, so this outlives every session.
+  static std::optional<MpiNetwork> network;
+  if (!network) {
+    int running = 0;
+    MPI_Initialized(&running);
+    if (running == 0) {
+      if (!launched_with_others()) return nullptr;
+      // StarPU-MPI's thread polls on a core that a worker needs.
+      setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
+      int provided = 0;
+      MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+      std::atexit([] { network->finalise(); });
+    }
+    network.emplace();
+  }
+  return network->count > 1 ? &*network : nullptr;
+}
+
+bool built_with_mpi() { return true; }
+
+#else
+
+Network* join_network() {
+  if (!launched_with_others()) return nullptr;
+  throw InputError("This build has no MPI: install libopenmpi-dev and configure again, or run one process.");
+}
+
+bool built_with_mpi() { return false; }
+
+#endif
+
+}  // namespace scree::runtime

@@ -1,0 +1,66 @@
+#include "scree/runtime/ranks.hpp"
+
+#include <fmt/core.h>
+
+#include <exception>
+#include <string>
+
+#include "scree/geometry/error.hpp"
+#include "scree/runtime/machine.hpp"
+
+namespace scree::runtime {
+
+void Ranks::relay_bytes(std::span<std::byte> state, const std::function<void()>& action) const {
+  const RawView cells(state.data(), {std::ssize(state), 1}, std::ssize(state), 1);
+  if (!is_first()) exchange({}, std::vector<Parcel>{{rank() - 1, cells}});
+  action();
+  if (rank() + 1 < count()) exchange(std::vector<Parcel>{{rank() + 1, cells}}, {});
+  broadcast(state, count() - 1);
+}
+
+void Ranks::together(const std::function<void()>& action) const {
+  if (!several()) return action();
+  struct Failure {
+    Index rank;
+    Index length;
+    bool of_input;
+  };
+  std::vector<Failure> own;
+  std::exception_ptr thrown;
+  std::string sentence;
+  try {
+    action();
+  } catch (const std::exception& error) {
+    thrown = std::current_exception();
+    sentence = dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "The memory ran out." : error.what();
+    own.push_back({rank(), std::ssize(sentence), dynamic_cast<const InputError*>(&error) != nullptr});
+  }
+
+  const std::vector<Failure> failures = concatenate(own);
+  if (failures.empty()) return;
+  const Failure first = failures.front();
+  sentence.resize(first.length);
+  broadcast(std::span(sentence), first.rank);
+  if (thrown) std::rethrow_exception(thrown);
+  sentence = fmt::format("On rank {}: {}", first.rank, sentence);
+  if (first.of_input) throw InputError(sentence);
+  throw std::runtime_error(sentence);
+}
+
+void Ranks::on_first(const std::function<void()>& action) const {
+  together([&] {
+    if (is_first()) action();
+  });
+}
+
+void Ranks::require_memory(double bytes, std::string_view what) const {
+  if (!several()) return runtime::require_memory(bytes, what);
+  // Every rank of a host sees the same free memory, so each asks for the host's part.
+  together([&] {
+    runtime::require_memory(
+        bytes * static_cast<double>(network_->on_host) / static_cast<double>(count()),
+        fmt::format("{}, on the {} of its {} ranks that share this host,", what, network_->on_host, count()));
+  });
+}
+
+}  // namespace scree::runtime
