@@ -1,0 +1,283 @@
+#include "scree/io/paje.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <limits>
+#include <map>
+#include <optional>
+#include <tuple>
+
+#include "scree/io/output_file.hpp"
+#include "scree/io/trace_sort.hpp"
+
+namespace scree::io {
+namespace {
+
+using RecordKind = TraceRecord::Kind;
+
+// Numbers are declared as strings, since Paje's `int` may have 32 bits. ViTE warns of any comment line.
+constexpr std::string_view kPajeHeader = R"(%EventDef PajeDefineContainerType 0
+% Alias string
+% Type string
+% Name string
+%EndEventDef
+%EventDef PajeDefineStateType 1
+% Alias string
+% Type string
+% Name string
+%EndEventDef
+%EventDef PajeDefineLinkType 2
+% Alias string
+% Type string
+% StartContainerType string
+% EndContainerType string
+% Name string
+%EndEventDef
+%EventDef PajeDefineEntityValue 3
+% Alias string
+% Type string
+% Name string
+% Color color
+%EndEventDef
+%EventDef PajeCreateContainer 4
+% Time date
+% Alias string
+% Type string
+% Container string
+% Name string
+%EndEventDef
+%EventDef PajeDestroyContainer 5
+% Time date
+% Type string
+% Name string
+%EndEventDef
+%EventDef PajeSetState 6
+% Time date
+% Type string
+% Container string
+% Value string
+%EndEventDef
+%EventDef PajeSetState 7
+% Time date
+% Type string
+% Container string
+% Value string
+% Left string
+% Top string
+% Width string
+% Height string
+% Round string
+%EndEventDef
+%EventDef PajeStartLink 8
+% Time date
+% Type string
+% Container string
+% Value string
+% StartContainer string
+% Key string
+% Bytes string
+% Round string
+%EndEventDef
+%EventDef PajeEndLink 9
+% Time date
+% Type string
+% Container string
+% Value string
+% EndContainer string
+% Key string
+%EndEventDef
+0 P 0 Program
+0 R P Rank
+0 D R Device
+0 W D Worker
+0 N R Network
+1 S W Activity
+2 L P N N Transfer
+3 i S idle "0.9 0.9 0.9"
+)";
+
+// Tableau's colours, without the grey that would look idle.
+constexpr std::array kKernelColours{"0.12 0.47 0.71", "1.0 0.5 0.05",   "0.17 0.63 0.17",
+                                    "0.84 0.15 0.16", "0.58 0.4 0.74",  "0.55 0.34 0.29",
+                                    "0.89 0.47 0.76", "0.74 0.74 0.13", "0.09 0.75 0.81"};
+
+// Paje has no escapes, and pj_dump aborts on an empty string.
+std::string paje_string(std::string text) {
+  for (char& letter : text)
+    if (letter == '"' || letter == '#' || static_cast<unsigned char>(letter) < ' ') letter = '_';
+  return fmt::format("\"{}\"", text.empty() ? "unnamed" : text);
+}
+
+bool by_start_time(const TraceRecord& a, const TraceRecord& b) {
+  return std::tie(a.start, a.end) < std::tie(b.start, b.end);
+}
+
+auto transfer_of(const TraceRecord& half) { return std::tie(half.rank, half.receiver, half.key); }
+
+bool by_transfer_then_send_first(const TraceRecord& a, const TraceRecord& b) {
+  return transfer_of(a) == transfer_of(b) ? a.kind < b.kind : transfer_of(a) < transfer_of(b);
+}
+
+class PajeWriter {
+ public:
+  PajeWriter(const std::filesystem::path& path, const std::vector<std::string>& names)
+      : file_(path), names_(names) {}
+
+  void write(const TraceSpool& records) {
+    survey(records);
+    file_.write(kPajeHeader);
+    define_kernels();
+    create_containers();
+    timeline_.drain([this](const TraceRecord& record) {
+      write_events_until(record.start);
+      record.kind == RecordKind::task ? schedule_task(record) : schedule_transfer(record);
+    });
+    write_events_until(std::numeric_limits<double>::infinity());
+    for (auto container = containers_.rbegin(); container != containers_.rend(); ++container)
+      file_.write(fmt::format("5 {:.6f} {}\n", last_milliseconds_, *container));
+    file_.commit();
+  }
+
+ private:
+  struct Lane {
+    std::string alias;
+    double busy_until = -std::numeric_limits<double>::infinity();
+  };
+  struct Rank {
+    std::map<std::string, std::map<Index, Lane>> devices;
+    bool has_transfers = false;
+  };
+  struct Event {
+    int number;
+    std::string fields;
+  };
+
+  Lane& lane_of(const TraceRecord& record) {
+    return ranks_[record.rank].devices[names_[record.device]][record.worker];
+  }
+
+  // Finds the lanes and the kernels, and puts tasks and transfers on the timeline.
+  void survey(const TraceSpool& records) {
+    TraceSorter halves(by_transfer_then_send_first);
+    records.for_each_block([&](std::span<const TraceRecord> block) {
+      for (const TraceRecord& record : block) {
+        if (record.kind == RecordKind::send || record.kind == RecordKind::receipt) {
+          halves.add(record);
+          continue;
+        }
+        lane_of(record);
+        if (record.kind != RecordKind::task) continue;
+        kernels_.try_emplace(names_[record.kernel], record.kernel);
+        add_to_timeline(record);
+      }
+    });
+    join_transfers(halves);
+  }
+
+  // A lone half is dropped, since pj_dump refuses a link with one end.
+  void join_transfers(TraceSorter& halves) {
+    std::optional<TraceRecord> send;
+    halves.drain([&](const TraceRecord& half) {
+      if (half.kind == RecordKind::send) {
+        send = half;
+      } else if (send && transfer_of(*send) == transfer_of(half)) {
+        send->kind = RecordKind::transfer;
+        send->end = std::max(send->start, half.start);  // the ranks' clocks differ a little
+        ranks_[send->rank].has_transfers = true;
+        ranks_[send->receiver].has_transfers = true;
+        add_to_timeline(*send);
+        send.reset();
+      }
+    });
+  }
+
+  void add_to_timeline(const TraceRecord& record) {
+    origin_ = std::min(origin_, record.start);
+    timeline_.add(record);
+  }
+
+  // By name, so that two runs of one job get the same colours.
+  void define_kernels() {
+    std::size_t colour = 0;
+    for (const auto& [name, number] : kernels_) {
+      file_.write(fmt::format("3 k{} S {} \"{}\"\n", number, paje_string(name),
+                              kKernelColours[colour++ % kKernelColours.size()]));
+    }
+  }
+
+  void create_containers() {
+    Index devices = 0;
+    Index lanes = 0;
+    create_container("p", "P", "0", "scree");
+    for (auto& [number, rank] : ranks_) {
+      const std::string rank_alias = fmt::format("r{}", number);
+      create_container(rank_alias, "R", "p", fmt::format("rank {}", number));
+      for (auto& [device, workers] : rank.devices) {
+        const std::string device_alias = fmt::format("d{}", devices++);
+        create_container(device_alias, "D", rank_alias, fmt::format("r{} {}", number, device));
+        for (auto& [worker, lane] : workers) {
+          lane.alias = fmt::format("w{}", lanes++);
+          create_container(lane.alias, "W", device_alias, fmt::format("r{} {} w{}", number, device, worker));
+          file_.write(fmt::format("6 0 S {} i\n", lane.alias));
+        }
+      }
+      if (rank.has_transfers)
+        create_container(fmt::format("n{}", number), "N", rank_alias, fmt::format("r{} network", number));
+    }
+  }
+
+  void create_container(std::string_view alias, std::string_view type, std::string_view parent,
+                        std::string name) {
+    file_.write(fmt::format("4 0 {} {} {} {}\n", alias, type, parent, paje_string(std::move(name))));
+    containers_.push_back(fmt::format("{} {}", type, alias));
+  }
+
+  // A pipelined device reports a task's start before the last one's end, but runs them in turn.
+  void schedule_task(const TraceRecord& task) {
+    Lane& lane = lane_of(task);
+    const double start = std::max(task.start, lane.busy_until);
+    lane.busy_until = std::max(task.end, start);
+    pending_.emplace(start,
+                     Event{7, fmt::format("S {} k{} {} {} {} {} {}", lane.alias, task.kernel, task.tile.left,
+                                          task.tile.top, task.tile.width(), task.tile.height(), task.round)});
+    pending_.emplace(lane.busy_until, Event{6, fmt::format("S {} i", lane.alias)});
+  }
+
+  void schedule_transfer(const TraceRecord& transfer) {
+    const Index key = transfers_++;
+    pending_.emplace(transfer.start, Event{8, fmt::format("L p transfer n{} {} {} {}", transfer.rank, key,
+                                                          transfer.bytes, transfer.round)});
+    pending_.emplace(transfer.end, Event{9, fmt::format("L p transfer n{} {}", transfer.receiver, key)});
+  }
+
+  void write_events_until(double time) {
+    for (auto next = pending_.begin(); next != pending_.end() && next->first <= time;
+         next = pending_.erase(next)) {
+      last_milliseconds_ = (next->first - origin_) * 1e3;
+      file_.write(
+          fmt::format("{} {:.6f} {}\n", next->second.number, last_milliseconds_, next->second.fields));
+    }
+  }
+
+  OutputFile file_;
+  const std::vector<std::string>& names_;
+  std::map<Index, Rank> ranks_;
+  std::map<std::string, Index> kernels_;
+  std::vector<std::string> containers_;  // type and alias, parents first
+  TraceSorter timeline_{by_start_time};
+  // The events of what is under way, by time; equal times stay in the order they came.
+  std::multimap<double, Event> pending_;
+  double origin_ = std::numeric_limits<double>::infinity();
+  double last_milliseconds_ = 0;
+  Index transfers_ = 0;
+};
+
+}  // namespace
+
+void write_paje_file(const std::filesystem::path& path, const TraceSpool& records,
+                     const std::vector<std::string>& names) {
+  PajeWriter(path, names).write(records);
+}
+
+}  // namespace scree::io

@@ -1,0 +1,59 @@
+// What each worker did and when, kept on disk until it is written as a Paje file.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "scree/geometry/rect.hpp"
+
+namespace scree::io {
+
+struct TraceLane {
+  Index rank = 0;
+  std::string device;  // "cpu", "opencl0", "cuda0", "openmp"
+  Index worker = 0;
+};
+
+// Its memory does not grow with the events: they wait in nameless files under TMPDIR. Times are in seconds,
+// from any origin that the ranks share.
+class TraceLog {
+ public:
+  // Throws std::runtime_error if TMPDIR can't be written.
+  TraceLog();
+  TraceLog(const TraceLog&) = delete;
+  TraceLog& operator=(const TraceLog&) = delete;
+  ~TraceLog();
+
+  // These four are thread-safe, and take events in any order. Since they run in C callbacks, a failure such
+  // as a full disk is thrown later, by `export_to` or `write_paje`.
+
+  // `tile` is empty and `round` is -1 if there is none.
+  void add_task(const TraceLane& lane, std::string_view kernel, double start, double end, Rect tile,
+                Index round) noexcept;
+  // So that a worker with no task shows.
+  void add_lane(const TraceLane& lane) noexcept;
+  // (from, to, key) names one transfer. It shows only if both halves are there.
+  void add_send(Index from, Index to, Index key, double time, Index bytes, Index round) noexcept;
+  void add_receipt(Index from, Index to, Index key, double time) noexcept;
+
+  // The rest need the log to themselves.
+
+  // In chunks of at most 1 MiB, none empty, for a machine of the same byte order.
+  void export_to(const std::function<void(std::span<const std::byte>)>& sink) const;
+  // One log's chunks in order, then the next log's.
+  void import_chunk(std::span<const std::byte> chunk);
+
+  // Whole or not at all.
+  void write_paje(const std::filesystem::path& path) const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace scree::io
