@@ -1,0 +1,52 @@
+import os
+import subprocess
+import unittest
+from pathlib import Path
+
+from tests.support import LabTest
+
+APPS = Path(os.environ.get("SCREE_APPS", "")).resolve()
+
+
+@unittest.skipUnless(os.environ.get("SCREE_APPS"), "SCREE_APPS does not name the built apps' folder")
+class RealAppsTest(LabTest):
+    def run_app(self, command: str) -> None:
+        app, *flags = command.split()
+        finished = subprocess.run([APPS / app, *flags], capture_output=True, text=True, check=False)
+        self.assertEqual(finished.returncode, 0, finished.stderr)
+
+    def sweep(self, command: str) -> None:
+        app, *flags = command.split()
+        self.printed("sweep", str(APPS / app), "-o", "t.csv", "--repeats", "1", *flags)
+
+    def test_the_sandpiles_agree_over_variants_and_tiles(self) -> None:
+        for app in ("asandpile", "ssandpile"):
+            self.sweep(f"{app} --sizes 64 --variants seq omp starpu --workers 2 --tiles default 16")
+        self.assertEqual(len(self.timings()), 12)
+        self.assertIn("; default ", self.printed("heatmap", "t.csv")[0])
+
+    def test_the_wave_gives_its_cycles(self) -> None:
+        self.sweep("wave2d --sizes 32 64 --workers 1 2 -- -i 50")
+        self.assertEqual(len(self.printed("cycles", "t.csv")), 1 + 4)
+
+    def test_percolation_and_avalanches_agree_over_workers(self) -> None:
+        self.sweep("percolation --sizes 256 --workers 1 2")
+        self.sweep("avalanches --sizes 16 --workers 1 2 -- --drops 1000")
+        self.assertEqual([row["kernel"] for row in self.timings()], ["percolation"] * 2 + ["avalanches"] * 2)
+
+    def test_the_spectrum_is_read(self) -> None:
+        self.run_app("wave2d -s 16 -i 8000 --spectrum s.csv")
+        self.assertTrue(self.printed("spectrum", "s.csv")[1].startswith("(1,1)"))
+
+    def test_the_decay_is_read(self) -> None:
+        self.run_app("percolation -p 1 --width 64 --output d.csv")
+        self.assertEqual(self.printed("decay", "d.csv")[1], "1 64 1 1 0 0")
+
+    def test_the_histograms_are_read(self) -> None:
+        self.run_app("avalanches --cells 16 --drops 1000 --output a.csv")
+        self.assertTrue(self.printed("avalanches", "a.csv")[1].startswith("topplings 1000 "))
+
+    def test_a_trace_is_read(self) -> None:
+        self.run_app("ssandpile -s 128 -ts 32 -i 64 --depth 8 --workers 2 --devices cpu -t")
+        lanes = [line.split()[:2] for line in self.drawn("gantt", "trace.paje")[2:-1]]
+        self.assertEqual(lanes, [["r0", "cpu"]] * 2)
