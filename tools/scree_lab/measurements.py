@@ -52,13 +52,15 @@ class Measurement:
 
 
 def measurement_of(row: Row) -> Measurement:
+    if not row.cells["kernel"]:  # as in a row of totals
+        raise row.refuse("kernel", "a name, since each row is a run")
     config = config_of(row)
     numbers = replace(row, cells={"ranks": "1"} | config)
     left_to_app = config.get("auto", "").split("+")
     tile = row.whole_number("tilew"), row.whole_number("tileh")
     size = text_of(row, "size")
     known = {
-        "size": size if re.fullmatch(r"\d+x\d+|[a-z]*", size) else str(row.whole_number("size")),
+        "size": size if re.fullmatch(r"\d+x\d+|unbounded", size) else str(row.whole_number("size")),
         "ranks": str(numbers.whole_number("ranks", 1)),
         # With accelerators alone there is no CPU worker.
         "threads": str(row.whole_number("threads")),

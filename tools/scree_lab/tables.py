@@ -52,28 +52,30 @@ def read_text(path: Path) -> str:
 def read_rows(path: Path, columns: Sequence[str]) -> list[Row]:
     """The rows below the first line that names all the columns. There may be none."""
     text = read_text(path)
+    missing = list(columns)
     for delimiter in ";,\t":
         header: list[str] = []
         rows = []
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         try:
             for line in reader:
-                cells = [cell.strip() for cell in line]
+                cells = [" ".join(cell.split()) for cell in line]
                 names = [cell.lower().lstrip("\ufeff") for cell in cells]
                 place = f"'{path}', line {reader.line_num}"
+                missing = min(missing, [name for name in columns if name not in names], key=len)
                 if set(columns) <= set(names):  # it comes again where files were joined
                     header = names
                     if repeated := [name for name in header if name and header.count(name) > 1]:
                         raise InputError(f"{place}: two columns are named {repeated[0]!r}.")
                 elif header and any(cells):
                     if any(header[len(cells) :]) or any(cells[len(header) :]):
-                        raise InputError(f"{place}: it has {len(cells)} cells, and the header {len(header)}.")
+                        raise InputError(f"{place}: the header has {len(header)} cells, not {len(cells)}.")
                     rows.append(Row(place, dict(zip(header, cells, strict=False)), delimiter))
         except csv.Error as error:
             raise InputError(f"'{path}', line {reader.line_num}: {error}.") from None
         if header:
             return rows
-    raise InputError(f"'{path}' has no header with the columns {', '.join(columns)}.")
+    raise InputError(f"'{path}' has no header with all the columns; it lacks {', '.join(missing)}.")
 
 
 def read_some_rows(path: Path, columns: Sequence[str]) -> list[Row]:

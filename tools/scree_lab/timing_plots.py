@@ -59,6 +59,11 @@ def baseline_of(problem: Sequence[Measurement], conditions: Sequence[str]) -> Me
     return min(candidates, key=lambda run: (run.workers or math.inf, run.median))
 
 
+def speedups_of(run: Measurement, baseline: float) -> list[float]:
+    """The least, the median and the most: the median of all the ratios is not the ratio of the medians."""
+    return [baseline / time for time in (max(run.milliseconds), run.median, min(run.milliseconds))]
+
+
 def speedup(options: Namespace) -> None:
     runs = read_measurements(options)
     baselines: dict[int, float] = {}
@@ -82,7 +87,7 @@ def speedup(options: Namespace) -> None:
     if not options.output:
         return
     curves: Curves = {
-        name: [(run.workers, [baselines[id(run)] / time for time in run.milliseconds]) for run in group]
+        name: [(run.workers, speedups_of(run, baselines[id(run)])) for run in group]
         for name, group in series.items()
     }
     with picture(options.output, 9, 5.5) as figure:
