@@ -63,6 +63,8 @@ lib_libscree_a_SOURCES = \
   lib/scree/engine/engine.hpp \
   lib/scree/engine/fit.cpp \
   lib/scree/engine/fit.hpp \
+  lib/scree/engine/keeper.cpp \
+  lib/scree/engine/keeper.hpp \
   lib/scree/engine/rounds.cpp \
   lib/scree/engine/rounds.hpp \
   lib/scree/engine/rule.hpp \
@@ -76,6 +78,8 @@ lib_libscree_a_SOURCES = \
   lib/scree/engine/tile_store.hpp \
   lib/scree/engine/tile_task.cpp \
   lib/scree/engine/tile_task.hpp \
+  lib/scree/engine/watch.cpp \
+  lib/scree/engine/watch.hpp \
   lib/scree/geometry/error.hpp \
   lib/scree/geometry/grid.cpp \
   lib/scree/geometry/grid.hpp \
@@ -85,15 +89,27 @@ lib_libscree_a_SOURCES = \
   lib/scree/geometry/rows.hpp \
   lib/scree/geometry/tiling.hpp \
   lib/scree/geometry/view.hpp \
+  lib/scree/io/checkpoint.cpp \
+  lib/scree/io/checkpoint.hpp \
   lib/scree/io/npy.hpp \
   lib/scree/io/npy_read.cpp \
   lib/scree/io/npy_write.cpp \
   lib/scree/io/output_file.cpp \
   lib/scree/io/output_file.hpp \
+  lib/scree/io/paje.cpp \
+  lib/scree/io/paje.hpp \
   lib/scree/io/picture.cpp \
   lib/scree/io/picture.hpp \
   lib/scree/io/png_read.cpp \
   lib/scree/io/png_read.hpp \
+  lib/scree/io/timing_csv.cpp \
+  lib/scree/io/timing_csv.hpp \
+  lib/scree/io/trace_log.cpp \
+  lib/scree/io/trace_log.hpp \
+  lib/scree/io/trace_sort.cpp \
+  lib/scree/io/trace_sort.hpp \
+  lib/scree/io/trace_spool.cpp \
+  lib/scree/io/trace_spool.hpp \
   lib/scree/io/wav.cpp \
   lib/scree/io/wav.hpp \
   lib/scree/percolation/critical.cpp \
@@ -138,7 +154,10 @@ lib_libscree_a_SOURCES = \
   lib/scree/runtime/team.cpp \
   lib/scree/runtime/team.hpp \
   lib/scree/runtime/topology.hpp \
+  lib/scree/runtime/trace.cpp \
+  lib/scree/runtime/trace.hpp \
   lib/scree/runtime/transfers.cpp \
+  lib/scree/runtime/witness.hpp \
   lib/scree/sandpile/head_start/apply_guess.cpp \
   lib/scree/sandpile/head_start/apply_guess.hpp \
   lib/scree/sandpile/head_start/finish.cpp \

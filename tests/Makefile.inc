@@ -9,6 +9,8 @@ tests_scree_tests_SOURCES = \
   tests/geometry/geometry_test.cpp \
   tests/io/npy_read_test.cpp \
   tests/io/output_test.cpp \
+  tests/io/paje_test.cpp \
+  tests/io/timing_test.cpp \
   tests/layers_test.cpp \
   tests/main.cpp \
   tests/percolation/bits_test.cpp \

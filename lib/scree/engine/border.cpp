@@ -34,11 +34,13 @@ void for_each_edge(const TileData::Edges& edges, SideSet sides, const Action& ac
 
 }  // namespace
 
-Border::Border(const runtime::Ranks& ranks, TileStore& tiles, Rounds& rounds, Margins halo, Exchange exchange)
+Border::Border(const runtime::Ranks& ranks, TileStore& tiles, Rounds& rounds, Margins halo, Exchange exchange,
+               Index first_round)
     : ranks_(ranks),
       tiles_(tiles),
       rounds_(rounds),
       exchange_(exchange),
+      first_round_(first_round),
       rounds_to_spread_(static_cast<Index>(std::bit_width<std::uint64_t>(ranks.count() - 1))) {
   find_links(halo);
   if (exchange == Exchange::ghost) swap_first_edges();
@@ -158,7 +160,8 @@ void Border::finish(runtime::TaskGroup& group, Turn turn, std::span<const Rect> 
     set_mark(link.marks[turn.round % 2], place);
     for_each_edge(tiles_.data(turn.tile).edges_before(turn.round + 1), link.ours[place].second,
                   [&](Side side, const Edge& edge) {
-                    group.send({&edge.handle, peer, tag_of(turn.round, slot_of(turn.tile, side))});
+                    group.send({&edge.handle, peer, tag_of(turn.round, slot_of(turn.tile, side)),
+                                first_round_ + turn.round});
                   });
   }
 }
@@ -176,7 +179,8 @@ void Border::send_bulletins(runtime::TaskGroup& group) {
     bulletin.cells[stop_round_asked] = stop_round_;
     std::copy(marks.begin(), marks.end(), bulletin.cells.begin() + kNewsWords);
     std::fill(marks.begin(), marks.end(), 0);
-    group.send({&bulletin.handle, peer, tag_of(round_, 0), [&bulletin] { bulletin.in_use = false; }});
+    group.send({&bulletin.handle, peer, tag_of(round_, 0), first_round_ + round_,
+                [&bulletin] { bulletin.in_use = false; }});
   }
 }
 
@@ -196,7 +200,7 @@ std::vector<runtime::Transfer> Border::advance(runtime::TaskGroup& group) {
       sent_ = false;
       held_ = true;
       for (const Index peer : peers_in(round_, -1))
-        receipts.push_back({&link_to(peer).incoming->handle, peer, tag_of(round_, 0)});
+        receipts.push_back({&link_to(peer).incoming->handle, peer, tag_of(round_, 0), first_round_ + round_});
       awaited_ = std::ssize(receipts);
     } else {
       break;
@@ -218,10 +222,10 @@ void Border::read(runtime::TaskGroup& group, Index peer, const std::function<voi
         continue;
       }
       const Index tile = link.theirs[mark].first;
-      for_each_edge(tiles_.data(tile).claim_edges(round_), link.theirs[mark].second,
-                    [&](Side side, const Edge& edge) {
-                      group.receive({&edge.handle, peer, tag_of(round_, slot_of(tile, side))});
-                    });
+      for_each_edge(
+          tiles_.data(tile).claim_edges(round_), link.theirs[mark].second, [&](Side side, const Edge& edge) {
+            group.receive({&edge.handle, peer, tag_of(round_, slot_of(tile, side)), first_round_ + round_});
+          });
     }
   }
   if (--awaited_ > 0) return;

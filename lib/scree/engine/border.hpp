@@ -21,7 +21,8 @@ namespace scree::engine {
 class Border {
  public:
   // Swaps the edges as they are at the start.
-  Border(const runtime::Ranks& ranks, TileStore& tiles, Rounds& rounds, Margins halo, Exchange exchange);
+  Border(const runtime::Ranks& ranks, TileStore& tiles, Rounds& rounds, Margins halo, Exchange exchange,
+         Index first_round);
 
   // In place of Rounds::wake, for a tile of any rank.
   void wake(Turn turn);
@@ -70,6 +71,7 @@ class Border {
   TileStore& tiles_;
   Rounds& rounds_;
   const Exchange exchange_;
+  const Index first_round_;  // in the run, for the witnesses
   const Index rounds_to_spread_;
   std::map<Index, Link> links_;
   std::vector<Index> neighbours_;

@@ -27,7 +27,9 @@ Stretch::Stretch(Job& job, const Outcome& before, Index limit, std::vector<Index
       limit_(limit),
       steps_reached_(before.steps_taken),
       work_(ranks_.several() ? tiling_.size() : 0) {
-  if (ranks_.several()) border_.emplace(ranks_, tiles_, rounds_, job.plan.halo, job.rule.exchange());
+  if (ranks_.several())
+    border_.emplace(ranks_, tiles_, rounds_, job.plan.halo, job.rule.exchange(),
+                    before.steps_taken / job.plan.depth);
 }
 
 template <class Action>
@@ -165,6 +167,8 @@ void Stretch::submit(Turn turn) {
 
   task.footprint = {magnitude(padded.width()), magnitude(padded.height()), magnitude(work->step.steps),
                     job_.grid.cell_bytes()};
+  task.tile = work->bounds;
+  task.round = work->step.steps_before / job_.plan.depth;
   add_bodies(task, *work);
   task.then = [this, work, turn] {
     attempt([&] { work->take_device_report(); });

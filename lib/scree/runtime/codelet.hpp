@@ -20,6 +20,7 @@ class Codelet {
   ~Codelet() = default;
 
   starpu_codelet* get() { return &codelet_; }
+  std::string_view name() const { return std::string_view(symbol_).substr(symbol_.find('_') + 1); }
 
   const bool on_accelerators;
   const Accelerators& accelerators;

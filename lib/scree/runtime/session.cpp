@@ -45,9 +45,18 @@ struct Session::State {
   Index all_workers = 0;
   Index bytes_moved = 0;
   Effort effort;
+  std::vector<std::string> device_names;  // of each worker
+  std::vector<Witness*> witnesses;
+  int profiling_before = STARPU_PROFILING_DISABLE;
 };
 
 Session::Session(const SessionOptions& options) : state_(std::make_unique<State>(options)) {
+  for (int worker = 0; worker < workers(); ++worker) {
+    const starpu_worker_archtype kind = starpu_worker_get_type(worker);
+    const char* device = kind == STARPU_CUDA_WORKER ? "cuda" : "opencl";
+    state_->device_names.push_back(
+        kind == STARPU_CPU_WORKER ? "cpu" : fmt::format("{}{}", device, starpu_worker_get_devid(worker)));
+  }
   // The ranks choose their tiles without talking, so they must do so from the same facts.
   const Ranks& all = options.ranks;
   const Machine first = all.of_first(machine());
@@ -118,6 +127,24 @@ std::optional<std::string> Session::worker_cap_notice() const {
       "all.",
       STARPU_MAXCPUS, state_->startup.wanted_workers, state_->startup.wanted_workers);
 }
+
+void Session::add_witness(Witness& witness) {
+  if (witnesses().empty()) {
+    // Turning it on sets the counts to zero.
+    bytes_moved();
+    state_->profiling_before = starpu_profiling_status_set(STARPU_PROFILING_ENABLE);
+  }
+  state_->witnesses.push_back(&witness);
+}
+
+void Session::remove_witness(Witness& witness) {
+  std::erase(state_->witnesses, &witness);
+  if (witnesses().empty()) starpu_profiling_status_set(state_->profiling_before);
+}
+
+const std::vector<Witness*>& Session::witnesses() const { return state_->witnesses; }
+WorkerName Session::worker_name(Index worker) const { return {state_->device_names[worker], worker}; }
+double Session::now() { return starpu_timing_now() / 1e6; }
 
 Codelet& Session::codelet(const std::string& name, Implementations implementations) {
   const std::string symbol =

@@ -11,6 +11,7 @@
 #include "scree/runtime/devices.hpp"
 #include "scree/runtime/machine.hpp"
 #include "scree/runtime/ranks.hpp"
+#include "scree/runtime/witness.hpp"
 
 namespace scree::runtime {
 
@@ -46,6 +47,7 @@ struct Effort {
   std::atomic<double> updates = 0;  // each tile task's cells, times its steps up to the last that changed one
   std::atomic<Index> messages = 0;  // sent from the task graph
   std::atomic<Index> message_bytes = 0;
+  std::atomic<Index> conversations = 0;  // task groups that sent any
 };
 
 std::vector<std::string> scheduler_names();
@@ -86,6 +88,13 @@ class Session {
 
   // A sentence for the user, if this build of StarPU gave fewer workers than were wanted.
   std::optional<std::string> worker_cap_notice() const;
+
+  // While no task runs. StarPU profiles the tasks only while there is a witness.
+  void add_witness(Witness& witness);
+  void remove_witness(Witness& witness);
+  const std::vector<Witness*>& witnesses() const;
+  WorkerName worker_name(Index worker) const;
+  static double now();  // seconds
 
   // The codelet of that name, with its performance model. It lives as long as the session.
   Codelet& codelet(const std::string& name, Implementations implementations = {});

@@ -31,6 +31,7 @@ struct Submitted {
   TaskGroup* group;
   Codelet* codelet;
   Task task;
+  Index first_worker = 0;  // of a team
 
   // `view` makes one from a matrix's interface and its extent.
   template <class MakeView>
@@ -48,6 +49,7 @@ struct Submitted {
     auto& self = *static_cast<Submitted*>(argument);
     // In a second session under a parallel scheduler, StarPU can run a sequential task on a whole team.
     if (starpu_combined_worker_get_rank() > 0) return;
+    self.first_worker = starpu_worker_get_id();
     self.group->guard([&] {
       const auto views = self.views_of(buffers, [](const starpu_matrix_interface& matrix, Extent extent) {
         return RawView(as_address(matrix.ptr), extent, matrix.ld, matrix.elemsize);
@@ -65,6 +67,7 @@ struct Submitted {
   template <bool OpenCl>
   static void run_on_device(void** buffers, void* argument) noexcept {
     auto& self = *static_cast<Submitted*>(argument);
+    self.first_worker = starpu_worker_get_id();
     self.group->guard([&] {
       const auto views = self.views_of(buffers, [](const starpu_matrix_interface& matrix, Extent extent) {
         return device::View{as_address(OpenCl ? matrix.dev_handle : matrix.ptr),
@@ -77,9 +80,22 @@ struct Submitted {
     });
   }
 
+  void report(const Session& session) const noexcept {
+    starpu_profiling_task_info* profile = starpu_task_get_current()->profiling_info;
+    if (profile == nullptr) return;
+    const TaskRecord record{codelet->name(),
+                            session.worker_name(first_worker),
+                            starpu_timing_timespec_to_us(&profile->start_time) / 1e6,
+                            starpu_timing_timespec_to_us(&profile->end_time) / 1e6,
+                            task.tile,
+                            task.round};
+    for (Witness* witness : session.witnesses()) witness->task_ran(record);
+  }
+
   static void finish(void* argument) noexcept {
     std::unique_ptr<Submitted> self(static_cast<Submitted*>(argument));
     TaskGroup& group = *self->group;
+    if (!group.session_.witnesses().empty()) self->report(group.session_);
     if (self->task.then) group.guard(self->task.then);
     self.reset();
     group.retire();
@@ -145,7 +161,10 @@ void Handle::Unregister::operator()(void* handle) const {
   starpu_data_unregister(static_cast<starpu_data_handle_t>(handle));
 }
 
-TaskGroup::TaskGroup(Session& session) : session_(session), has_cpu_(session.cpu_workers() > 0) {
+TaskGroup::TaskGroup(Session& session)
+    : session_(session),
+      has_cpu_(session.cpu_workers() > 0),
+      conversation_(session.effort().conversations + 1) {
   if (session.owns_starpu()) starpu_resume();
 }
 

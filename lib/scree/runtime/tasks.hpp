@@ -56,6 +56,10 @@ struct Task {
   // is done. The second gets the numbers of the team's workers, when there are several.
   std::function<void(std::span<const device::View>, device::Queue&)> device_body = {};
   std::function<void(std::span<const RawView>, std::span<const Index>)> team_body = {};
+
+  // For the witnesses.
+  Rect tile = {};
+  Index round = -1;
 };
 
 // A handle's cells, on their way to or from another rank. A send and its receipt have one tag.
@@ -63,6 +67,7 @@ struct Transfer {
   const Handle* handle = nullptr;
   Index peer = 0;
   Index tag = 0;
+  Index round = -1;  // for the witnesses
   // Optional. Runs once it is done, on any thread, and perhaps before the call that asked for it returns.
   std::function<void()> then = {};
 };
@@ -97,10 +102,12 @@ class TaskGroup {
   friend struct Posted;
   void admit();
   void retire() noexcept;
+  void report(const Transfer& transfer, bool is_send) const;
   void do_chores(const std::function<void()>& meanwhile);
 
   Session& session_;
   const bool has_cpu_;
+  const Index conversation_;
   std::deque<Task> chores_;
   std::mutex mutex_;
   std::condition_variable drained_;

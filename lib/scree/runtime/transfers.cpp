@@ -8,28 +8,50 @@ namespace scree::runtime {
 struct Posted {
   TaskGroup* group;
   Transfer transfer;
+  bool is_send;
 
   static void finish(void* argument) noexcept {
     std::unique_ptr<Posted> self(static_cast<Posted*>(argument));
     TaskGroup& group = *self->group;
+    if (!self->is_send) group.report(self->transfer, false);
     if (self->transfer.then) group.guard(self->transfer.then);
     self.reset();
     group.retire();
   }
 };
 
+void TaskGroup::report(const Transfer& transfer, bool is_send) const {
+  if (session_.witnesses().empty()) return;
+  // Tags come round again, and so do rounds.
+  std::uint64_t key = 0;
+  for (const Index part : {conversation_, transfer.round, transfer.tag}) {
+    key = (key ^ static_cast<std::uint64_t>(part)) * 0x9E3779B97F4A7C15;
+    key ^= key >> 29;
+  }
+  const RawView cells = transfer.handle->home();
+  const TransferRecord record{is_send,
+                              transfer.peer,
+                              static_cast<Index>(key >> 1),
+                              Session::now(),
+                              cells.row_bytes() * cells.height(),
+                              transfer.round};
+  for (Witness* witness : session_.witnesses()) witness->transferred(record);
+}
+
 void TaskGroup::send(Transfer transfer) {
   const RawView cells = transfer.handle->home();
   ++session_.effort().messages;
   session_.effort().message_bytes += cells.row_bytes() * cells.height();
-  auto* posted = new Posted{this, std::move(transfer)};
+  session_.effort().conversations = conversation_;
+  report(transfer, true);
+  auto* posted = new Posted{this, std::move(transfer), true};
   admit();
   session_.ranks().network()->send(posted->transfer.handle->get(), posted->transfer.peer,
                                    posted->transfer.tag, Posted::finish, posted);
 }
 
 void TaskGroup::receive(Transfer transfer) {
-  auto* posted = new Posted{this, std::move(transfer)};
+  auto* posted = new Posted{this, std::move(transfer), false};
   admit();
   session_.ranks().network()->receive(posted->transfer.handle->get(), posted->transfer.peer,
                                       posted->transfer.tag, Posted::finish, posted);

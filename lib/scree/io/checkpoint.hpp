@@ -1,0 +1,64 @@
+// The checkpoint file: named arrays, the problem that they belong to, and a checksum. docs/checkpoints.md has
+// the format.
+#pragma once
+
+#include <fstream>
+#include <map>
+#include <string>
+
+#include "scree/geometry/rows.hpp"
+#include "scree/io/output_file.hpp"
+
+namespace scree::io {
+
+// An older file stays as it is until `commit`.
+class CheckpointWriter {
+ public:
+  CheckpointWriter(const std::filesystem::path& path, std::string_view problem);
+
+  void add(std::string_view name, const Rows& rows);
+  void commit();
+
+ private:
+  void write(std::span<const std::byte> bytes);
+  void write_number(std::uint64_t number);
+  void write_text(std::string_view text);
+
+  OutputFile file_;
+  std::uint64_t checksum_ = 0;
+};
+
+// Throws InputError, naming the file.
+class CheckpointReader {
+ public:
+  struct Array {
+    Extent extent;
+    Index cell_bytes = 1;
+    Index start = 0;  // in the file
+  };
+
+  // Checking the sum reads the whole file, so of several ranks one is enough.
+  explicit CheckpointReader(const std::filesystem::path& path, bool check_sum = true);
+
+  const std::string& problem() const { return problem_; }
+  const std::map<std::string, Array>& arrays() const { return arrays_; }
+
+  // `to` has the window's size and the array's cells.
+  void read(const Array& array, Rect window, RawView to);
+
+  [[noreturn]] void refuse(std::string_view reason) const;
+
+ private:
+  void take(std::span<std::byte> bytes);
+  Index take_number(Index most);
+  std::string take_text();
+  void check_checksum();
+
+  std::filesystem::path path_;
+  std::ifstream file_;
+  Index file_bytes_ = 0;
+  std::string problem_;
+  std::map<std::string, Array> arrays_;
+};
+
+}  // namespace scree::io
