@@ -17,6 +17,8 @@ include lib/Makefile.inc
 include codelets/Makefile.inc
 include apps/Makefile.inc
 include bench/Makefile.inc
+include examples/Makefile.inc
+include tests/stencil/Makefile.inc
 include tests/Makefile.inc
 
 # One file through clang-tidy: make tidy FILE=lib/scree/io/npy.cpp

@@ -5,6 +5,7 @@ bench_bench_SOURCES = \
   bench/main.cpp \
   bench/percolation.cpp \
   bench/sandpile.cpp \
+  bench/stencil.cpp \
   bench/wave.cpp
 
 .PHONY: bench

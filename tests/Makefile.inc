@@ -35,7 +35,7 @@ tests_scree_tests_SOURCES = \
   tests/support/wave_reference.hpp \
   tests/wave/solve_test.cpp
 TEST_DEFINES = -DBOOST_TEST_DYN_LINK -DSCREE_SOURCE_DIR='"$(abs_top_srcdir)"' \
-  -DSCREE_BUILD_DIR='"$(abs_top_builddir)"'
+  -DSCREE_BUILD_DIR='"$(abs_top_builddir)"' -DSCREE_CXX='"$(CXX)"'
 tests_scree_tests_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_DEFINES)
 tests_scree_tests_LDADD = apps/libapps.a $(LDADD) -lboost_unit_test_framework
 
@@ -43,7 +43,7 @@ tests_scree_tests_LDADD = apps/libapps.a $(LDADD) -lboost_unit_test_framework
 $(tests_scree_tests_OBJECTS) $(apps_libapps_a_OBJECTS): CXXFLAGS += -O1
 
 if HAVE_BOOST_TEST
-check-local: tests/scree_tests$(EXEEXT) $(bin_PROGRAMS) $(CUDA_CHECK)
+check-local: tests/scree_tests$(EXEEXT) $(bin_PROGRAMS) $(CUDA_CHECK) $(EXAMPLES) $(STENCIL_CHECKS)
 	tests/scree_tests$(EXEEXT) --report_level=no --catch_system_errors=no $(TEST_FLAGS)
 else
 check-local:

@@ -1,0 +1,29 @@
+// A user's rule with its types forgotten, which is all that the compiled library sees of it.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "scree/device/queue.hpp"
+
+namespace scree::stencil::detail {
+
+// Computes columns [left, right) of `count` rows, in order. Row i goes to `rows[i]`, and its neighbourhoods
+// lie in the 2 * radius + 1 rows after that. Column 0 is on a cache line's boundary.
+using StepRows = void (*)(const void* rule, std::byte* const* rows, Index count, Index left, Index right);
+
+struct Form {
+  const char* type_name = nullptr;  // as typeid gives it
+  Index radius = 0;
+  Index cell_bytes = 0;
+  std::span<const std::byte> rule;
+  std::span<const std::byte> outside;
+  std::vector<std::byte> value_bits;  // of a cell: all but its padding
+  StepRows step_rows = nullptr;
+  const device::Program* program = nullptr;  // lacks the text or the kernel that the rule gave no form for
+};
+
+// Throws InputError.
+[[noreturn]] void refuse_reading_past_radius();
+
+}  // namespace scree::stencil::detail

@@ -1,0 +1,99 @@
+// A rule's loop over rows, compiled in the user's program once for each instruction set.
+#pragma once
+
+#include <array>
+#include <new>
+
+#include "scree/stencil/form.hpp"
+
+// Fusing a * b + c where the processor can would make the bits depend on it. clang decides that where the rule
+// is written, so this holds for the rest of the file that includes it; GCC decides where the rule is inlined.
+#if defined(__clang__)
+#pragma clang fp contract(off)
+#define SCREE_ROW_LOOP __attribute__((flatten))
+#define SCREE_AVX512 "avx512f,avx512bw,avx512dq,avx512vl"
+#else
+#define SCREE_ROW_LOOP __attribute__((flatten, optimize("O3", "fp-contract=off")))
+#define SCREE_AVX512 "avx512f,avx512bw,avx512dq,avx512vl,prefer-vector-width=512"
+#endif
+
+namespace scree::stencil::detail {
+
+template <class Cell, int kRadius>
+struct Neighbourhood {
+  // With constant offsets the check costs nothing.
+  const Cell& operator()(Index down, Index right) const {
+    if (down < -kRadius || down > kRadius || right < -kRadius || right > kRadius)
+      refuse_reading_past_radius();
+    return rows[kRadius + down][column + right];
+  }
+
+  const Cell* const* rows;
+  Index column;
+};
+
+// The loop must stay a loop until it is vectorised.
+template <Index kCells, class Rule, class Cell>
+[[gnu::always_inline]] inline void step_cells(const Rule& rule, const Cell* const* rows, Cell* __restrict next,
+                                              Index first) {
+#if defined(__clang__)
+#pragma clang loop unroll(disable)
+#elif !defined(__CUDA_ARCH__)
+#pragma GCC ivdep
+#pragma GCC unroll 1
+#endif
+  for (Index i = 0; i < kCells; ++i)
+    new (next + first + i) Cell(rule(Neighbourhood<Cell, Rule::kRadius>{rows, first + i}));
+}
+
+template <class Rule>
+[[gnu::always_inline]] inline void step_rows(const Rule& rule, std::byte* const* rows, Index count,
+                                             Index left, Index right) {
+  using Cell = typename Rule::Cell;
+  constexpr Index kLanes = 64 / alignof(Cell);
+  for (Index row = 0; row < count; ++row) {
+    std::array<const Cell*, 2 * Rule::kRadius + 1> near;
+    for (std::size_t i = 0; i < near.size(); ++i) near[i] = reinterpret_cast<const Cell*>(rows[row + 1 + i]);
+    Cell* next = reinterpret_cast<Cell*>(rows[row]);
+    if (right - left < kLanes) {
+      for (Index column = left; column < right; ++column) step_cells<1>(rule, near.data(), next, column);
+      continue;
+    }
+    // The first and last vectors overlap those between them, so that those are aligned and none is partial.
+    for (Index first = (left + kLanes) & -kLanes; first < right - kLanes; first += kLanes)
+      step_cells<kLanes>(rule, near.data(), next, first);
+    for (const Index first : {left, right - kLanes}) step_cells<kLanes>(rule, near.data(), next, first);
+  }
+}
+
+#define SCREE_STEP_ROWS(name, ...)                                                                    \
+  template <class Rule>                                                                               \
+  SCREE_ROW_LOOP __VA_ARGS__ void name(const void* __restrict rule, std::byte* const* rows, Index count, \
+                                       Index left, Index right) {                                     \
+    step_rows(*static_cast<const Rule*>(rule), rows, count, left, right);                             \
+  }
+
+SCREE_STEP_ROWS(step_rows_anywhere, )
+#ifdef __x86_64__
+SCREE_STEP_ROWS(step_rows_avx2, __attribute__((target("avx2"))))
+SCREE_STEP_ROWS(step_rows_avx512, __attribute__((target(SCREE_AVX512))))
+#endif
+
+#undef SCREE_STEP_ROWS
+#undef SCREE_AVX512
+#undef SCREE_ROW_LOOP
+
+// Those that this processor runs, the fastest last.
+template <class Rule>
+std::vector<StepRows> row_loops() {
+  std::vector<StepRows> loops{step_rows_anywhere<Rule>};
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) loops.push_back(step_rows_avx2<Rule>);
+  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512vl"))
+    loops.push_back(step_rows_avx512<Rule>);
+#endif
+  return loops;
+}
+
+}  // namespace scree::stencil::detail

@@ -1,0 +1,16 @@
+EXTRA_PROGRAMS += tests/stencil/host/host
+tests_stencil_host_host_SOURCES = tests/stencil/host/host.cpp
+STENCIL_CHECKS = tests/stencil/host/host$(EXEEXT)
+
+EXTRA_DIST += tests/stencil/malformed.cc tests/stencil/cuda_check.cu
+CLEANFILES += tests/stencil/cuda_check
+if HAVE_NVCC
+STENCIL_CHECKS += tests/stencil/cuda_check
+# It needs neither StarPU nor the rest of the library.
+STENCIL_CUDA_SOURCES = $(top_srcdir)/tests/stencil/cuda_check.cu $(top_srcdir)/lib/scree/device/cuda.cpp \
+  $(top_srcdir)/lib/scree/stencil/launch.cpp $(top_srcdir)/lib/scree/stencil/opencl_kernel.cpp
+tests/stencil/cuda_check: tests/stencil/cuda_check.cu tests/stencil/rules.hpp tests/stencil/reference.hpp \
+  examples/heat.o lib/scree/device/cuda.o lib/scree/stencil/launch.o
+	$(AM_V_GEN)$(MKDIR_P) tests/stencil && $(NVCC) -std=c++20 $(NVCCFLAGS) -fmad=false -DSCREE_CUDA \
+	  -I$(top_srcdir) -I$(top_srcdir)/lib -o $@ $(STENCIL_CUDA_SOURCES)
+endif

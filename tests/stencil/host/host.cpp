@@ -1,0 +1,102 @@
+// A program with a life of its own, which uses the library twice. Its arguments name what it starts itself:
+// any of starpu, mpi and starpu-mpi.
+#include <starpu.h>
+#ifdef SCREE_MPI
+#include <starpu_mpi.h>
+#endif
+
+#include <cstdio>
+#include <set>
+
+#include "tests/stencil/trials.hpp"
+
+namespace {
+
+void require(bool met, const std::string& what) {
+  if (!met) throw std::runtime_error(what);
+}
+
+void run_own_task() {
+  int runs = 0;
+  starpu_codelet codelet{};
+  codelet.cpu_funcs[0] = [](void** /*buffers*/, void* count) { ++*static_cast<int*>(count); };
+  starpu_task* task = starpu_task_create();
+  task->cl = &codelet;
+  task->cl_arg = &runs;
+  task->synchronous = 1;
+  require(starpu_task_submit(task) == 0 && runs == 1, "The host's task did not run.");
+}
+
+#ifdef SCREE_MPI
+void sum_own_numbers(scree::Index ranks) {
+  int count = 1;
+  MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  require(count == ranks, "The library and the host count different ranks.");
+}
+
+void pass_own_data_round(const scree::runtime::Ranks& ranks) {
+  const auto neighbour = [&](scree::Index by) { return static_cast<int>((ranks.rank() + by) % ranks.count()); };
+  std::array numbers{neighbour(0), -1};
+  std::array<starpu_data_handle_t, 2> handles{};
+  for (const int i : {0, 1}) {
+    starpu_variable_data_register(&handles[i], STARPU_MAIN_RAM, reinterpret_cast<std::uintptr_t>(&numbers[i]),
+                                  sizeof(int));
+  }
+  starpu_mpi_isend_detached(handles[0], neighbour(ranks.count() - 1), 0, MPI_COMM_WORLD, nullptr, nullptr);
+  starpu_mpi_recv(handles[1], neighbour(1), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  starpu_mpi_wait_for_all(MPI_COMM_WORLD);
+  for (starpu_data_handle_t handle : handles) starpu_data_unregister(handle);
+  require(numbers[1] == neighbour(1), "The host's message went astray.");
+}
+#endif
+
+void use_library(const scree::runtime::Ranks& ranks, bool starpu, bool starpu_mpi, std::uint64_t seed) {
+  scree::runtime::Session session({.ranks = ranks, .starpu_mpi_is_running = starpu_mpi});
+  require(session.owns_starpu() != starpu, "The session is wrong about who started StarPU.");
+  const std::string fault = scree::test::first_wrong_stencil<scree::test::Flood>(session, 8, seed);
+  require(fault.empty(), fault);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const std::set<std::string> started(argv + 1, argv + argc);
+  const bool starpu = started.contains("starpu");
+  const bool starpu_mpi = started.contains("starpu-mpi");
+#ifdef SCREE_MPI
+  const bool mpi = started.contains("mpi");
+  int threads = 0;
+  if (mpi) MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &threads);
+#endif
+  if (starpu) require(starpu_init(nullptr) == 0, "StarPU did not start.");
+#ifdef SCREE_MPI
+  if (starpu_mpi) starpu_mpi_init(&argc, &argv, 0);
+#endif
+
+  const auto ranks = scree::runtime::Ranks::launched();
+  const auto do_own_work = [&] {
+    if (starpu) run_own_task();
+#ifdef SCREE_MPI
+    if (mpi) sum_own_numbers(ranks.count());
+    if (starpu_mpi) pass_own_data_round(ranks);
+#endif
+  };
+  do_own_work();
+  for (const std::uint64_t seed : {1, 2}) {
+    use_library(ranks, starpu, starpu_mpi, seed);
+    do_own_work();
+  }
+
+#ifdef SCREE_MPI
+  if (starpu_mpi) starpu_mpi_shutdown();
+#endif
+  if (starpu) starpu_shutdown();
+#ifdef SCREE_MPI
+  if (mpi) MPI_Finalize();
+#endif
+  if (ranks.is_first()) std::printf("right on %d\n", static_cast<int>(ranks.count()));
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "host: %s\n", error.what());
+  return 1;
+}

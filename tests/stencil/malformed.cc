@@ -1,0 +1,40 @@
+// Rules that must not compile. Each should get one error, which says what to write.
+#include <string>
+
+#include "scree/stencil.hpp"
+
+struct NoCell {
+  static constexpr int kRadius = 1;
+  int operator()(auto at) const { return at(0, 0); }
+};
+
+struct OtherCell : NoCell {
+  using Cell = float;
+};
+
+struct NoRadius {
+  using Cell = int;
+  int operator()(auto at) const { return at(0, 0); }
+};
+
+struct NotConst {
+  using Cell = int;
+  static constexpr int kRadius = 1;
+  int operator()(auto at) { return at(0, 0); }
+};
+
+struct NotPlainForOpenCl : NoCell {
+  using Cell = int;
+  static constexpr const char* kOpenCl = "";
+  std::string name;
+};
+
+void misuse(scree::stencil::Field<int>& field) {
+  run(field, NoCell());
+  run(field, OtherCell());
+  run(field, NoRadius());
+  run(field, NotConst());
+  run(field, NotPlainForOpenCl());
+}
+
+static_assert(sizeof(scree::stencil::Field<std::string>) > 0);

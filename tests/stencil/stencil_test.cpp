@@ -1,0 +1,180 @@
+#include <boost/test/unit_test.hpp>
+#include <cmath>
+
+#include "tests/stencil/trials.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/npy.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace scree::test {
+namespace {
+
+using stencil::Field;
+
+template <class Action>
+void check_stencil_refuses(const std::string& naming, const Action& action) {
+  BOOST_CHECK_EXCEPTION(action(), InputError, [&](const InputError& error) {
+    BOOST_TEST_INFO(error.what());
+    return std::string(error.what()).find(naming) != std::string::npos;
+  });
+}
+
+struct CopyFromLeft {
+  using Cell = double;
+  static constexpr int kRadius = 1;
+  Cell operator()(auto at) const { return at(0, -1); }
+};
+
+struct MisdeclaredForOpenCl : Chase {
+  static constexpr const char* kOpenCl =
+      "typedef int Cell; Cell next(Rule rule, Neighbourhood at) { return at(0, 0); }";
+};
+
+struct TwoStencilWorkers {
+  runtime::Session session{{.workers = 2, .devices = runtime::Devices{.cpu = true}}};
+};
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(stencils)
+
+BOOST_FIXTURE_TEST_CASE(random_jobs_match_the_definition, TwoStencilWorkers) {
+  BOOST_TEST(first_wrong_stencil<Drift>(session, 60) == "");
+  BOOST_TEST(first_wrong_stencil<Flood>(session, 100) == "");
+  BOOST_TEST(first_wrong_stencil<Sparks>(session, 100) == "");
+  BOOST_TEST(first_wrong_stencil<Countdown>(session, 20) == "");
+}
+
+BOOST_AUTO_TEST_CASE(schedulers_and_teams_change_nothing) {
+  for (const char* scheduler : {"dmda", "peager"}) {
+    runtime::Session session({.workers = 2, .scheduler = scheduler, .devices = runtime::Devices{.cpu = true}});
+    BOOST_TEST(first_wrong_stencil<Flood>(session, 10, 2) == "", scheduler);
+  }
+}
+
+BOOST_FIXTURE_TEST_CASE(every_instruction_set_gives_the_same_bits, TwoStencilWorkers) {
+  for (const auto loop : stencil::detail::row_loops<Drift>()) {
+    Random random(3);
+    PlainStencil<Drift> plain(random, {75, 9}, {});
+    auto field = field_of(plain);
+    const Drift rule;
+    auto form = stencil::detail::form_of(rule, plain.outside);
+    form.step_rows = loop;
+    stencil::detail::run(session, stencil::detail::FieldAccess::cells_of(field), form, {.steps = 5});
+    plain.run(5);
+    BOOST_TEST(holds_cells(field, plain.cells));
+  }
+}
+
+BOOST_FIXTURE_TEST_CASE(cells_are_compared_by_their_bits, TwoStencilWorkers) {
+  for (const double newcomer : {-0.0, std::nan("")}) {
+    Field<double> field({37, 3});
+    const auto outcome = stencil::run(session, field, CopyFromLeft(), {.outside = newcomer, .tile = {{5, 2}}});
+    BOOST_TEST((outcome.steps == 37 && outcome.at_rest));
+    BOOST_TEST(std::bit_cast<std::uint64_t>(field.get(2, 36)) == std::bit_cast<std::uint64_t>(newcomer));
+  }
+}
+
+BOOST_FIXTURE_TEST_CASE(padding_is_no_change_and_ends_as_zeros, TwoStencilWorkers) {
+  const auto bits = stencil::detail::value_bits<Flood::Cell>();
+  BOOST_TEST(std::count(bits.begin(), bits.end(), std::byte{}) == 3);
+
+  struct Repack : Flood {
+    Cell operator()(stencil::detail::Neighbourhood<Cell, kRadius> at) const { return at(0, 1); }
+  };
+  Field<Flood::Cell> field({20, 1});
+  std::byte* bytes = stencil::detail::FieldAccess::cells_of(field).view().row(0);
+  for (Index cell = 0; cell < 20; ++cell) bytes[8 * cell + 2] = static_cast<std::byte>(cell + 1);
+  BOOST_TEST(stencil::run(session, field, Repack(), {.steps = 3}).steps == 0);
+  BOOST_TEST(all_zero(stencil::detail::FieldAccess::cells_of(field).view()));
+}
+
+BOOST_FIXTURE_TEST_CASE(quiet_tiles_sleep, TwoStencilWorkers) {
+  Field<std::uint8_t> field({200, 200});
+  field.set(0, 199, 90);
+  BOOST_TEST(stencil::run(session, field, Sparks(), {.tile = {{20, 20}}, .depth = 1}).steps == 90);
+  // All 100 tiles once; then the spark's one or two, with their neighbours.
+  BOOST_TEST(session.tasks_run().cpu <= 100 + 90 * 14);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_checkpoint_resumes_with_other_tiles, TwoStencilWorkers) {
+  const Scratch folder;
+  Random random(4);
+  PlainStencil<Flood> plain(random, {70, 60}, {.columns = true});
+  stencil::Options<Flood::Cell> options{.periodic = plain.periodic, .outside = plain.outside};
+  const auto run_with = [&](Field<Flood::Cell>& field, const engine::Checkpoints& checkpoints) {
+    engine::Keeper keeper(checkpoints);
+    options.keeper = &keeper;
+    return stencil::run(session, field, Flood(), options);
+  };
+
+  auto first = field_of(plain);
+  options.steps = 7;
+  options.depth = 2;
+  BOOST_TEST(run_with(first, {.save_to = folder / "saved", .interval_seconds = 0}).steps == 7);
+
+  Field<Flood::Cell> second(plain.extent);
+  options.steps = 6;
+  check_stencil_refuses("past the last step", [&] { run_with(second, {.resume_from = folder / "saved"}); });
+  options.steps = {};
+  options.tile = {16, 9};
+  BOOST_TEST(run_with(second, {.resume_from = folder / "saved"}).steps == plain.run(INT64_MAX));
+  BOOST_TEST(holds_cells(second, plain.cells));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_trace_names_the_rule, TwoStencilWorkers) {
+  const Scratch folder;
+  runtime::Trace trace(session);
+  Field<double> field({8, 8}, 1.0);
+  stencil::run(session, field, Drift(), {.steps = 3});
+  trace.write(folder / "trace");
+  BOOST_TEST(read_file(folder / "trace").find("Drift") != std::string::npos);
+}
+
+BOOST_AUTO_TEST_CASE(fields_go_to_npy_and_back) {
+  const Scratch folder;
+  const Field<int> field({3, 2}, [](Index row, Index column) { return static_cast<int>(10 * row - column); });
+  BOOST_TEST(field.reduce(0, [](int digits, int cell) { return 100 * digits + std::abs(cell); }) == 102100908);
+  field.write_npy(folder / "field.npy");
+  const std::vector<double> numbers{0, -1, -2, 10, 9, 8};
+  BOOST_TEST(doubles_in(read_file(folder / "field.npy")) == numbers);
+  const auto again = Field<double>::read_npy(folder / "field.npy");
+  BOOST_TEST((again.extent() == field.extent() && holds_cells(again, numbers)));
+}
+
+BOOST_FIXTURE_TEST_CASE(bad_input_is_refused, TwoStencilWorkers) {
+  check_stencil_refuses("sides", [] { return Field<int>({0, 4}); });
+  check_stencil_refuses("The field", [] { return Field<int>({1 << 30, 1 << 30}); });
+  Field<Chase::Cell> field({9, 9});
+  check_stencil_refuses("no cell", [&] { field.get(9, 0); });
+  check_stencil_refuses("no cell", [&] { field.set(0, -1, 0); });
+  check_stencil_refuses("Steps", [&] { stencil::run(session, field, Chase(), {.steps = -1}); });
+  check_stencil_refuses("depth", [&] { stencil::run(session, field, Chase(), {.depth = 0}); });
+  check_stencil_refuses("tile", [&] { stencil::run(session, field, Chase(), {.tile = {{4, 0}}}); });
+  field.set(4, 4, 2);
+  check_stencil_refuses("radius", [&] { stencil::run(session, field, Chase()); });
+}
+
+BOOST_AUTO_TEST_CASE(opencl_gives_the_same_bits, *boost::unit_test::precondition(has_opencl)) {
+  runtime::Session session({.devices = kOpenCl});
+  BOOST_TEST(first_wrong_stencil<Drift>(session, 10) == "");
+  BOOST_TEST(first_wrong_stencil<Flood>(session, 20) == "");
+  BOOST_TEST(session.tasks_run().opencl > 0);
+
+  Field<Chase::Cell> chased({9, 9}, 2);
+  check_stencil_refuses("radius", [&] { stencil::run(session, chased, Chase()); });
+  check_stencil_refuses("Cell_has_another_size", [&] { stencil::run(session, chased, MisdeclaredForOpenCl()); });
+  Field<Sparks::Cell> sparks({9, 9});
+  check_stencil_refuses("no OpenCL form", [&] { stencil::run(session, sparks, Sparks()); });
+}
+
+BOOST_AUTO_TEST_CASE(opencl_shares_a_job_with_the_cpu, *boost::unit_test::precondition(has_opencl)) {
+  runtime::Session session({.workers = 1, .scheduler = "eager", .devices = kCpuAndOpenCl});
+  BOOST_TEST(first_wrong_stencil<Sparks>(session, 3) == "");
+  BOOST_TEST(session.tasks_run().opencl == 0);
+  BOOST_TEST(first_wrong_stencil<Flood>(session, 10, 5) == "");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace scree::test
