@@ -15,7 +15,8 @@ struct Life {
 
 int main() try {
   scree::stencil::Field<Life::Cell> world({1024, 1024});
-  for (const auto& [row, column] : {std::pair{0, 1}, {0, 2}, {1, 0}, {1, 1}, {2, 1}}) world.set(row, column, 1);
+  for (const auto& [row, column] : {std::pair{0, 1}, {0, 2}, {1, 0}, {1, 1}, {2, 1}})
+    world.set(row, column, 1);
   scree::stencil::run(world, Life(), {.steps = 1103, .periodic = {.columns = true, .rows = true}});
 
   const int population = world.reduce(0);

@@ -30,12 +30,13 @@ struct Options {
 template <class Cell, class Rule>
 Outcome run(runtime::Session& session, Field<Cell>& field, const Rule& rule,
             const Options<Cell>& options = {}) {
+  const detail::Request request{options.steps, options.periodic, options.tile, options.depth, options.keeper};
+  Outcome outcome;
   if constexpr (detail::is_rule_for<Rule, Cell>()) {
-    return detail::run(session, detail::FieldAccess::cells_of(field), detail::form_of(rule, options.outside),
-                       {options.steps, options.periodic, options.tile, options.depth, options.keeper});
-  } else {
-    return {};
+    const detail::Form form = detail::form_of(rule, options.outside);
+    outcome = detail::run(session, detail::FieldAccess::cells_of(field), form, request);
   }
+  return outcome;
 }
 
 // The same in a session of its own, on all cores and GPUs of the field's ranks.

@@ -1,4 +1,5 @@
-// The library as other programs see it: the examples, a host that starts StarPU or MPI itself, and the compiler.
+// The library as other programs see it: the examples, a host that starts StarPU or MPI itself, and the
+// compiler.
 #include <cmath>
 #include <numbers>
 
@@ -11,9 +12,11 @@ namespace scree::test {
 namespace {
 
 struct BuiltPrograms : Shell {
-  std::string output_of(const std::string& program, const std::string& arguments = "", Index ranks = 1) const {
-    const Finished finished = run("STARPU_NCPU=1 STARPU_NOPENCL=0 STARPU_NCUDA=0 " + (ranks > 1 ? mpirun(ranks) : "") +
-                                  "'" SCREE_BUILD_DIR "/" + program + "' " + arguments);
+  std::string output_of(const std::string& program, const std::string& arguments = "",
+                        Index ranks = 1) const {
+    const Finished finished =
+        run("STARPU_NCPU=1 STARPU_NOPENCL=0 STARPU_NCUDA=0 STARPU_WORKERS_NOBIND=1 STARPU_MPI_NOBIND=1 " +
+            (ranks > 1 ? mpirun(ranks) : "") + "'" SCREE_BUILD_DIR "/" + program + "' " + arguments);
     BOOST_TEST(finished.status == 0, program << ' ' << arguments << ": " << finished.err);
     return finished.out;
   }
@@ -22,11 +25,13 @@ struct BuiltPrograms : Shell {
     BOOST_TEST(output_of("examples/life", "", ranks) == "population 116\n");
     const Answer& answer = kAnswers[3];
     BOOST_TEST((answer.start == std::string("4partout") && answer.cells() == Extent{254, 254}));
-    BOOST_TEST(output_of("examples/sandpile", "", ranks) == std::to_string(answer.grains) + " grains are left\n");
+    BOOST_TEST(output_of("examples/sandpile", "", ranks) ==
+               std::to_string(answer.grains) + " grains are left\n");
   }
 
   void check_host(const std::string& started, Index ranks) const {
-    BOOST_TEST(output_of("tests/stencil/host/host", started, ranks) == "right on " + std::to_string(ranks) + "\n");
+    BOOST_TEST(output_of("tests/stencil/host/host", started, ranks) ==
+               "right on " + std::to_string(ranks) + "\n");
   }
 };
 
@@ -37,7 +42,8 @@ struct PlateAxis {
     for (Index mode = 1; mode <= length; ++mode) {
       const auto sum = [&](Index from, Index to) {
         double total = 0;
-        for (Index cell = from; cell < to; ++cell) total += std::sin(unit * static_cast<double>(mode * (cell + 1)));
+        for (Index cell = from; cell < to; ++cell)
+          total += std::sin(unit * static_cast<double>(mode * (cell + 1)));
         return total;
       };
       const double share = 2 * sum(first, end) / static_cast<double>(length + 1);
@@ -68,7 +74,8 @@ BOOST_AUTO_TEST_CASE(heat_matches_its_sine_series) {
       mean += left * row.mean * column.mean;
     }
   }
-  BOOST_TEST(output_of("examples/heat") == "middle " + std::to_string(middle) + ", mean " + std::to_string(mean) + "\n");
+  BOOST_TEST(output_of("examples/heat") ==
+             "middle " + std::to_string(middle) + ", mean " + std::to_string(mean) + "\n");
   BOOST_TEST(std::abs(doubles_in(read_file(folder / "heat.npy")).at(40 * 400 + 200) - middle) < 1e-9);
 }
 
@@ -93,12 +100,12 @@ BOOST_AUTO_TEST_CASE(a_host_may_start_mpi_too, *boost::unit_test::precondition(h
 }
 
 BOOST_AUTO_TEST_CASE(each_malformed_rule_gets_one_error_that_says_what_to_write) {
-  const std::string errors = run("LC_ALL=C " SCREE_CXX " -fsyntax-only -I'" SCREE_SOURCE_DIR "/lib' '" SCREE_SOURCE_DIR
-                                 "/tests/stencil/malformed.cc' 2>&1 | grep error:")
+  const std::string errors = run("LC_ALL=C " SCREE_CXX " -fsyntax-only -I'" SCREE_SOURCE_DIR
+                                 "/lib' '" SCREE_SOURCE_DIR "/tests/stencil/malformed.cc' 2>&1 | grep error:")
                                  .out;
-  const std::vector<std::string> advice{"using Cell = double;",    "not of the rule's type Cell",
-                                        "int kRadius = 1;",        "Cell operator()(auto at) const",
-                                        "A rule for a GPU",        "Cell must be trivially copyable"};
+  const std::vector<std::string> advice{"using Cell = double;", "not of the rule's type Cell",
+                                        "int kRadius = 1;",     "Cell operator()(auto at) const",
+                                        "A rule for a GPU",     "Cell must be trivially copyable"};
   BOOST_TEST_INFO_SCOPE(errors);
   BOOST_TEST(std::count(errors.begin(), errors.end(), '\n') == std::ssize(advice));
   for (const std::string& words : advice) BOOST_TEST(errors.find(words) != std::string::npos, words);

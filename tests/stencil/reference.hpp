@@ -2,13 +2,19 @@
 #pragma once
 
 #include "scree/geometry/tiling.hpp"
-#include "tests/support/random.hpp"
+#include "tests/stencil/rules.hpp"
 
 namespace scree::test {
 
 template <class Rule>
 struct PlainStencil {
   using Cell = typename Rule::Cell;
+
+  struct Near {
+    SCREE_HOST_DEVICE Cell operator()(Index down, Index right) const { return centre[down * pitch + right]; }
+    const Cell* centre;
+    Index pitch;
+  };
 
   PlainStencil(Random& random, Extent size, Periodic wraps)
       : extent(size), periodic(wraps), outside(Rule::any_cell(random)) {
@@ -24,10 +30,16 @@ struct PlainStencil {
   // Returns how many steps changed a cell.
   Index run(Index limit) {
     for (Index steps = 0; steps < limit; ++steps) {
+      const Rect frame = Rect::of(extent).grown(Rule::kRadius);
+      std::vector<Cell> framed;
+      for (Index row = frame.top; row < frame.bottom; ++row) {
+        for (Index column = frame.left; column < frame.right; ++column) framed.push_back(at(row, column));
+      }
       std::vector<Cell> next;
       for (Index row = 0; row < extent.height; ++row) {
         for (Index column = 0; column < extent.width; ++column)
-          next.push_back(Rule()([&](Index down, Index right) { return at(row + down, column + right); }));
+          next.push_back(
+              Rule()(Near{&framed[(row - frame.top) * frame.width() + column - frame.left], frame.width()}));
       }
       if (next == cells) return steps;
       cells = next;

@@ -6,7 +6,8 @@
 
 namespace scree::test {
 
-// Lopsided, so that a mirrored neighbourhood shows; and full of products that a fused multiply-add would change.
+// Lopsided, so that a mirrored neighbourhood shows; and full of products that a fused multiply-add would
+// change.
 struct Drift {
   using Cell = double;
   static constexpr int kRadius = 1;

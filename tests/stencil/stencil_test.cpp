@@ -47,7 +47,8 @@ BOOST_FIXTURE_TEST_CASE(random_jobs_match_the_definition, TwoStencilWorkers) {
 
 BOOST_AUTO_TEST_CASE(schedulers_and_teams_change_nothing) {
   for (const char* scheduler : {"dmda", "peager"}) {
-    runtime::Session session({.workers = 2, .scheduler = scheduler, .devices = runtime::Devices{.cpu = true}});
+    runtime::Session session(
+        {.workers = 2, .scheduler = scheduler, .devices = runtime::Devices{.cpu = true}});
     BOOST_TEST(first_wrong_stencil<Flood>(session, 10, 2) == "", scheduler);
   }
 }
@@ -69,7 +70,8 @@ BOOST_FIXTURE_TEST_CASE(every_instruction_set_gives_the_same_bits, TwoStencilWor
 BOOST_FIXTURE_TEST_CASE(cells_are_compared_by_their_bits, TwoStencilWorkers) {
   for (const double newcomer : {-0.0, std::nan("")}) {
     Field<double> field({37, 3});
-    const auto outcome = stencil::run(session, field, CopyFromLeft(), {.outside = newcomer, .tile = {{5, 2}}});
+    const auto outcome =
+        stencil::run(session, field, CopyFromLeft(), {.outside = newcomer, .tile = {{5, 2}}});
     BOOST_TEST((outcome.steps == 37 && outcome.at_rest));
     BOOST_TEST(std::bit_cast<std::uint64_t>(field.get(2, 36)) == std::bit_cast<std::uint64_t>(newcomer));
   }
@@ -134,7 +136,8 @@ BOOST_FIXTURE_TEST_CASE(a_trace_names_the_rule, TwoStencilWorkers) {
 BOOST_AUTO_TEST_CASE(fields_go_to_npy_and_back) {
   const Scratch folder;
   const Field<int> field({3, 2}, [](Index row, Index column) { return static_cast<int>(10 * row - column); });
-  BOOST_TEST(field.reduce(0, [](int digits, int cell) { return 100 * digits + std::abs(cell); }) == 102100908);
+  BOOST_TEST(field.reduce(0, [](int digits, int cell) { return 100 * digits + std::abs(cell); }) ==
+             102100908);
   field.write_npy(folder / "field.npy");
   const std::vector<double> numbers{0, -1, -2, 10, 9, 8};
   BOOST_TEST(doubles_in(read_file(folder / "field.npy")) == numbers);
@@ -163,7 +166,8 @@ BOOST_AUTO_TEST_CASE(opencl_gives_the_same_bits, *boost::unit_test::precondition
 
   Field<Chase::Cell> chased({9, 9}, 2);
   check_stencil_refuses("radius", [&] { stencil::run(session, chased, Chase()); });
-  check_stencil_refuses("Cell_has_another_size", [&] { stencil::run(session, chased, MisdeclaredForOpenCl()); });
+  check_stencil_refuses("Cell_has_another_size",
+                        [&] { stencil::run(session, chased, MisdeclaredForOpenCl()); });
   Field<Sparks::Cell> sparks({9, 9});
   check_stencil_refuses("no OpenCL form", [&] { stencil::run(session, sparks, Sparks()); });
 }

@@ -166,6 +166,12 @@ class MpiNetwork : public Network {
 Network* join_network() {
   // MPI starts once in a process, so this outlives every session.
   static std::optional<MpiNetwork> network;
+  int finalised = 0;
+  MPI_Finalized(&finalised);
+  if (finalised != 0) {
+    if (!launched_with_others()) return nullptr;
+    throw InputError("The program has finalised MPI, so its ranks can no longer share a job.");
+  }
   if (!network) {
     int running = 0;
     MPI_Initialized(&running);

@@ -35,8 +35,8 @@ Cells Cells::read_npy(const std::filesystem::path& path, Index cell_bytes, const
 
 std::byte* Cells::place_of(Index row, Index column) const {
   if (!view().bounds().contains(row, column)) {
-    throw InputError(fmt::format("There is no cell at row {}, column {}, in a field {} wide and {} high.", row,
-                                 column, view().width(), view().height()));
+    throw InputError(fmt::format("There is no cell at row {}, column {}, in a field {} wide and {} high.",
+                                 row, column, view().width(), view().height()));
   }
   return view().row(row) + column * grid_.cell_bytes();
 }

@@ -1,15 +1,10 @@
 // A rule's CUDA kernel, in a program that nvcc compiles.
 #pragma once
 
+#include <new>
+
 #include "scree/device/queue.hpp"
 #include "scree/stencil/parameters.hpp"
-
-// Marks a rule's operator(), and the functions that it calls.
-#ifdef __CUDACC__
-#define SCREE_HOST_DEVICE __host__ __device__
-#else
-#define SCREE_HOST_DEVICE
-#endif
 
 namespace scree::stencil::detail {
 
@@ -24,7 +19,8 @@ struct DeviceNeighbourhood {
       report->read_past_radius = 1;
       return *centre;
     }
-    const bool within = row + down >= 0 && row + down < height && column + right >= 0 && column + right < width;
+    const bool within =
+        row + down >= 0 && row + down < height && column + right >= 0 && column + right < width;
     return *(within ? centre + down * width + right : outside);
   }
 

@@ -1,4 +1,5 @@
-// A grid of a user's cells. Under MPI each rank holds a band of its rows, and every rank makes the same calls.
+// A grid of a user's cells. Under MPI each rank holds a band of its rows, and every rank makes the same
+// calls.
 #pragma once
 
 #include <array>
@@ -20,8 +21,8 @@ class Field {
                 "Cells travel as bytes, so Cell must be trivially copyable, and aligned to at most 64.");
 
  public:
-  // Both throw InputError for a bad size, or too little memory. `cell_at(row, column)` is called only for this
-  // rank's rows.
+  // Both throw InputError for a bad size, or too little memory. `cell_at(row, column)` is called only for
+  // this rank's rows.
   template <std::invocable<Index, Index> CellAt>
   Field(Extent extent, const CellAt& cell_at, const runtime::Ranks& ranks = runtime::Ranks::launched())
       : cells_(extent, sizeof(Cell), ranks) {
@@ -63,13 +64,15 @@ class Field {
     cells_.set(row, column, std::as_bytes(std::span(&cell, 1)));
   }
 
-  // `value = join(value, cell)` for each cell in reading order, whatever the ranks. Every rank gets the result.
+  // `value = join(value, cell)` for each cell in reading order, whatever the ranks. Every rank gets the
+  // result.
   template <class Value, class Join = std::plus<>>
   Value reduce(Value value, const Join& join = {}) const {
     static_assert(std::is_trivially_copyable_v<Value>, "The value travels between ranks as bytes.");
-    cells_.relay_rows(std::as_writable_bytes(std::span(&value, 1)), [&](Index /*row*/, const std::byte* cells) {
-      for (const Cell& cell : as_row(cells)) value = join(value, cell);
-    });
+    cells_.relay_rows(std::as_writable_bytes(std::span(&value, 1)),
+                      [&](Index /*row*/, const std::byte* cells) {
+                        for (const Cell& cell : as_row(cells)) value = join(value, cell);
+                      });
     return value;
   }
 

@@ -14,11 +14,14 @@ namespace scree::stencil::detail {
 inline constexpr int kLargestRadius = 64;
 
 template <class Rule>
-concept NamesCell = requires { typename Rule::Cell; };
+concept NamesCell = requires {
+  typename Rule::Cell;
+};
 
 template <class Rule>
-concept HasRadius = std::integral<decltype(Rule::kRadius)> &&
-    requires { requires(Rule::kRadius >= 0 && Rule::kRadius <= kLargestRadius); };
+concept HasRadius = std::integral<decltype(Rule::kRadius)> && requires {
+  requires(Rule::kRadius >= 0 && Rule::kRadius <= kLargestRadius);
+};
 
 template <class Rule, class Cell>
 concept GivesCell = requires(const Rule& rule, Neighbourhood<Cell, Rule::kRadius> at) {
@@ -26,7 +29,9 @@ concept GivesCell = requires(const Rule& rule, Neighbourhood<Cell, Rule::kRadius
 };
 
 template <class Rule>
-concept NamesOpenCl = requires { Rule::kOpenCl; };
+concept NamesOpenCl = requires {
+  Rule::kOpenCl;
+};
 
 // Only the first fault is reported, and nothing more is compiled.
 template <class Rule, class Cell>
@@ -37,7 +42,8 @@ constexpr bool is_rule_for() {
   } else if constexpr (!std::same_as<typename Rule::Cell, Cell>) {
     static_assert(kNever, "The field's cells are not of the rule's type Cell.");
   } else if constexpr (!HasRadius<Rule>) {
-    static_assert(kNever, "A rule must give its radius, from 0 to 64, as in: static constexpr int kRadius = 1;");
+    static_assert(kNever,
+                  "A rule must give its radius, from 0 to 64, as in: static constexpr int kRadius = 1;");
   } else if constexpr (!GivesCell<Rule, Cell>) {
     static_assert(kNever, "A rule must give a cell's next value, as in: Cell operator()(auto at) const");
   } else if constexpr ((NamesOpenCl<Rule> || kHasCudaKernels) && !std::is_trivially_copyable_v<Rule>) {

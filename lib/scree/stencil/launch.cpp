@@ -36,7 +36,9 @@ void send_constants(device::Queue& queue, const Form& form, const StepParameters
 
 }  // namespace
 
-void refuse_reading_past_radius() { throw InputError("The rule read a cell beyond its radius; raise kRadius."); }
+void refuse_reading_past_radius() {
+  throw InputError("The rule read a cell beyond its radius; raise kRadius.");
+}
 
 Index device_workspace_bytes(const Form& form, Extent padded) {
   return lay_out_workspace(form, padded).report + Index{sizeof(StepReport)};

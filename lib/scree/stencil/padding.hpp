@@ -1,5 +1,5 @@
-// Cells are compared by their bits, so that a NaN can rest and -0.0 is not 0.0. Padding must stay out of that:
-// a copy may leave anything there.
+// Cells are compared by their bits, so that a NaN can rest and -0.0 is not 0.0. Padding must stay out of
+// that: a copy may leave anything there.
 #pragma once
 
 #include <bit>
@@ -38,7 +38,8 @@ std::vector<std::byte> value_bits() {
     std::memcpy(bits.data(), cell.bytes, sizeof(Cell));
 #else
     // A cell with a union, a pointer or a bit-field is never a constant, and then every byte counts.
-    if constexpr (HoldsValueAt<Cell, 0>) bits = constant_bytes<Cell>(std::make_index_sequence<sizeof(Cell)>());
+    if constexpr (HoldsValueAt<Cell, 0>)
+      bits = constant_bytes<Cell>(std::make_index_sequence<sizeof(Cell)>());
 #endif
   }
   return bits;

@@ -21,7 +21,8 @@ Extent usual_tile(const runtime::Session& session, Extent grid, const Form& form
               divide_up(grid.height, std::max(kUsualHeight, 4 * shortest))};
   }
 
-  const Index shares = std::min(session.shares(), divide_up(grid.cells() * form.cell_bytes, kFewestTileBytes));
+  const Index shares =
+      std::min(session.shares(), divide_up(grid.cells() * form.cell_bytes, kFewestTileBytes));
   const Index most_rows = std::max(counts.height, grid.height / shortest);
   // A few tiles must share out evenly; many do anyway.
   while (counts.cells() % shares != 0 && counts.cells() < 4 * shares && counts.height < most_rows)
@@ -44,7 +45,8 @@ Index usual_depth(const runtime::Session& session, const Tiling& tiling, const F
 
 }  // namespace
 
-engine::Plan make_plan(const runtime::Session& session, Extent grid, const Form& form, const Request& request) {
+engine::Plan make_plan(const runtime::Session& session, Extent grid, const Form& form,
+                       const Request& request) {
   const Extent asked = request.tile.value_or(usual_tile(session, grid, form));
   const Tiling tiling(grid, {std::max(asked.width, form.radius), std::max(asked.height, form.radius)},
                       request.periodic);

@@ -6,8 +6,16 @@
 
 #include "scree/stencil/form.hpp"
 
-// Fusing a * b + c where the processor can would make the bits depend on it. clang decides that where the rule
-// is written, so this holds for the rest of the file that includes it; GCC decides where the rule is inlined.
+// Marks a rule's operator(), and the functions that it calls.
+#ifdef __CUDACC__
+#define SCREE_HOST_DEVICE __host__ __device__
+#else
+#define SCREE_HOST_DEVICE
+#endif
+
+// Fusing a * b + c where the processor can would make the bits depend on it. clang decides that where the
+// rule is written, so this holds for the rest of the file that includes it; GCC decides where the rule is
+// inlined.
 #if defined(__clang__)
 #pragma clang fp contract(off)
 #define SCREE_ROW_LOOP __attribute__((flatten))
@@ -22,9 +30,11 @@ namespace scree::stencil::detail {
 template <class Cell, int kRadius>
 struct Neighbourhood {
   // With constant offsets the check costs nothing.
-  const Cell& operator()(Index down, Index right) const {
+  SCREE_HOST_DEVICE const Cell& operator()(Index down, Index right) const {
+#ifndef __CUDA_ARCH__
     if (down < -kRadius || down > kRadius || right < -kRadius || right > kRadius)
       refuse_reading_past_radius();
+#endif
     return rows[kRadius + down][column + right];
   }
 
@@ -32,17 +42,21 @@ struct Neighbourhood {
   Index column;
 };
 
+#ifdef __CUDACC__
+#pragma nv_diag_suppress 1675  // nvcc hands GCC's pragmas on, but warns that it doesn't know them
+#endif
+
 // The loop must stay a loop until it is vectorised.
-template <Index kCells, class Rule, class Cell>
-[[gnu::always_inline]] inline void step_cells(const Rule& rule, const Cell* const* rows, Cell* __restrict next,
-                                              Index first) {
+template <class Rule, class Cell>
+[[gnu::always_inline]] inline void step_cells(const Rule& rule, const Cell* const* rows,
+                                              Cell* __restrict next, Index first, Index count) {
 #if defined(__clang__)
 #pragma clang loop unroll(disable)
 #elif !defined(__CUDA_ARCH__)
 #pragma GCC ivdep
 #pragma GCC unroll 1
 #endif
-  for (Index i = 0; i < kCells; ++i)
+  for (Index i = 0; i < count; ++i)
     new (next + first + i) Cell(rule(Neighbourhood<Cell, Rule::kRadius>{rows, first + i}));
 }
 
@@ -55,22 +69,23 @@ template <class Rule>
     std::array<const Cell*, 2 * Rule::kRadius + 1> near;
     for (std::size_t i = 0; i < near.size(); ++i) near[i] = reinterpret_cast<const Cell*>(rows[row + 1 + i]);
     Cell* next = reinterpret_cast<Cell*>(rows[row]);
-    if (right - left < kLanes) {
-      for (Index column = left; column < right; ++column) step_cells<1>(rule, near.data(), next, column);
+    // A vector of structs may read past its last cell, so the compiler needs to end the row in its own way.
+    if (sizeof(Cell) > alignof(Cell) || right - left < kLanes) {
+      step_cells(rule, near.data(), next, left, right - left);
       continue;
     }
     // The first and last vectors overlap those between them, so that those are aligned and none is partial.
     for (Index first = (left + kLanes) & -kLanes; first < right - kLanes; first += kLanes)
-      step_cells<kLanes>(rule, near.data(), next, first);
-    for (const Index first : {left, right - kLanes}) step_cells<kLanes>(rule, near.data(), next, first);
+      step_cells(rule, near.data(), next, first, kLanes);
+    for (const Index first : {left, right - kLanes}) step_cells(rule, near.data(), next, first, kLanes);
   }
 }
 
-#define SCREE_STEP_ROWS(name, ...)                                                                    \
-  template <class Rule>                                                                               \
+#define SCREE_STEP_ROWS(name, ...)                                                                       \
+  template <class Rule>                                                                                  \
   SCREE_ROW_LOOP __VA_ARGS__ void name(const void* __restrict rule, std::byte* const* rows, Index count, \
-                                       Index left, Index right) {                                     \
-    step_rows(*static_cast<const Rule*>(rule), rows, count, left, right);                             \
+                                       Index left, Index right) {                                        \
+    step_rows(*static_cast<const Rule*>(rule), rows, count, left, right);                                \
   }
 
 SCREE_STEP_ROWS(step_rows_anywhere, )

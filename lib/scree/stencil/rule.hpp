@@ -27,7 +27,9 @@ class StencilRule : public engine::Rule {
   engine::TileReport advance_streaming(const engine::TileStep& step, RawView body,
                                        std::span<const engine::Patch> halo, std::byte* workspace) override;
 
-  const device::Program* device_program() const override { return on_accelerators_ ? form_.program : nullptr; }
+  const device::Program* device_program() const override {
+    return on_accelerators_ ? form_.program : nullptr;
+  }
   Index device_workspace_bytes(Extent padded, Index cell_bytes) const override;
   engine::DeviceWork enqueue(const engine::TileStep& step, Index cell_bytes, device::Queue& queue) override;
 

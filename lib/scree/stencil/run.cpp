@@ -15,7 +15,8 @@ void check_request(const runtime::Session& session, const Cells& cells, const Fo
       (request.tile && Rect::of(*request.tile).empty()))
     throw InputError("Steps count from 0; a depth and a tile's sides from 1.");
   const Index ranks = cells.ranks().count();
-  if (session.ranks().count() != ranks || (request.keeper != nullptr && request.keeper->ranks().count() != ranks))
+  if (session.ranks().count() != ranks ||
+      (request.keeper != nullptr && request.keeper->ranks().count() != ranks))
     throw InputError("The session and the keeper must be made with the field's ranks.");
   if (session.cpu_workers() == 0 && !suits_accelerators(form, session.devices())) {
     throw InputError(session.devices().opencl && form.program->opencl_source == nullptr

@@ -1,5 +1,6 @@
 // A program with a life of its own, which uses the library twice. Its arguments name what it starts itself:
 // any of starpu, mpi and starpu-mpi.
+#include <sched.h>
 #include <starpu.h>
 #ifdef SCREE_MPI
 #include <starpu_mpi.h>
@@ -14,6 +15,12 @@ namespace {
 
 void require(bool met, const std::string& what) {
   if (!met) throw std::runtime_error(what);
+}
+
+void start_starpu() {
+  require(starpu_init(nullptr) == 0, "StarPU did not start.");
+  // The tests start more threads than there may be cores.
+  starpu_idle_hook_register([](void* /*unused*/) -> unsigned { return sched_yield() == 0 ? 1 : 0; }, nullptr);
 }
 
 void run_own_task() {
@@ -34,8 +41,17 @@ void sum_own_numbers(scree::Index ranks) {
   require(count == ranks, "The library and the host count different ranks.");
 }
 
+bool ranks_are_refused() try {
+  scree::runtime::Ranks::launched();
+  return false;
+} catch (const scree::InputError&) {
+  return true;
+}
+
 void pass_own_data_round(const scree::runtime::Ranks& ranks) {
-  const auto neighbour = [&](scree::Index by) { return static_cast<int>((ranks.rank() + by) % ranks.count()); };
+  const auto neighbour = [&](scree::Index by) {
+    return static_cast<int>((ranks.rank() + by) % ranks.count());
+  };
   std::array numbers{neighbour(0), -1};
   std::array<starpu_data_handle_t, 2> handles{};
   for (const int i : {0, 1}) {
@@ -68,7 +84,7 @@ int main(int argc, char** argv) try {
   int threads = 0;
   if (mpi) MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &threads);
 #endif
-  if (starpu) require(starpu_init(nullptr) == 0, "StarPU did not start.");
+  if (starpu) start_starpu();
 #ifdef SCREE_MPI
   if (starpu_mpi) starpu_mpi_init(&argc, &argv, 0);
 #endif
@@ -92,7 +108,10 @@ int main(int argc, char** argv) try {
 #endif
   if (starpu) starpu_shutdown();
 #ifdef SCREE_MPI
-  if (mpi) MPI_Finalize();
+  if (mpi) {
+    MPI_Finalize();
+    require(ranks_are_refused(), "The library went on after MPI had ended.");
+  }
 #endif
   if (ranks.is_first()) std::printf("right on %d\n", static_cast<int>(ranks.count()));
   return 0;
