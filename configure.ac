@@ -33,6 +33,7 @@ SCREE_HEADER([Random123/philox.h], [librandom123-dev])
 SCREE_WITH_MPI
 SCREE_WITH_OPENCL
 SCREE_WITH_CUDA
+SCREE_WITH_SDL
 AC_OPENMP
 SCREE_BOOST_TEST
 
@@ -56,6 +57,7 @@ $PACKAGE_STRING
   OpenCL        $scree_opencl
   CUDA          $scree_cuda
   OpenMP        ${OPENMP_CXXFLAGS:-no}
+  Window        $scree_sdl
   hwloc         $HWLOC_VERSION
   Highway       $HWY_VERSION
   Tests         $scree_tests

@@ -1,15 +1,29 @@
 noinst_LIBRARIES += apps/libapps.a
 apps_libapps_a_SOURCES = \
+  apps/common/app_run.cpp \
+  apps/common/app_run.hpp \
   apps/common/command_line.cpp \
   apps/common/command_line.hpp \
+  apps/common/digest.cpp \
+  apps/common/digest.hpp \
+  apps/common/frames.cpp \
+  apps/common/frames.hpp \
   apps/common/json_report.cpp \
   apps/common/json_report.hpp \
   apps/common/numbers.cpp \
   apps/common/numbers.hpp \
+  apps/common/overlay.cpp \
+  apps/common/overlay.hpp \
   apps/common/progress_bar.cpp \
   apps/common/progress_bar.hpp \
+  apps/common/screen.cpp \
+  apps/common/screen.hpp \
   apps/common/shared_flags.cpp \
   apps/common/shared_flags.hpp \
+  apps/common/signals.cpp \
+  apps/common/signals.hpp \
+  apps/common/window.cpp \
+  apps/common/window.hpp \
   apps/percolate/app.cpp \
   apps/percolate/app.hpp \
   apps/percolate/report.cpp \

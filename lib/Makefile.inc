@@ -65,6 +65,8 @@ lib_libscree_a_SOURCES = \
   lib/scree/engine/fit.hpp \
   lib/scree/engine/keeper.cpp \
   lib/scree/engine/keeper.hpp \
+  lib/scree/engine/loops.cpp \
+  lib/scree/engine/loops.hpp \
   lib/scree/engine/rounds.cpp \
   lib/scree/engine/rounds.hpp \
   lib/scree/engine/rule.hpp \
@@ -114,6 +116,8 @@ lib_libscree_a_SOURCES = \
   lib/scree/io/wav.hpp \
   lib/scree/percolation/critical.cpp \
   lib/scree/percolation/critical.hpp \
+  lib/scree/percolation/journal.cpp \
+  lib/scree/percolation/journal.hpp \
   lib/scree/percolation/lattice.cpp \
   lib/scree/percolation/lattice.hpp \
   lib/scree/percolation/model.cpp \
@@ -195,6 +199,10 @@ lib_libscree_a_SOURCES = \
   lib/scree/sandpile/starts.hpp \
   lib/scree/sandpile/topple.cpp \
   lib/scree/sandpile/topple.hpp \
+  lib/scree/sandpile/toppling.cpp \
+  lib/scree/sandpile/toppling.hpp \
+  lib/scree/sandpile/variants.cpp \
+  lib/scree/sandpile/variants.hpp \
   lib/scree/sandpile/verify.cpp \
   lib/scree/sandpile/verify.hpp \
   lib/scree/wave/medium.cpp \

@@ -29,6 +29,7 @@ tests_scree_tests_SOURCES = \
   tests/support/piles.hpp \
   tests/support/png.hpp \
   tests/support/random.hpp \
+  tests/support/ranks.hpp \
   tests/support/reference.hpp \
   tests/support/scratch.hpp \
   tests/support/targets.hpp \

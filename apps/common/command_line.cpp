@@ -5,9 +5,9 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <csignal>
 
 #include "apps/common/numbers.hpp"
+#include "apps/common/signals.hpp"
 #include "codelets/instruction_set.hpp"
 #include "scree/geometry/error.hpp"
 #include "scree/runtime/session.hpp"
@@ -98,7 +98,9 @@ bool CommandLine::parse(std::vector<std::string> arguments) {
   } else if (wants_devices_) {
     fmt::print("{}", runtime::describe_devices());
   }
-  return !wants_help_ && !wants_version_ && !wants_devices_;
+  if (wants_help_ || wants_version_ || wants_devices_) return false;
+  for (const auto& check : checks_) check();
+  return true;
 }
 
 std::string CommandLine::help() const {
@@ -116,8 +118,7 @@ void refuse_if(bool clash, const char* sentence) {
 }
 
 int exit_status_of(const std::string& name, const std::function<void()>& app) {
-  // A file-size limit should fail a write, not end the process without a word.
-  std::signal(SIGXFSZ, SIG_IGN);
+  end_on_signals();
   runtime::Ranks ranks;
   const auto fail = [&](int status, const char* sentence) {
     const bool alone = ranks.several() && !ranks.network()->all_have_failed();
@@ -132,6 +133,8 @@ int exit_status_of(const std::string& name, const std::function<void()>& app) {
       throw std::runtime_error("Can't open /dev/null.");
     app();
     return std::fflush(stdout) == 0 ? 0 : fail(1, "Can't write to standard output.");
+  } catch (const engine::Stopped& stop) {
+    return fail(128 + stop.signal, stop.what());
   } catch (const InputError& error) {
     return fail(2, error.what());
   } catch (const std::bad_alloc&) {

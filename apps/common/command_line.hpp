@@ -35,6 +35,9 @@ class CommandLine {
   void add(const Flag& flag, std::optional<Index>& count, Index least);
   void add(const Flag& flag, std::optional<double>& number);
 
+  // Runs once all flags are read.
+  void then(std::function<void()> check) { checks_.push_back(std::move(check)); }
+
   // Returns false if it has printed the help, the version or the devices instead. Throws InputError.
   bool parse(std::vector<std::string> arguments);
 
@@ -44,6 +47,7 @@ class CommandLine {
   std::unique_ptr<CLI::App> parser_;
   std::string examples_;
   std::vector<Flag> flags_;
+  std::vector<std::function<void()>> checks_;
   bool wants_help_ = false;
   bool wants_version_ = false;
   bool wants_devices_ = false;

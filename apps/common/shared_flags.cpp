@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "apps/common/numbers.hpp"
 #include "scree/geometry/error.hpp"
 #include "scree/io/output_file.hpp"
+#include "scree/io/timing_csv.hpp"
 
 namespace scree::apps {
 
@@ -28,7 +30,61 @@ void SharedFlags::declare(CommandLine& line, const std::vector<std::string>& for
   line.add({"-tw,--tile-width", "N", "Tile width"}, width_, 1);
   line.add({"-th,--tile-height", "N", "Tile height"}, height_, 1);
   line.add({"--depth", "K", "Steps a task"}, depth, 1);
+  declare_checkpoints(line);
+  declare_observers(line);
+}
+
+void SharedFlags::declare_checkpoints(CommandLine& line) {
+  line.add({"--checkpoint", "FILE", "Save the run there: now and then, on SIGINT or SIGTERM, and at its end"},
+           [this](const std::string& path) { checkpoints.save_to = path; });
+  line.add({"--checkpoint-every", "SECONDS", "How often (default 600)"}, checkpoint_seconds_);
+  line.add({"--resume", "FILE", "Go on from a checkpoint; give the problem's flags again"},
+           [this](const std::string& path) { checkpoints.resume_from = path; });
+  line.then([this] {
+    refuse_if(checkpoints.save_to == "-", "A checkpoint must be a file.");
+    refuse_if(checkpoint_seconds_ && !checkpoints.save_to, "--checkpoint-every needs a --checkpoint.");
+    refuse_if(checkpoint_seconds_.value_or(1) <= 0, "--checkpoint-every must be above 0.");
+    checkpoints.interval_seconds = checkpoint_seconds_.value_or(checkpoints.interval_seconds);
+  });
+}
+
+void SharedFlags::declare_observers(CommandLine& line) {
+  line.add({"-t,--trace", "", "Write a Paje trace, as trace.paje"}, trace_);
+  line.add({"--trace-file", "FILE", "Write it there"}, trace_file);
+  line.add({"--trace-rounds", "FIRST:LAST", "Trace only these rounds"}, [this](const std::string& text) {
+    const auto colon = text.find(':');
+    refuse_if(colon == std::string::npos, "--trace-rounds takes FIRST:LAST, such as 10:19.");
+    const Index first = parse_count(text.substr(0, colon), "--trace-rounds");
+    trace_rounds = {first, parse_count(text.substr(colon + 1), "The last of --trace-rounds", first)};
+  });
+  line.add({"-of,--output-file", "FILE", "Add this run to a timing CSV"}, timing_file);
+  line.add({"-lb,--label", "TEXT", "Its label there"}, label);
+  line.add({"--view", "", "Show a window: space pauses, s steps, up and down set the pace, q quits"}, view);
+  line.add({"-m,--monitoring", "", "Show the tiles by worker, and the loads, in the window or the frames"},
+           monitoring);
   line.add({"-n,--no-display", "", "Show no window (the default)"}, no_display_);
+  line.add({"--frames", "DIR", "Write the pictures there, as frame-NNNNNN.png"}, frames);
+  line.add({"-r,--frame-every", "K", "Steps from one picture to the next (default: by the size)"},
+           frame_interval, 1);
+  line.then([this] { settle_observers(); });
+}
+
+void SharedFlags::settle_observers() {
+  if (trace_ && !trace_file) trace_file = "trace.paje";
+  refuse_if(trace_rounds && !trace_file, "--trace-rounds needs -t or --trace-file.");
+  refuse_if(frame_interval && !view && !monitoring && !frames, "--frame-every needs --view or --frames.");
+  view = (view || (monitoring && !frames)) && !no_display_;
+  session.ranks.on_first([this] {
+    if (trace_file) const io::OutputFile trial(*trace_file);
+    if (timing_file) io::check_timing_file(*timing_file);
+  });
+}
+
+void keep_to_cpu(SharedFlags& flags) {
+  const runtime::Devices asked = flags.session.devices.value_or(runtime::Devices{});
+  refuse_if(flags.session.accelerators_only || asked.opencl || asked.cuda,
+            "Only the variant starpu runs on accelerators.");
+  flags.session.devices = {.cpu = true};
 }
 
 void warn_of_worker_cap(const std::string& program, const runtime::Session& session) {

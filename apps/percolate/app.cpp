@@ -5,6 +5,7 @@
 #include "apps/common/progress_bar.hpp"
 #include "apps/percolate/report.hpp"
 #include "scree/io/output_file.hpp"
+#include "scree/percolation/journal.hpp"
 #include "scree/percolation/picture.hpp"
 
 namespace scree::apps {
@@ -14,9 +15,11 @@ bool is_table(const std::filesystem::path& path) { return io::extension_of(path)
 
 double fraction(Index part, Index whole) { return static_cast<double>(part) / static_cast<double>(whole); }
 
-std::vector<PercolationRun> simulate(runtime::Session& session, const PercolationRequest& request) {
-  const bool tabled = std::any_of(request.shared.outputs.begin(), request.shared.outputs.end(), is_table);
-  const auto rows = tabled ? percolation::logarithmic_rows(request.height) : std::vector{request.height};
+std::vector<PercolationRun> simulate(runtime::Session& session, const PercolationRequest& request,
+                                     const engine::Watch& watch) {
+  percolation::Journal journal(watch);
+  const auto rows =
+      request.tabled ? percolation::logarithmic_rows(request.height) : std::vector{request.height};
   const auto values = request.sweep.empty() ? std::vector{request.model.p} : request.sweep;
   ProgressBar bar;
   std::vector<PercolationRun> runs;
@@ -27,8 +30,9 @@ std::vector<PercolationRun> simulate(runtime::Session& session, const Percolatio
       bar.show(fraction(std::ssize(runs) * request.height + row, std::ssize(values) * request.height),
                fmt::format("p {}, row {} of {}", p, row, request.height));
     };
-    runs.push_back({p, percolation::follow(session, lattice, model, rows, request.settings, show)});
+    runs.push_back({p, journal.follow(session, lattice, model, rows, request.settings, show)});
   }
+  journal.close();
   return runs;
 }
 
@@ -43,27 +47,29 @@ void write_picture(const std::filesystem::path& path, runtime::Session& session,
   for (Index row = 0; row < picture.extent.height; ++row) picture.paint_row(row, unused);
 }
 
-percolation::CriticalPoint search(runtime::Session& session, const PercolationRequest& request) {
+percolation::CriticalPoint search(runtime::Session& session, const PercolationRequest& request,
+                                  const engine::Watch& watch) {
   ProgressBar bar;
   const auto show = [&](double done, double p) { bar.show(done, fmt::format("trying p {:.6f}", p)); };
-  return percolation::find_critical(session, request.model, {request.effort, request.settings, show});
+  return percolation::find_critical(session, request.model, {request.effort, request.settings, show, watch});
 }
 
 void run(const PercolationRequest& request) {
-  runtime::Session session(request.shared.session);
-  warn_of_worker_cap(kPercolationProgram, session);
-  const runtime::Stopwatch stopwatch;
+  AppRun app(kPercolationProgram, request.shared, [&] { return problem_of(request); });
+  runtime::Session& session = app.session();
   if (request.find_critical) {
-    const percolation::CriticalPoint found = search(session, request);
-    return print_report(request, session, found, stopwatch.seconds());
+    const percolation::CriticalPoint found = search(session, request, app.watch());
+    print_report(request, session, found, app.stop_clock());
+    return app.finish([&] { return summary_of(request, found); });
   }
 
-  const std::vector<PercolationRun> runs = simulate(session, request);
-  const double seconds = stopwatch.seconds();
+  const std::vector<PercolationRun> runs = simulate(session, request, app.watch());
+  const double seconds = app.stop_clock();
   for (const auto& path : request.shared.outputs)
     is_table(path) ? session.ranks().on_first([&] { write_table(path, runs); })
                    : write_picture(path, session, request);
   print_report(request, session, runs, seconds);
+  app.finish([&] { return summary_of(request, session, runs); });
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "apps/common/digest.hpp"
 #include "apps/common/json_report.hpp"
 #include "scree/io/output_file.hpp"
 
@@ -110,6 +111,38 @@ void print_report(const PercolationRequest& request, const runtime::Session& ses
   add(json, "delta", found.delta);
   add(json, "theta", found.theta);
   print_json(json, session, found.updates, seconds);
+}
+
+RunSummary summary_of(const PercolationRequest& request, const runtime::Session& session,
+                      std::span<const PercolationRun> runs) {
+  const percolation::Ring ring(request.width);
+  const engine::Plan plan = percolation::make_plan(ring, divide_up(request.replicas, ring.replicas_in_line()),
+                                                   request.settings, session);
+  double updates = 0;
+  std::string last_rows;
+  for (const PercolationRun& run : runs) {
+    updates += run.history.updates;
+    last_rows += one_line(last_row(run));
+  }
+  return {.kernel = kPercolationProgram,
+          .size = std::to_string(request.width),
+          .start = request.start == percolation::Start::full ? "full" : "single",
+          .tiling = percolation::name_of(request.model.kind),
+          .tile = {plan.tile.width * percolation::kWordBits, plan.tile.height * ring.replicas_in_line()},
+          .depth = plan.depth,
+          .iterations = request.height,
+          .updates = updates,
+          .result = digest_of_text(last_rows)};
+}
+
+RunSummary summary_of(const PercolationRequest& request, const percolation::CriticalPoint& found) {
+  return {.kernel = kPercolationProgram,
+          .size = "unbounded",
+          .start = "--find-critical",
+          .tiling = percolation::name_of(request.model.kind),
+          .iterations = found.height,
+          .updates = found.updates,
+          .result = digest_of_text(as_cells(found.p_c))};
 }
 
 }  // namespace scree::apps

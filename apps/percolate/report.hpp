@@ -1,6 +1,7 @@
 // What percolation prints and writes.
 #pragma once
 
+#include "apps/common/app_run.hpp"
 #include "apps/percolate/request.hpp"
 #include "scree/percolation/critical.hpp"
 
@@ -18,5 +19,9 @@ void print_report(const PercolationRequest& request, const runtime::Session& ses
                   std::span<const PercolationRun> runs, double seconds);
 void print_report(const PercolationRequest& request, const runtime::Session& session,
                   const percolation::CriticalPoint& found, double seconds);
+
+RunSummary summary_of(const PercolationRequest& request, const runtime::Session& session,
+                      std::span<const PercolationRun> runs);
+RunSummary summary_of(const PercolationRequest& request, const percolation::CriticalPoint& found);
 
 }  // namespace scree::apps

@@ -1,6 +1,6 @@
 #include "apps/percolate/request.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>
@@ -82,6 +82,8 @@ void refuse_clashes(const PercolationRequest& request, const Given& given) {
             "--find-critical chooses p and the lattices itself; --effort sets how much it runs.");
   refuse_if(request.find_critical && !request.shared.outputs.empty(),
             "--find-critical writes no --output; --json has its results.");
+  refuse_if(request.find_critical && (request.shared.view || request.shared.frames),
+            "--find-critical has no picture to show.");
   for (const auto& path : request.shared.outputs) {
     refuse_if(given.sweep && io::extension_of(path) == ".png", "A picture shows one p; use -p, not --sweep.");
   }
@@ -91,6 +93,21 @@ void refuse_clashes(const PercolationRequest& request, const Given& given) {
 }
 
 }  // namespace
+
+std::string problem_of(const PercolationRequest& request) {
+  const percolation::Model& model = request.model;
+  std::string text = fmt::format("{} --model {} --seed {}", kPercolationProgram,
+                                 percolation::name_of(model.kind), model.seed);
+  if (model.p2) text += fmt::format(" --p2 {}", *model.p2);
+  if (request.find_critical) return text + fmt::format(" --find-critical --effort {}", request.effort);
+  text += request.sweep.empty() ? fmt::format(" -p {}", model.p)
+                                : fmt::format(" --sweep {}:{}:{}", request.sweep.front(),
+                                              request.sweep.back(), request.sweep.size());
+  return text + fmt::format(" --width {} --height {} --replicas {} --start {}{}", request.width,
+                            request.height, request.replicas,
+                            request.start == percolation::Start::full ? "full" : "single",
+                            request.tabled ? " --output .csv" : "");
+}
 
 std::optional<PercolationRequest> parse_percolation_request(const std::vector<std::string>& arguments) {
   CommandLine line(kPercolationProgram, "Runs directed percolation on a ring, and finds its critical point.",
@@ -111,6 +128,8 @@ std::optional<PercolationRequest> parse_percolation_request(const std::vector<st
   if (given.height) percolation::check_height(request.height);
   request.replicas = given.replicas.value_or(1);
   request.start = given.start == "single" ? percolation::Start::single : percolation::Start::full;
+  for (const auto& path : request.shared.outputs)
+    request.tabled = request.tabled || io::extension_of(path) == ".csv";
   request.effort = given.effort.value_or(1);
   request.settings = {request.shared.tile_width(), request.shared.tile_height(), request.shared.depth};
   return request;

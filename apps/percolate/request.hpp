@@ -19,7 +19,11 @@ struct PercolationRequest {
   percolation::Settings settings;
   bool find_critical = false;
   double effort = 1;
+  bool tabled = false;  // so that rows are observed on the way
 };
+
+// All that decides what a checkpoint holds.
+std::string problem_of(const PercolationRequest& request);
 
 // Returns nothing if it has printed the help or the version. Throws InputError.
 std::optional<PercolationRequest> parse_percolation_request(const std::vector<std::string>& arguments);

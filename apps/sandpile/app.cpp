@@ -4,7 +4,6 @@
 
 #include "apps/common/progress_bar.hpp"
 #include "apps/sandpile/report.hpp"
-#include "scree/runtime/stopwatch.hpp"
 #include "scree/sandpile/starts.hpp"
 #include "scree/sandpile/verify.hpp"
 
@@ -32,9 +31,11 @@ void show(ProgressBar& bar, const sandpile::Status& status, std::optional<Index>
            text);
 }
 
-sandpile::Stabilised solve(runtime::Session& session, const SandpileRequest& request) {
+sandpile::Stabilised solve(runtime::Session& session, const SandpileRequest& request,
+                           const engine::Watch& watch) {
   ProgressBar bar;
   sandpile::Options options = request.options;
+  options.watch = watch;
   options.observer = [&](const sandpile::Status& status) {
     show(bar, status, options.settings.iteration_limit);
   };
@@ -44,18 +45,18 @@ sandpile::Stabilised solve(runtime::Session& session, const SandpileRequest& req
 }
 
 void run(const SandpileRequest& request) {
-  runtime::Session session(request.shared.session);
-  warn_of_worker_cap(program_name(request.options.settings.order), session);
-
-  const runtime::Stopwatch stopwatch;
-  const sandpile::Stabilised result = solve(session, request);
-  const double seconds = stopwatch.seconds();
+  AppRun app(program_name(request.options.settings.order), request.shared,
+             [&] { return problem_of(request); });
+  runtime::Session& session = app.session();
+  const sandpile::Stabilised result = solve(session, request, app.watch());
+  const double seconds = app.stop_clock();
 
   if (request.verify)
     sandpile::verify(result.start.view(), result.heights.view(), result.odometer.view(), result.stable,
                      session.ranks());
   write_files(request, result);
   print_report(request, session, result, seconds);
+  app.finish([&] { return summary_of(request, result); });
 }
 
 }  // namespace

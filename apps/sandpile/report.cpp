@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "apps/common/digest.hpp"
 #include "apps/common/json_report.hpp"
 #include "scree/engine/spread.hpp"
 #include "scree/io/npy.hpp"
@@ -12,18 +13,17 @@
 namespace scree::apps {
 namespace {
 
-constexpr const char* kVariant = "starpu";
-
 const char* easypap_kernel(const SandpileRequest& request) {
   return request.options.settings.order == sandpile::Order::synchronous ? "ssandPile" : "asandPile";
 }
 
+std::string size_with_ring(const sandpile::Stabilised& result) {
+  return size_text(result.heights.view().bounds().grown(1).extent());
+}
+
 std::string dump_name(const SandpileRequest& request, const sandpile::Stabilised& result) {
-  const auto [width, height] = result.heights.extent();
-  const std::string size =
-      width == height ? std::to_string(width + 2) : fmt::format("{}x{}", width + 2, height + 2);
-  return fmt::format("dump-{}-{}-dim-{}-iter-{}.png", easypap_kernel(request), kVariant, size,
-                     result.iterations);
+  return fmt::format("dump-{}-{}-dim-{}-iter-{}.png", easypap_kernel(request),
+                     request.options.settings.variant, size_with_ring(result), result.iterations);
 }
 
 // On the first rank.
@@ -39,7 +39,7 @@ Json as_json(const SandpileRequest& request, const runtime::Session& session,
              const sandpile::Stabilised& result, double seconds) {
   Json json;
   json["kernel"] = easypap_kernel(request);
-  json["variant"] = kVariant;
+  json["variant"] = request.options.settings.variant;
   json["tiling"] = sandpile::name_of(result.plan.kernel);
   json["width"] = result.heights.extent().width;
   json["height"] = result.heights.extent().height;
@@ -54,6 +54,7 @@ Json as_json(const SandpileRequest& request, const runtime::Session& session,
   json["depth"] = result.plan.depth;
   json["lazy"] = result.plan.lazy;
   add_run(json, session, seconds);
+  if (result.plan.loop) json["threads"] = result.plan.loop->team_size();
   json["head_start"] = result.guessed;
   if (request.verify) json["verified"] = true;
   json["stable"] = result.stable;
@@ -84,6 +85,25 @@ void write_files(const SandpileRequest& request, const sandpile::Stabilised& res
   }
 }
 
+RunSummary summary_of(const SandpileRequest& request, const sandpile::Stabilised& result) {
+  const sandpile::Plan& plan = result.plan;
+  RunSummary summary{.kernel = easypap_kernel(request),
+                     .size = request.cells || request.input ? size_with_ring(result) : "unbounded",
+                     .start = request.start_name.value_or(start_flags(request, false)),
+                     .variant = request.options.settings.variant,
+                     .tiling = sandpile::name_of(plan.kernel),
+                     .tile = plan.tile,
+                     .depth = plan.depth,
+                     .iterations = result.iterations,
+                     .result = digest_of_grid(request.shared.session.ranks, result.heights.view())};
+  if (request.start_name && request.pile) summary.start = start_flags(request, false);
+  if (plan.loop) summary.threads = plan.loop->team_size();
+  if (!result.guessed)
+    summary.updates =
+        static_cast<double>(result.iterations) * static_cast<double>(result.heights.extent().cells());
+  return summary;
+}
+
 void print_report(const SandpileRequest& request, const runtime::Session& session,
                   const sandpile::Stabilised& result, double seconds) {
   const std::string hash = request.show_hash ? hash_of(session.ranks(), result.heights.view()) : "";
@@ -105,8 +125,8 @@ void print_report(const SandpileRequest& request, const runtime::Session& sessio
   fmt::print(
       stderr,
       "Using kernel [{}], variant [{}], tiling [{}]\nComputation completed after {} iterations\n{:.3f}\n",
-      easypap_kernel(request), kVariant, sandpile::name_of(result.plan.kernel), result.iterations,
-      1000 * seconds);
+      easypap_kernel(request), request.options.settings.variant, sandpile::name_of(result.plan.kernel),
+      result.iterations, 1000 * seconds);
 }
 
 }  // namespace scree::apps

@@ -1,11 +1,14 @@
 // The files and the lines that a sandpile run ends with.
 #pragma once
 
+#include "apps/common/app_run.hpp"
 #include "apps/sandpile/request.hpp"
 
 namespace scree::apps {
 
 void write_files(const SandpileRequest& request, const sandpile::Stabilised& result);
+
+RunSummary summary_of(const SandpileRequest& request, const sandpile::Stabilised& result);
 
 void print_report(const SandpileRequest& request, const runtime::Session& session,
                   const sandpile::Stabilised& result, double seconds);

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "apps/common/digest.hpp"
 #include "apps/common/numbers.hpp"
 #include "scree/geometry/error.hpp"
 #include "scree/sandpile/starts.hpp"
+#include "scree/sandpile/variants.hpp"
 
 namespace scree::apps {
 namespace {
@@ -54,6 +56,24 @@ std::string program_name(sandpile::Order order) {
   return order == sandpile::Order::synchronous ? "ssandpile" : "asandpile";
 }
 
+std::string start_flags(const SandpileRequest& request, bool digests) {
+  std::vector<std::string> flags;
+  if (request.start_name) flags.push_back("-a " + *request.start_name);
+  if (request.fill) flags.push_back(fmt::format("--fill {}", *request.fill));
+  if (request.input)
+    flags.push_back("--input " + (digests ? digest_of_file(*request.input) : *request.input));
+  if (request.identity) flags.emplace_back("--identity");
+  if (request.pile) flags.push_back(fmt::format("--pile {}", *request.pile));
+  return fmt::format("{}", fmt::join(flags, " "));
+}
+
+std::string problem_of(const SandpileRequest& request) {
+  return fmt::format(
+      "{} {}{}{}", program_name(request.options.settings.order),
+      request.cells ? fmt::format("--cells {}x{} ", request.cells->width, request.cells->height) : "",
+      start_flags(request, true), request.options.keep_odometer ? " --odometer" : "");
+}
+
 std::optional<SandpileRequest> parse_request(sandpile::Order order,
                                              const std::vector<std::string>& arguments) {
   const bool synchronous = order == sandpile::Order::synchronous;
@@ -90,10 +110,9 @@ std::optional<SandpileRequest> parse_request(sandpile::Order order,
   line.add({"-du,--dump", "", "Write EasyPAP's dump-*.png in the current folder"}, request.dump);
   line.add({"-sh,--show-hash", "", "Show the SHA-256 of that picture's pixels"}, request.show_hash);
   request.shared.declare(line, formats);
-  line.add({"-v,--variant", "NAME", "Driver: starpu"}, [](const std::string& name) {
-    if (name != "starpu")
-      throw InputError(fmt::format("There is no variant '{}'; choose from starpu.", name));
-  });
+  line.add({"-v,--variant", "NAME",
+            fmt::format("Driver: {} (default: starpu)", fmt::join(sandpile::variant_names(order), ", "))},
+           [&](const std::string& name) { settings.variant = name; });
   line.add({"-wt,--with-tile", "NAME",
             fmt::format("Tile kernel: {} (default: bits)", fmt::join(sandpile::kernel_names(), ", "))},
            [&](const std::string& name) { settings.kernel = sandpile::kernel_named(name); });
@@ -109,6 +128,11 @@ std::optional<SandpileRequest> parse_request(sandpile::Order order,
   settings.tile_height = request.shared.tile_height();
   settings.depth = request.shared.depth;
   settings.lazy = !no_lazy;
+  settings.threads = request.shared.session.workers;
+  if (settings.variant != "starpu") {
+    sandpile::plan_of_variant(settings, {1, 1});  // refuses a name before the start is made
+    keep_to_cpu(request.shared);
+  }
   if (no_head_start) request.options.head_start = sandpile::HeadStart::never;
   request.options.keep_start = request.verify;
   request.options.keep_odometer = request.verify || !request.odometer_outputs.empty();

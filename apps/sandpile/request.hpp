@@ -23,6 +23,11 @@ struct SandpileRequest {
 
 std::string program_name(sandpile::Order order);
 
+// The flags that give the start, with files by their names or by their digests.
+std::string start_flags(const SandpileRequest& request, bool digests);
+// All that decides what a checkpoint holds.
+std::string problem_of(const SandpileRequest& request);
+
 // Empty if the flags asked only for the help or the version. Throws InputError.
 std::optional<SandpileRequest> parse_request(sandpile::Order order,
                                              const std::vector<std::string>& arguments);

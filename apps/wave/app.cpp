@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "apps/common/app_run.hpp"
+#include "apps/common/digest.hpp"
 #include "apps/common/json_report.hpp"
 #include "apps/common/progress_bar.hpp"
 #include "apps/wave/files.hpp"
+#include "scree/engine/loops.hpp"
 #include "scree/wave/starts.hpp"
 
 namespace scree::apps {
@@ -37,7 +40,7 @@ Json as_pairs(std::span<const wave::Place> places) {
 
 Json parameters(const WaveRequest& request, const wave::Options& options, const wave::Plan& plan) {
   Json json;
-  json["variant"] = options.solver == wave::Solver::plain ? "seq" : "starpu";
+  json["variant"] = request.variant;
   json["width"] = request.intervals.width;
   json["height"] = request.intervals.height;
   json["round"] = request.round;
@@ -56,30 +59,52 @@ Json parameters(const WaveRequest& request, const wave::Options& options, const 
   return json;
 }
 
-void run(const WaveRequest& request) {
-  runtime::Session session(request.shared.session);
-  warn_of_worker_cap(kWaveProgram, session);
+RunSummary summary_of(const WaveRequest& request, const wave::Sheet& sheet, const wave::Solved& solved,
+                      double cycles) {
+  RunSummary summary{.kernel = kWaveProgram,
+                     .size = size_text(request.intervals),
+                     .variant = request.variant,
+                     .tile = solved.plan.tile,
+                     .depth = solved.plan.depth,
+                     .iterations = request.options.steps,
+                     .updates = solved.updates,
+                     .cycles_per_point = cycles};
+  if (request.variant != "starpu")
+    summary.threads =
+        request.variant == "seq"
+            ? 1
+            : engine::Loop{engine::Loop::Kind::parallel_for, request.options.threads}.team_size();
+  // The plain loop rounds differently, so it is compared only with itself.
+  summary.tiling = request.variant == "seq" ? "plain" : "tuned";
+  summary.result = digest_of_grid(sheet.ranks(), sheet.points());
+  return summary;
+}
 
-  const runtime::Stopwatch stopwatch;
+void run(const WaveRequest& request) {
+  AppRun app(kWaveProgram, request.shared, [&] { return problem_of(request); });
+  runtime::Session& session = app.session();
   wave::Sheet sheet = make_sheet(request);
   wave::Options options = request.options;
+  options.watch = app.watch();
   WaveFiles files(request, sheet, options);
   const wave::Solved solved = solve_with_progress(session, sheet, options);
-  const double seconds = stopwatch.seconds();
+  const double seconds = app.stop_clock();
   const double rate = solved.updates > 0 ? solved.updates / solved.seconds : 0;
   const double cycles = wave::cycles_per_point(solved);
   files.finish();
 
   if (!request.shared.json) {
-    return fmt::print("{} steps in {:.3f} s: {:.3g} G updates a second, {:.3g} cycles a point a step\n",
-                      options.steps, seconds, rate / 1e9, cycles);
+    fmt::print("{} steps in {:.3f} s: {:.3g} G updates a second, {:.3g} cycles a point a step\n",
+               options.steps, seconds, rate / 1e9, cycles);
+  } else {
+    Json json = parameters(request, options, solved.plan);
+    add_run(json, session, seconds);
+    json["updates_per_second"] = rate;
+    json["cycles_per_point"] = cycles;
+    json["energy"] = wave::energy(sheet, options.medium);
+    fmt::print("{}\n", one_line(json));
   }
-  Json json = parameters(request, options, solved.plan);
-  add_run(json, session, seconds);
-  json["updates_per_second"] = rate;
-  json["cycles_per_point"] = cycles;
-  json["energy"] = wave::energy(sheet, options.medium);
-  fmt::print("{}\n", one_line(json));
+  app.finish([&] { return summary_of(request, sheet, solved, cycles); });
 }
 
 }  // namespace

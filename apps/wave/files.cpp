@@ -10,19 +10,41 @@ namespace scree::apps {
 WaveFiles::WaveFiles(const WaveRequest& request, const wave::Sheet& sheet, wave::Options& options)
     : request_(request), sheet_(sheet), scale_(request.colour_scale) {
   // Off every line of symmetry, so that no low mode is silent there.
-  if (options.probes.empty() && (request.probe_output || request.wav || request.spectrum)) {
+  if (options.probes.empty() && request.records()) {
     options.probes = {sheet.moving_point_near(0.37, 0.29)};
   }
   if (options.snapshot_interval) options.snapshot = [this](Index step) { write_snapshots(step); };
-  if (!sheet.ranks().is_first()) return;
-  if (request.probe_output) {
+  options.listener = [this](Index first_step, View<const double> samples) { listen(first_step, samples); };
+  const bool keeps = options.watch.keeper != nullptr && request.records();
+  sheet.ranks().on_first([&] {
+    if (request.wav || request.spectrum || keeps) recording_.emplace(std::ssize(options.probes));
+    if (!request.probe_output) return;
     table_.emplace(*request.probe_output);
     table_->write("step");
     for (const auto [row, column] : options.probes) table_->write(fmt::format(",y_{}_{}", row, column));
     table_->write("\n");
-  }
-  if (request.wav || request.spectrum) recording_.emplace(std::ssize(options.probes));
-  options.listener = [this](Index first_step, View<const double> samples) { listen(first_step, samples); };
+  });
+  if (keeps) keep_samples(*options.watch.keeper);
+}
+
+// A resumed run hears the saved samples again, so that its files are whole.
+void WaveFiles::keep_samples(engine::Keeper& keeper) {
+  const auto hear = [this](io::CheckpointReader& reader, const io::CheckpointReader::Array& array) {
+    constexpr Index kRowsAtOnce = 1024;
+    if (array.extent.width != recording_->probes() || array.cell_bytes != sizeof(double))
+      reader.refuse("it has other probes");
+    const Grid<double> block({array.extent.width, kRowsAtOnce});
+    for (Index top = 0; top < array.extent.height; top += kRowsAtOnce) {
+      const Rect rows{0, top, array.extent.width, std::min(top + kRowsAtOnce, array.extent.height)};
+      const View<double> samples = block.view().window(Rect::of(rows.extent()));
+      reader.read(array, rows, samples);
+      listen(top + 1, samples);
+    }
+  };
+  const runtime::Ranks& ranks = sheet_.ranks();
+  kept_ = keeper.keep(
+      "samples", [this, &ranks](const auto& write) { ranks.on_first([&] { write(recording_->rows()); }); },
+      [&](auto& reader, const auto& array) { ranks.on_first([&] { hear(reader, array); }); });
 }
 
 void WaveFiles::listen(Index first_step, View<const double> samples) {
@@ -36,6 +58,7 @@ void WaveFiles::listen(Index first_step, View<const double> samples) {
 // Frames share the start's scale, so that they can be compared.
 void WaveFiles::write_snapshots(Index step) {
   if (!scale_) scale_ = wave::amplitude(sheet_);
+  if (step == 0 && request_.shared.checkpoints.resume_from) return;
   const std::size_t digits = std::to_string(request_.options.steps).size();
   for (std::filesystem::path path : request_.shared.outputs) {
     path.replace_filename(

@@ -19,12 +19,14 @@ class WaveFiles {
   void listen(Index first_step, View<const double> samples);
   void write_snapshots(Index step);
   void finish_probe_files();
+  void keep_samples(engine::Keeper& keeper);
 
   const WaveRequest& request_;
   const wave::Sheet& sheet_;
   std::optional<double> scale_;
   std::optional<io::OutputFile> table_;
   std::optional<wave::Recording> recording_;
+  engine::Kept kept_;
 };
 
 }  // namespace scree::apps

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "apps/common/digest.hpp"
 #include "apps/common/numbers.hpp"
 #include "scree/geometry/error.hpp"
 #include "scree/wave/spectrum.hpp"
@@ -68,7 +69,8 @@ void declare(CommandLine& line, WaveRequest& request, Given& given) {
            request.options.snapshot_interval, 1);
   line.add({"--scale", "HEIGHT", "The height of the deepest colour (default: the largest)"},
            request.colour_scale);
-  line.add({"-v,--variant", "NAME", "starpu (the default), or seq for the plain reference loop"},
+  line.add({"-v,--variant", "NAME",
+            "starpu (the default), omp for an OpenMP loop, or seq for the plain reference"},
            given.variant);
   request.shared.declare(line, {".npy", ".png"});
 }
@@ -91,8 +93,8 @@ void refuse_clashes(const WaveRequest& request, const Given& given) {
                                     {"--scale", request.colour_scale}}) {
     if (value && *value <= 0) throw InputError(fmt::format("{} must be above 0, not {}.", flag, *value));
   }
-  if (given.variant && given.variant != "starpu" && given.variant != "seq") {
-    throw InputError(fmt::format("There is no variant '{}'; choose starpu or seq.", *given.variant));
+  if (given.variant && given.variant != "starpu" && given.variant != "seq" && given.variant != "omp") {
+    throw InputError(fmt::format("There is no variant '{}'; choose starpu, seq or omp.", *given.variant));
   }
 }
 
@@ -149,6 +151,22 @@ void check_probe_files(const WaveRequest& request) {
 
 }  // namespace
 
+std::string problem_of(const WaveRequest& request) {
+  const wave::Options& options = request.options;
+  std::string text = fmt::format("{} -s {}x{} -c {} --damping {}", kWaveProgram, request.intervals.width,
+                                 request.intervals.height, options.medium.c, options.medium.damping);
+  if (request.round) text += " --round";
+  if (request.mask) text += " --mask " + digest_of_file(*request.mask);
+  if (request.input) text += " --input " + digest_of_file(*request.input);
+  for (const auto [row, column] : request.strikes) text += fmt::format(" --strike {},{}", row, column);
+  if (!request.strikes.empty()) text += fmt::format(" --strike-width {}", request.strike_width);
+  // It rounds differently.
+  if (options.solver == wave::Solver::plain) text += " -v seq";
+  if (!request.records()) return text;
+  for (const auto [row, column] : options.probes) text += fmt::format(" --probe {},{}", row, column);
+  return text + " --probe-output";
+}
+
 std::optional<WaveRequest> parse_wave_request(const std::vector<std::string>& arguments) {
   CommandLine line(kWaveProgram, "Strikes a drumhead, and shows how it moves and sounds.", kExamples);
   WaveRequest request;
@@ -162,7 +180,12 @@ std::optional<WaveRequest> parse_wave_request(const std::vector<std::string>& ar
       static_cast<double>(std::min(request.intervals.width, request.intervals.height)) / 8);
   settle_time(request, given);
   check_probe_files(request);
-  request.options.solver = given.variant == "seq" ? wave::Solver::plain : wave::Solver::tuned;
+  request.variant = given.variant.value_or("starpu");
+  if (request.variant != "starpu") {
+    request.options.solver = request.variant == "seq" ? wave::Solver::plain : wave::Solver::openmp;
+    request.options.threads = request.shared.session.workers;
+    keep_to_cpu(request.shared);
+  }
   request.options.settings = {request.shared.tile_width(), request.shared.tile_height(),
                               request.shared.depth};
   return request;

@@ -23,7 +23,13 @@ struct WaveRequest {
   std::optional<std::string> probe_output;
   std::optional<std::string> wav;
   std::optional<std::string> spectrum;
+  std::string variant;
+
+  bool records() const { return probe_output || wav || spectrum; }
 };
+
+// All that decides what a checkpoint holds.
+std::string problem_of(const WaveRequest& request);
 
 // Returns nothing if it has printed the help or the version. Throws InputError.
 std::optional<WaveRequest> parse_wave_request(const std::vector<std::string>& arguments);

@@ -85,6 +85,8 @@ class Agreement:
 
     def objection(self, row: Row, origin: str) -> str | None:
         problem = tuple(text_of(row, column) for column in ("kernel", "size", "arg"))
+        # The plain wave rounds differently from the tuned one.
+        problem += ("plain",) if text_of(row, "tiling") == "plain" else ()
         result = config_of(row).get("result", "")
         expected, source = self.first.setdefault(problem, (result, origin))
         return None if result == expected else f"{origin} gave {result}, but {source} gave {expected}"

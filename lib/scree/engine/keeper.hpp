@@ -60,6 +60,7 @@ class Keeper {
   bool is_up_to_date() const { return up_to_date_; }
 
   // On any thread.
+  bool is_stopping() const { return signal_ != 0; }
   bool is_due() const;
   // Saves if that is due on any rank, or the last save is this old.
   void save_if_older_than(double seconds);

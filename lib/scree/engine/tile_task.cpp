@@ -7,9 +7,6 @@
 namespace scree::engine {
 namespace {
 
-// Rows start on cache lines.
-Index padded_pitch(Extent padded) { return round_up(padded.width, 64); }
-
 // An edge faces up to three tiles: its middle, and the corners that stick out past `tile`.
 void note_overflow(RawView overflow, Rect edge, Rect tile, std::vector<Rect>& stirred) {
   const Index left = std::clamp(tile.left, edge.left, edge.right);

@@ -51,6 +51,9 @@ struct TileTask {
   std::function<DeviceReport()> read_device_report_;
 };
 
+// Of the padded copy in the scratch. Rows start on cache lines.
+inline Index padded_pitch(Extent padded) { return round_up(padded.width, 64); }
+
 Index scratch_bytes(const Rule& rule, Extent padded, Index cell_bytes, bool in_teams);
 
 }  // namespace scree::engine

@@ -36,9 +36,10 @@ class Spectator {
 struct Watch {
   Keeper* keeper = nullptr;
   std::vector<Spectator*> spectators = {};
+  bool is_part = false;  // of a run that goes on
 
   // For a part of the work that has no picture of its own.
-  Watch unseen() const { return {keeper}; }
+  Watch unseen() const { return {keeper, {}, true}; }
 
   bool holds(const std::string& name) const { return keeper != nullptr && keeper->holds(name); }
 

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "scree/geometry/error.hpp"
+#include "scree/percolation/journal.hpp"
 #include "scree/percolation/tangent.hpp"
 
 namespace scree::percolation {
@@ -68,6 +69,7 @@ class Searcher {
       : session_(session),
         model_(model),
         search_(search),
+        journal_(search.watch.unseen()),
         seeds_(model.seed),
         // Two planes of bits take twice the time.
         work_((model.kind == Kind::site ? 2.4e11 : 1.4e11) * search.effort) {}
@@ -95,6 +97,7 @@ class Searcher {
     Estimate delta = last.exponent(deepest / 16, p_c);
     delta.value = -delta.value;
     const Survey clusters = survey(centre, Start::single, deepest / 32, work_ * kShareForTheta, std::nullopt);
+    journal_.close();
     return {p_c, delta, clusters.exponent(deepest / 32, p_c), deepest, updates_};
   }
 
@@ -116,7 +119,7 @@ class Searcher {
       advance_to(session_, lattice, {.p = 0.5, .seed = model.seed}, 1, search_.settings);
     }
     const double sites_in_row = static_cast<double>(width) * static_cast<double>(lattice.replicas());
-    const History history = follow(session_, lattice, model, rows, search_.settings, [&](Index row) {
+    const History history = journal_.follow(session_, lattice, model, rows, search_.settings, [&](Index row) {
       const double total = work_ * (kLevelGrowth / (kLevelGrowth - 1) + kShareForTheta);
       if (search_.progress)
         search_.progress((updates_ + sites_in_row * static_cast<double>(row)) / total, model.p);
@@ -177,6 +180,7 @@ class Searcher {
   runtime::Session& session_;
   const Model model_;
   const Search& search_;
+  Journal journal_;
   std::mt19937_64 seeds_;
   const double work_;  // site updates of the last level
   double updates_ = 0;

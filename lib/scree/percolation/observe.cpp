@@ -3,6 +3,9 @@
 #include <bit>
 #include <cmath>
 
+#include "scree/geometry/error.hpp"
+#include "scree/percolation/journal.hpp"
+
 namespace scree::percolation {
 namespace {
 
@@ -120,13 +123,10 @@ std::vector<Index> logarithmic_rows(Index last) {
 
 History follow(runtime::Session& session, Lattice& lattice, const Model& model, std::span<const Index> rows,
                const Settings& settings, const Progress& progress) {
-  History history;
-  for (const Index row : rows) {
-    history.updates += advance_to(session, lattice, model, row, settings, progress);
-    history.observations.push_back(observe(lattice));
-    if (progress) progress(row);
-  }
-  return history;
+  if (!std::is_sorted(rows.begin(), rows.end()) || (!rows.empty() && rows.front() < lattice.row))
+    throw InputError("A lattice can't go back to an earlier row.");
+  dice_of(model);
+  return Journal({}).follow(session, lattice, model, rows, settings, progress);
 }
 
 }  // namespace scree::percolation

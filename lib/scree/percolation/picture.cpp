@@ -21,6 +21,19 @@ Index wet_between(const Lattice& lattice, Index first, Index end) {
 
 }  // namespace
 
+void paint_first_replica(const Lattice& lattice, std::span<io::Pixel> pixels) {
+  const auto first_site = [&](Index column) { return column * lattice.ring().width() / std::ssize(pixels); };
+  std::vector<Index> wet(pixels.size());
+  for (Index column = 0; column < std::ssize(pixels) && lattice.own_words().top == 0; ++column)
+    wet[column] = wet_between(lattice, first_site(column), first_site(column + 1));
+  lattice.ranks().reduce(std::span(wet), runtime::Reduction::sum);
+  for (Index column = 0; column < std::ssize(pixels); ++column) {
+    const auto grey = static_cast<std::uint8_t>(
+        255 - divide_up(255 * wet[column], first_site(column + 1) - first_site(column)));
+    pixels[column] = {grey, grey, grey, 255};
+  }
+}
+
 io::Picture space_time_picture(runtime::Session& session, const Model& model, Index width, Index height,
                                Start start, const Progress& progress) {
   check_height(height);
@@ -29,16 +42,7 @@ io::Picture space_time_picture(runtime::Session& session, const Model& model, In
                       Index row, std::span<io::Pixel> pixels) {
             advance_to(session, *lattice, model, row == 0 ? 0 : row * height / (extent.height - 1));
             if (progress) progress(lattice->row);
-            const auto first_site = [&](Index column) { return column * width / extent.width; };
-            std::vector<Index> wet(extent.width);
-            for (Index column = 0; column < extent.width; ++column)
-              wet[column] = wet_between(*lattice, first_site(column), first_site(column + 1));
-            session.ranks().reduce(std::span(wet), runtime::Reduction::sum);
-            for (Index column = 0; column < extent.width; ++column) {
-              const auto grey = static_cast<std::uint8_t>(
-                  255 - divide_up(255 * wet[column], first_site(column + 1) - first_site(column)));
-              pixels[column] = {grey, grey, grey, 255};
-            }
+            paint_first_replica(*lattice, pixels);
           }};
 }
 

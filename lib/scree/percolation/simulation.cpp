@@ -88,7 +88,7 @@ void check_height(Index rows) {
 }
 
 double advance_to(runtime::Session& session, Lattice& lattice, const Model& model, Index row,
-                  const Settings& settings, const Progress& progress) {
+                  const Settings& settings, const Progress& progress, const engine::PauseTest& wants_pause) {
   check_height(row);
   if (row < lattice.row) throw InputError("A lattice can't go back to an earlier row.");
   if (lattice.ranks().count() != session.ranks().count())
@@ -105,10 +105,14 @@ double advance_to(runtime::Session& session, Lattice& lattice, const Model& mode
   for (const Index stop : {row - lattice.row > 4 * plan.depth ? std::min(epoch_end, row) : row, row}) {
     if (stop == lattice.row) continue;
     plan.step_limit = stop - lattice.row;
-    engine::run(session, words, rule, plan, [&](const engine::Progress& done) {
-      if (progress) progress(lattice.row + done.steps);
-    });
-    lattice.row = stop;
+    const engine::Outcome outcome = engine::run(
+        session, words, rule, plan,
+        [&](const engine::Progress& done) {
+          if (progress) progress(lattice.row + done.steps);
+        },
+        wants_pause);
+    lattice.row = outcome.paused ? lattice.row + outcome.steps_taken : stop;
+    if (outcome.paused) break;
   }
   return session.ranks().sum(rule.updates());
 }

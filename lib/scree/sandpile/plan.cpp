@@ -6,6 +6,7 @@
 #include "codelets/sandpile/bits.hpp"
 #include "scree/geometry/error.hpp"
 #include "scree/geometry/tiling.hpp"
+#include "scree/sandpile/variants.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -48,7 +49,7 @@ Index longest_useful_side(Extent cells, const Census& census) {
 // Ranks can only share work that lies in several tiles, so a start that is busy in few places needs small
 // ones.
 Index longest_shareable_side(Extent cells, const Census& census, const runtime::Session& session) {
-  constexpr double kTilesInShare = 8;
+  constexpr double kTilesInShare = 6;
   const double moving = census.tallest > kTallestInBits
                             ? std::min(census.most_excess(), static_cast<double>(census.grains))
                             : 0;
@@ -57,7 +58,7 @@ Index longest_shareable_side(Extent cells, const Census& census, const runtime::
   const bool local = census.unstable_cells < cells.cells() / 40;
   if (!session.ranks().several() || !local) return INT64_MAX;
   const double area = std::min(busy, static_cast<double>(cells.cells()));
-  return std::max(kSmallestTile / 2, root(area / (kTilesInShare * static_cast<double>(session.shares()))));
+  return std::max(kSmallestTile, root(area / (kTilesInShare * static_cast<double>(session.shares()))));
 }
 
 // Each worker holds about five copies of a tile. On wide cells, that must not take a run past 12 bytes a
@@ -113,6 +114,7 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   check_at_least(settings.tile_height, 1, "A tile's height");
   check_at_least(settings.depth, 1, "The depth");
   check_at_least(settings.iteration_limit, 0, "The number of iterations");
+  if (settings.variant != "starpu") return plan_of_variant(settings, cells);
 
   const bool accelerated = session.has_accelerators();
   const Extent chosen = accelerated && session.cpu_workers() == 0

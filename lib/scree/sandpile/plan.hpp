@@ -1,15 +1,16 @@
 // Chooses tiles, depth and halo where the user has not.
 #pragma once
 
-#include "scree/engine/engine.hpp"
+#include "scree/engine/loops.hpp"
 #include "scree/sandpile/settings.hpp"
 
 namespace scree::sandpile {
 
 struct Plan : engine::Plan {
   Order order = Order::asynchronous;
-  Kernel kernel = Kernel::bits;  // the one asked for, unless the tiles are too thin for its halo
-  bool overflow_zones = false;   // in place of ghosts
+  Kernel kernel = Kernel::bits;           // the one asked for, unless the tiles are too thin for its halo
+  bool overflow_zones = false;            // in place of ghosts
+  std::optional<engine::Loop> loop = {};  // in place of the task graph
 };
 
 // Throws InputError for a tile, depth or limit out of range.

@@ -18,6 +18,8 @@ struct Settings {
   std::optional<Index> depth = {};  // sweeps a task
   std::optional<Index> iteration_limit = {};
   bool lazy = true;
+  std::string variant = "starpu";     // or one of the loops in variants.hpp
+  std::optional<Index> threads = {};  // for those
 };
 
 // default, opt, avx and bits.

@@ -17,7 +17,15 @@ namespace {
 
 bool may_guess(const Options& options) {
   return options.head_start != HeadStart::never && options.settings.order == Order::asynchronous &&
-         !options.settings.iteration_limit;
+         !options.settings.iteration_limit && options.settings.variant == "starpu";
+}
+
+bool resumes_head_start(const Options& options) {
+  if (!options.watch.holds("level")) return false;
+  if (options.settings.iteration_limit || options.settings.variant != "starpu")
+    options.watch.keeper->refuse(
+        "it is in the middle of a head start, which has no iteration limit and no variants");
+  return true;
 }
 
 void require_memory(const runtime::Ranks& ranks, Extent cells, double bytes_per_cell,
@@ -69,14 +77,18 @@ Stabilised stabilise(runtime::Session& session, Heights start, const Options& op
   check_extent(cells);
   const Census census = take_census(session, start.view());
   check_grains(census.grains);
-  if (may_guess(options) &&
-      (options.head_start == HeadStart::always || head_start_pays(session, start.view(), census))) {
+  const auto would_guess = [&] {
+    return may_guess(options) &&
+           (options.head_start == HeadStart::always || head_start_pays(session, start.view(), census));
+  };
+  if (is_resuming(options.watch) ? resumes_head_start(options) : would_guess()) {
     check_room_for_head_start(cells, options, session.ranks());
     Stabilised result = stabilise_by_levels(session, start.view(), census, options);
     return trimmed(std::move(result), std::move(start), options);
   }
   if (!options.keep_start && !options.keep_odometer) {
-    return {topple(session, std::move(start), options.settings, announce(options, "toppling"), {}, census)};
+    return {topple(session, std::move(start), options.settings, announce(options, "toppling"), {}, census,
+                   options.watch)};
   }
   require_memory(session.ranks(), cells, static_cast<double>(sizeof(std::uint64_t) + 1 + start.cell_bytes()),
                  "The odometer of");
@@ -87,23 +99,34 @@ Stabilised stabilise(runtime::Session& session, Heights start, const Options& op
 Stabilised identity(runtime::Session& session, Extent cells, const Options& options) {
   check_extent(cells);
   if (options.settings.iteration_limit) throw InputError("The identity can't stop at an iteration limit.");
-  if (may_guess(options) && (options.head_start == HeadStart::always || large_enough_for_head_start(cells))) {
-    check_room_for_head_start(cells, options, session.ranks());
-    // One climb, where the definition would take two.
-    if (!options.keep_start && !options.keep_odometer)
-      return trimmed(identity_by_levels(session, cells, options), {}, options);
-  }
+  const engine::Watch& watch = options.watch;
+  const bool guesses =
+      may_guess(options) && (options.head_start == HeadStart::always || large_enough_for_head_start(cells));
+  if (guesses) check_room_for_head_start(cells, options, session.ranks());
+  // One climb, where the definition would take two.
+  if (is_resuming(watch) ? !watch.holds("first_iterations") && resumes_head_start(options)
+                         : guesses && !options.keep_start && !options.keep_odometer)
+    return trimmed(identity_by_levels(session, cells, options), {}, options);
 
-  constexpr std::uint8_t kTwiceStable = 2 * kTallestStable;
-  Options inner = options;
-  inner.keep_start = inner.keep_odometer = false;
-  Stabilised first = stabilise(session, filled_start(cells, kTwiceStable, session.ranks()), inner);
-  const Rect own = session.ranks().own_rows(cells);
-  visit_unsigned(first.heights.view(), [&](auto typed) {
-    for (auto& height : std::span(typed.row(own.top), own.extent().cells())) height = kTwiceStable - height;
-  });
-  Stabilised second = stabilise(session, std::move(first.heights), options);
-  second.iterations += first.iterations;
+  Index first_iterations = 0;
+  Heights second_start;
+  const std::array kept{watch.keep("first_iterations", first_iterations),
+                        watch.keep("second_start", second_start)};
+  if (first_iterations == 0) {
+    constexpr std::uint8_t kTwiceStable = 2 * kTallestStable;
+    Options inner = options;
+    inner.keep_start = inner.keep_odometer = false;
+    inner.watch = watch.unseen();
+    Stabilised first = stabilise(session, filled_start(cells, kTwiceStable, session.ranks()), inner);
+    const Rect own = session.ranks().own_rows(cells);
+    visit_unsigned(first.heights.view(), [&](auto typed) {
+      for (auto& height : std::span(typed.row(own.top), own.extent().cells())) height = kTwiceStable - height;
+    });
+    first_iterations = first.iterations;
+    second_start = std::move(first.heights);
+  }
+  Stabilised second = stabilise(session, converted(second_start.view(), 1, session.ranks()), options);
+  second.iterations += first_iterations;
   return second;
 }
 
@@ -121,6 +144,7 @@ Stabilised pile_on_plane(runtime::Session& session, std::uint64_t grains, std::u
     width = std::min(
         width, 2 * static_cast<double>(*limit) * static_cast<double>(reach_of_sweep(options.settings.order)));
   }
+  const engine::Kept kept = options.watch.keep("plane_width", width);
   for (;; width *= 1.25) {
     // One less than a multiple of a power of two keeps the pile on a single cell at the coarser levels.
     const auto least = static_cast<Index>(width) + 8;

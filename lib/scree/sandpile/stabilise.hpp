@@ -23,11 +23,14 @@ enum class HeadStart {
 
 struct Options {
   Settings settings = {};
-  // The synchronous order and an iteration limit ask for particular topplings, so they never get one.
+  // The synchronous order and an iteration limit ask for particular topplings, so they never get one. Nor do
+  // the variants.
   HeadStart head_start = HeadStart::where_it_pays;
   bool keep_start = false;
   bool keep_odometer = false;
   std::function<void(const Status&)> observer = {};
+  // Only the finest level of a head start is shown. A checkpoint decides whether there is a head start.
+  engine::Watch watch = {};
 };
 
 // After a head start, `iterations` counts the sweeps of the finest level.

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "scree/engine/engine.hpp"
+#include "scree/engine/watch.hpp"
 #include "scree/sandpile/heights.hpp"
 #include "scree/sandpile/plan.hpp"
 
@@ -23,6 +23,9 @@ struct Toppled {
 // the start's census saves a pass with it.
 Toppled topple(runtime::Session& session, Heights start, const Settings& settings = {},
                const engine::Observer& observer = {}, std::span<std::uint64_t> top_row = {},
-               std::optional<Census> start_census = {});
+               std::optional<Census> start_census = {}, const engine::Watch& watch = {});
+
+// Whether the watch has a checkpoint of a toppling that is yet to be taken up.
+inline bool is_resuming(const engine::Watch& watch) { return watch.holds("heights"); }
 
 }  // namespace scree::sandpile

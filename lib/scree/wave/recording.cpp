@@ -55,4 +55,20 @@ void Recording::for_each_block(Index first, Index count,
   }
 }
 
+Rows Recording::rows() const {
+  constexpr Index kRowsAtOnce = 1024;
+  return {{probes_, steps_},
+          sizeof(double),
+          [this, first = Index{0}, held = std::vector<double>()](Index row) mutable -> RawView {
+            if ((row - first) * probes_ >= std::ssize(held)) {
+              first = row;
+              held.clear();
+              for_each_block(row, std::min(kRowsAtOnce, steps_ - row), [&](View<const double> block) {
+                held.insert(held.end(), block.row(0), block.row(block.height()));
+              });
+            }
+            return View(&held[(row - first) * probes_], Extent{probes_, 1});
+          }};
+}
+
 }  // namespace scree::wave

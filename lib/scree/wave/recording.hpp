@@ -5,7 +5,7 @@
 #include <functional>
 #include <memory>
 
-#include "scree/geometry/view.hpp"
+#include "scree/geometry/rows.hpp"
 
 namespace scree::wave {
 
@@ -19,6 +19,7 @@ class Recording {
   // A row is a step. Both throw std::runtime_error; `first` counts from 0.
   void append(View<const double> samples);
   void for_each_block(Index first, Index count, const std::function<void(View<const double>)>& take) const;
+  Rows rows() const;
 
  private:
   Index probes_;

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "scree/runtime/session.hpp"
+#include "scree/engine/watch.hpp"
 #include "scree/wave/plan.hpp"
 #include "scree/wave/probes.hpp"
 #include "scree/wave/sheet.hpp"
@@ -11,8 +11,9 @@
 namespace scree::wave {
 
 enum class Solver {
-  tuned,  // tile tasks; the same bits whatever the settings, workers, scheduler and instruction set
-  plain,  // the reference loop, on the caller's thread; differs by rounding
+  tuned,   // tile tasks; the same bits whatever the settings, workers, scheduler and instruction set
+  plain,   // the reference loop, on the caller's thread; differs by rounding
+  openmp,  // the tuned kernel and its bits, in a parallel loop over the tiles
 };
 
 struct Options {
@@ -30,12 +31,15 @@ struct Options {
 
   // Called on the caller's thread, up to about ten times a second.
   std::function<void(Index step)> progress = {};
+
+  engine::Watch watch = {};
+  std::optional<Index> threads = {};  // for the OpenMP solver; else OMP_NUM_THREADS
 };
 
 struct Solved {
   Plan plan;
   Index busy_workers = 1;
-  double updates = 0;  // steps, times points within the edges
+  double updates = 0;  // steps taken here, times points within the edges
   double seconds = 0;  // of stepping alone
 };
 

@@ -1,5 +1,7 @@
 #include "scree/sandpile/head_start/finish.hpp"
 
+#include <array>
+
 #include "scree/sandpile/head_start/apply_guess.hpp"
 #include "scree/sandpile/head_start/fold.hpp"
 #include "scree/sandpile/head_start/proof.hpp"
@@ -10,10 +12,10 @@ namespace {
 Stabilised topple_the_rest(runtime::Session& session, RawView start, PartlyToppled partly, Extent kept,
                            const Options& options) {
   const engine::Observer observer = announce(options, "toppling");
-  Stabilised result{
-      kept == start.extent()
-          ? topple(session, std::move(partly.heights), options.settings, observer, partly.top_row)
-          : topple_folded(session, partly, kept, options.settings, observer)};
+  Stabilised result{kept == start.extent()
+                        ? topple(session, std::move(partly.heights), options.settings, observer,
+                                 partly.top_row, {}, options.watch)
+                        : topple_folded(session, partly, kept, options.settings, observer, options.watch)};
   result.odometer = march_odometer(start, result.heights.view(), partly.top_row, session.ranks());
   return result;
 }
@@ -39,13 +41,23 @@ Stabilised finish_from_guess(runtime::Session& session, RawView start, Odometer 
                              const Options& options) {
   Index iterations = 0;
   std::uint64_t lowered = 0;
+  Index corrections = 0;
   // Only the CPU kernels know mirrors.
-  const Extent kept =
+  const Extent foldable =
       session.has_accelerators() ? start.extent() : part_to_keep(start, options.settings, session.ranks());
-  unfold(guess.view(), kept, session.ranks());
-  for (Index corrections = 0;; ++corrections) {
-    Stabilised result =
-        topple_the_rest(session, start, apply_guess(session, start, std::move(guess), margin), kept, options);
+  Extent kept = foldable;
+  const engine::Watch& watch = options.watch;
+  const std::array saved{watch.keep("iterations", iterations), watch.keep("lowered", lowered),
+                         watch.keep("margin", margin),         watch.keep("corrections", corrections),
+                         watch.keep("kept_width", kept.width), watch.keep("kept_height", kept.height)};
+  // Heights that were toppled whole may have lost their symmetry for the time being.
+  if (kept != foldable) kept = start.extent();
+  if (!is_resuming(watch)) unfold(guess.view(), kept, session.ranks());
+  for (;; ++corrections) {
+    PartlyToppled partly = is_resuming(watch) ? PartlyToppled{Heights(start.extent(), 1),
+                                                              std::vector<std::uint64_t>(start.width())}
+                                              : apply_guess(session, start, std::move(guess), margin);
+    Stabilised result = topple_the_rest(session, start, std::move(partly), kept, options);
     iterations += result.iterations;
     announce(options, "proving");
     if (proves_least(session, result.heights.view(), result.odometer.view())) {

@@ -9,7 +9,7 @@ namespace scree::sandpile {
 Stabilised topple_and_count(runtime::Session& session, RawView start, const Options& options);
 
 // Topples what `guess`, less `margin`, leaves; lowers it and topples again until the burning proof passes.
-// Keeps the odometer. The guess's Laplacian must stay within 2^62.
+// Keeps the odometer. The guess's Laplacian must stay within 2^62. A checkpoint takes the place of the guess.
 Stabilised finish_from_guess(runtime::Session& session, RawView start, Odometer guess, std::uint64_t margin,
                              const Options& options);
 

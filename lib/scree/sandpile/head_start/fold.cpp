@@ -4,7 +4,7 @@
 
 #include "scree/engine/spread.hpp"
 #include "scree/sandpile/mirror.hpp"
-#include "scree/sandpile/rule.hpp"
+#include "scree/sandpile/toppling.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -91,9 +91,9 @@ void unfold(RawView cells, Extent kept, const runtime::Ranks& ranks) {
 }
 
 Toppled topple_folded(runtime::Session& session, PartlyToppled& partly, Extent kept, Settings settings,
-                      const engine::Observer& observer) {
-  const runtime::Ranks& ranks = session.ranks();
-  const RawView heights = partly.heights.view();
+                      const engine::Observer& observer, const engine::Watch& watch) {
+  Toppling toppling(session, std::move(partly.heights), partly.top_row, watch);
+  const RawView heights = toppling.heights.view();
   const Extent whole = heights.extent();
   const Rect folded = Rect::of(kept).grown(kImageDepth).clipped(heights.bounds());
   // A mirror between two cells would swap the chessboard's colours.
@@ -104,18 +104,10 @@ Toppled topple_folded(runtime::Session& session, PartlyToppled& partly, Extent k
   plan.tile = {tile_side_for(folded.width(), plan.tile.width),
                tile_side_for(folded.height(), plan.tile.height)};
   plan.overflow_zones = false;
-  plan.bands = ranks.bands(whole);
   plan.halo = kImageDepth;
   plan.depth = kImageDepth / reach_of_sweep(plan.order);
 
-  TopplingRule rule(plan, session.machine().l1_bytes, partly.top_row, Mirrors{whole, kept});
-  if (!ranks.is_first()) std::fill(partly.top_row.begin(), partly.top_row.end(), 0);
-  const Index sweeps = engine::run(session, heights.window(folded), rule, plan, observer).steps;
-  ranks.reduce(std::span(partly.top_row), runtime::Reduction::sum);
-  unfold(heights, kept, ranks);
-  unfold(View(partly.top_row.data(), Extent{whole.width, 1}), {kept.width, 1});
-  const Census census = take_census(session, heights);
-  return {std::move(partly.heights), census.unstable_cells == 0, sweeps + 1, census.grains, plan};
+  return toppling.run(plan, observer, Mirrors{whole, kept}, folded);
 }
 
 }  // namespace scree::sandpile

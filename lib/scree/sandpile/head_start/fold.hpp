@@ -15,6 +15,6 @@ void unfold(RawView cells, Extent kept, const runtime::Ranks& ranks = {});
 
 // Stabilises heights that have that symmetry, and adds to the top row's counts.
 Toppled topple_folded(runtime::Session& session, PartlyToppled& partly, Extent kept, Settings settings,
-                      const engine::Observer& observer);
+                      const engine::Observer& observer, const engine::Watch& watch = {});
 
 }  // namespace scree::sandpile

@@ -36,6 +36,11 @@ double Forecast::overshoot(Extent cells) const {
   return std::max(overshoot_, busy_side / 4);
 }
 
+std::vector<engine::Kept> Forecast::keep(const engine::Watch& watch) {
+  return {watch.keep("forecast_error", error_), watch.keep("forecast_drift", drift_),
+          watch.keep("forecast_overshoot", overshoot_), watch.keep("forecast_busy_share", busy_share_)};
+}
+
 void Forecast::learn(const std::vector<double>& guess, const std::vector<double>& exact) {
   error_.resize(guess.size());
   std::vector<double> error(guess.size());

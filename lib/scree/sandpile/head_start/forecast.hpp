@@ -3,8 +3,7 @@
 
 #include <vector>
 
-#include "scree/geometry/view.hpp"
-#include "scree/runtime/ranks.hpp"
+#include "scree/engine/watch.hpp"
 
 namespace scree::sandpile {
 
@@ -22,6 +21,8 @@ class Forecast {
 
   // Takes the samples of a guess that was made with `drift()`, and of the exact odometer.
   void learn(const std::vector<double>& guess, const std::vector<double>& exact);
+
+  std::vector<engine::Kept> keep(const engine::Watch& watch);
 
  private:
   std::vector<double> error_;  // the last level's, had it used no drift

@@ -1,5 +1,6 @@
 #include "scree/sandpile/head_start/levels.hpp"
 
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -23,6 +24,7 @@ Index shorter_side(Extent cells) { return std::min(cells.width, cells.height); }
 Grid<double> sand_to_lose(runtime::Session& session, Extent cells, RawView start, RawView coarse,
                           RawView coarser, double drift) {
   engine::fetch_margin(session.ranks(), coarse, kResampleReach);
+  if (drift != 0) engine::fetch_margin(session.ranks(), coarser, kResampleReach);
   Grid<double> load(cells);
   runtime::for_each_band(session, "sandpile_load", cells, [&](Rect band) {
     visit_unsigned(start, [&](auto typed) {
@@ -89,26 +91,42 @@ Stabilised climb(runtime::Session& session, const std::vector<Extent>& extents,
       options.observer({level, levels, status.phase, status.toppling});
     };
   }
-  Stabilised solved = topple_and_count(
-      session, starts.empty() ? loaded_rim(extents.back(), session.ranks()).view() : starts.back(), at_level);
   Forecast forecast;
   Heights coarser;
-  for (level = 2; level <= levels; ++level) {
-    const Extent cells = extents[levels - level];
-    announce(at_level, "guessing");
-    solved.odometer = {};
-    Grid<double> load = sand_to_lose(session, cells, starts.empty() ? RawView() : starts[levels - level],
-                                     solved.heights.view(), coarser.view(), forecast.drift());
-    coarser = std::move(solved.heights);
-    // The rim's load only raises the whole odometer, which is more exact to add than to solve for.
-    Odometer guess = odometer_for(session, std::move(load), starts.empty() ? rim_load(cells) : 0);
-    const std::vector<double> guessed = sample_odometer(guess.view(), session.ranks());
+  std::vector<double> guessed;
+  const engine::Watch& watch = options.watch;
+  const std::array kept{watch.keep("level", level), watch.keep("coarser", coarser),
+                        watch.keep("guessed", guessed)};
+  const std::vector<engine::Kept> kept_forecast = forecast.keep(watch);
+  if (level < 1 || level > levels) watch.keeper->refuse("it has no such level");
 
-    const Heights rim = starts.empty() ? loaded_rim(cells, session.ranks()) : Heights();
+  const runtime::Ranks& ranks = session.ranks();
+  Stabilised solved;
+  for (; level <= levels; ++level) {
+    const Extent cells = extents[levels - level];
+    const RawView start = starts.empty() ? RawView() : starts[levels - level];
+    at_level.watch = level == levels ? watch : watch.unseen();
+    Odometer guess;
+    if (level > 1 && !is_resuming(watch)) {
+      announce(at_level, "guessing");
+      solved.odometer = {};
+      Grid<double> load =
+          sand_to_lose(session, cells, start, solved.heights.view(), coarser.view(), forecast.drift());
+      coarser = std::move(solved.heights);
+      // The rim's load only raises the whole odometer, which is more exact to add than to solve for.
+      guess = odometer_for(session, std::move(load), starts.empty() ? rim_load(cells) : 0);
+      guessed = sample_odometer(guess.view(), ranks);
+    }
+
+    const Heights rim = starts.empty() ? loaded_rim(cells, ranks) : Heights();
+    if (level == 1) {
+      solved = topple_and_count(session, starts.empty() ? rim.view() : start, at_level);
+      continue;
+    }
     const double margin = std::clamp(forecast.overshoot(cells), 1.0, kMostTopplings);
-    solved = finish_from_guess(session, starts.empty() ? rim.view() : starts[levels - level],
-                               std::move(guess), static_cast<std::uint64_t>(margin), at_level);
-    forecast.learn(guessed, sample_odometer(solved.odometer.view(), session.ranks()));
+    solved = finish_from_guess(session, starts.empty() ? rim.view() : start, std::move(guess),
+                               static_cast<std::uint64_t>(margin), at_level);
+    forecast.learn(guessed, sample_odometer(solved.odometer.view(), ranks));
   }
   return solved;
 }

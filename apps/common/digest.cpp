@@ -1,0 +1,60 @@
+#include "apps/common/digest.hpp"
+
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <fstream>
+
+#include "codelets/sandpile/scan.hpp"
+#include "scree/engine/spread.hpp"
+#include "scree/geometry/error.hpp"
+
+namespace scree::apps {
+namespace {
+
+class Checksum {
+ public:
+  void add(const void* bytes, Index count) { sum_ = crc32_z(sum_, static_cast<const Bytef*>(bytes), count); }
+  std::string text() const { return fmt::format("{:08x}", sum_); }
+
+ private:
+  uLong sum_ = 0;
+};
+
+}  // namespace
+
+std::string digest_of_text(std::string_view text) {
+  Checksum sum;
+  sum.add(text.data(), std::ssize(text));
+  return sum.text();
+}
+
+std::string digest_of_file(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw InputError(fmt::format("Can't read '{}': {}.", path.string(), std::strerror(errno)));
+  Checksum sum;
+  for (std::vector<char> block(1 << 16); file;) {
+    file.read(block.data(), std::ssize(block));
+    sum.add(block.data(), file.gcount());
+  }
+  return sum.text();
+}
+
+std::string digest_of_grid(const runtime::Ranks& ranks, RawView grid) {
+  Checksum sum;
+  engine::stream_to_first(ranks, grid, [&](const Rows& rows) {
+    std::vector<std::uint64_t> values(grid.width());
+    for (Index row = 0; row < grid.height(); ++row) {
+      RawView cells = rows.row(row);
+      if (cells.cell_bytes() < 8) {
+        const View wide(values.data(), cells.extent());
+        sandpile::convert_heights(cells, wide);
+        cells = wide;
+      }
+      sum.add(cells.row(0), cells.row_bytes());
+    }
+  });
+  return sum.text();
+}
+
+}  // namespace scree::apps

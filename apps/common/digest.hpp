@@ -1,0 +1,17 @@
+// Short checksums, to tell whether two runs had the same input or the same result.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "scree/runtime/ranks.hpp"
+
+namespace scree::apps {
+
+std::string digest_of_text(std::string_view text);
+// Throws InputError.
+std::string digest_of_file(const std::filesystem::path& path);
+// Of a grid of 8 or 16 bytes a cell, or of narrower unsigned cells by their values. Every rank must call it.
+std::string digest_of_grid(const runtime::Ranks& ranks, RawView grid);
+
+}  // namespace scree::apps
