@@ -2,18 +2,20 @@
 #pragma once
 
 #include <filesystem>
-#include <fstream>
 #include <functional>
 #include <span>
 #include <string>
 
-#include "scree/geometry/view.hpp"
+#include "scree/geometry/rows.hpp"
+#include "scree/io/array_reader.hpp"
+#include "scree/io/input_file.hpp"
 
 namespace scree::io {
 
 // Writes unsigned cells as a (rows, columns) array of unsigned integers `item_bytes` wide, which must hold
 // them.
 void write_npy(const std::filesystem::path& path, RawView cells, Index item_bytes);
+void write_npy(const std::filesystem::path& path, const Rows& rows, Index item_bytes);
 
 // Writes a (rows, columns) array of float64, a row at a time.
 void write_npy(const std::filesystem::path& path, Extent extent,
@@ -21,29 +23,26 @@ void write_npy(const std::filesystem::path& path, Extent extent,
 
 // Reads a two-dimensional array of numbers, of any width, byte order and memory order. Throws InputError,
 // naming the file, for anything else.
-class NpyReader {
+class NpyReader final : public ArrayReader {
  public:
-  // Reads the header, and checks it against the file's length.
-  explicit NpyReader(const std::filesystem::path& path);
+  // These read the header, and check it against the file's length.
+  explicit NpyReader(const std::filesystem::path& path) : NpyReader(InputFile(path)) {}
+  explicit NpyReader(InputFile file);
 
-  Extent extent() const { return extent_; }
-
-  // Each calls `take_run(row, first column, values)` until all cells are given, and may be called again.
-  // The first takes integers from 0 up; the second, any finite numbers.
-  void read(const std::function<void(Index, Index, std::span<const std::uint64_t>)>& take_run);
-  void read_reals(const std::function<void(Index, Index, std::span<const double>)>& take_run);
+  Extent extent() const override { return extent_; }
+  void read(const TakeRun<std::uint64_t>& take_run) override;
+  void read_reals(const TakeRun<double>& take_run) override;
 
  private:
-  // `convert(bits)` gives an item's value, or nothing if it is `fault`.
+  // `convert(item, value)` sets the value from an item's bytes and returns null, or returns what is wrong.
   template <class Value, class Convert>
-  void read_as(const Convert& convert, std::string_view fault,
-               const std::function<void(Index, Index, std::span<const Value>)>& take_run);
+  void read_as(const Convert& convert, const TakeRun<Value>& take_run);
+  long double real_at(const char* item) const;
   void parse_header(std::string header);
   std::string take(Index bytes);
-  [[noreturn]] void refuse(std::string_view reason) const;
+  [[noreturn]] void refuse(std::string_view reason) const { file_.refuse(reason); }
 
-  std::filesystem::path path_;
-  std::ifstream file_;
+  InputFile file_;
   std::uint64_t data_start_ = 0;
   Extent extent_;
   Index item_bytes_ = 1;

@@ -1,15 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
-#include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <cstring>
-#include <optional>
 #include <vector>
 
-#include "scree/geometry/error.hpp"
 #include "scree/io/npy.hpp"
 
 namespace scree::io {
@@ -64,13 +62,8 @@ std::vector<Index> parse_shape(std::string_view text) {
 
 }  // namespace
 
-NpyReader::NpyReader(const std::filesystem::path& path) : path_(path) {
-  std::error_code error;
-  const std::uint64_t file_bytes = std::filesystem::file_size(path, error);
-  if (error) refuse(error == std::errc::not_supported ? "it is not a regular file" : error.message());
-  file_.open(path, std::ios::binary);
-  if (!file_) refuse(std::strerror(errno));
-
+NpyReader::NpyReader(InputFile file) : file_(std::move(file)) {
+  const std::uint64_t file_bytes = file_.size();
   const std::string preamble = take(kMagic.size() + 2);
   if (!preamble.starts_with(kMagic)) refuse("it is not a .npy file");
   const int version = static_cast<std::uint8_t>(preamble[kMagic.size()]);
@@ -80,7 +73,7 @@ NpyReader::NpyReader(const std::filesystem::path& path) : path_(path) {
   if (header_bytes > kLongestHeader) refuse("its header is damaged");
   parse_header(take(static_cast<Index>(header_bytes)));
 
-  data_start_ = file_.tellg();
+  data_start_ = preamble.size() + length.size() + header_bytes;
   const std::uint64_t items = (file_bytes - data_start_) / item_bytes_;
   if (items / extent_.width < static_cast<std::uint64_t>(extent_.height)) {
     refuse(fmt::format("it is cut off before the end of its {}x{} array", extent_.width, extent_.height));
@@ -98,15 +91,18 @@ void NpyReader::parse_header(std::string header) {
   const std::string_view order = value_of(header, "fortran_order:");
   if (type.empty() || !(order.starts_with("True") || order.starts_with("False")))
     refuse("its header is damaged");
-  if (type.size() != 3 || std::string_view("<>|=").find(type[0]) == std::string_view::npos ||
-      std::string_view("iubf").find(type[1]) == std::string_view::npos || type.ends_with("f1") ||
-      std::string_view("1248").find(type[2]) == std::string_view::npos) {
-    refuse(fmt::format("its type, '{}', is not a plain number; save it with .astype(int) or .astype(float)",
-                       type.substr(0, 20)));
+  // As in NumPy, a long double is taken to be of this machine's kind.
+  const bool long_double = type.substr(1) == "f16" && sizeof(long double) == 16;
+  const bool plain = type.size() == 3 && std::string_view("iubf").find(type[1]) != std::string_view::npos &&
+                     !type.ends_with("f1") &&
+                     std::string_view("1248").find(type[2]) != std::string_view::npos;
+  if (std::string_view("<>|=").find(type[0]) == std::string_view::npos || !(plain || long_double)) {
+    refuse(fmt::format("its type, {}, is not a plain number; save it with .astype(int) or .astype(float)",
+                       excerpt_of(type)));
   }
   big_endian_ = type[0] == '>' || (type[0] != '<' && std::endian::native == std::endian::big);
   type_ = type;
-  item_bytes_ = type[2] - '0';
+  item_bytes_ = long_double ? 16 : type[2] - '0';
   columns_first_ = order.starts_with("True");
 
   const auto sides = parse_shape(value_of(header, "shape:"));
@@ -116,23 +112,20 @@ void NpyReader::parse_header(std::string header) {
 }
 
 template <class Value, class Convert>
-void NpyReader::read_as(const Convert& convert, std::string_view fault,
-                        const std::function<void(Index, Index, std::span<const Value>)>& take_run) {
+void NpyReader::read_as(const Convert& convert, const TakeRun<Value>& take_run) {
   constexpr Index kLongestRun = 1 << 16;
   const Extent stored = columns_first_ ? Extent{extent_.height, extent_.width} : extent_;
-  file_.seekg(static_cast<std::streamoff>(data_start_));
+  file_.seek(data_start_);
   std::vector<Value> values;
   for (Index line = 0; line < stored.height; ++line) {
     for (Index first = 0; first < stored.width; first += kLongestRun) {
       values.resize(std::min(kLongestRun, stored.width - first));
       const std::string bytes = take(std::ssize(values) * item_bytes_);
       for (Index i = 0; i < std::ssize(values); ++i) {
-        const std::optional<Value> value = convert(decode(&bytes[i * item_bytes_], item_bytes_, big_endian_));
-        if (!value) {
+        if (const char* fault = convert(&bytes[i * item_bytes_], values[i])) {
           refuse(fmt::format("the value at [{}, {}] is {}", columns_first_ ? first + i : line,
                              columns_first_ ? line : first + i, fault));
         }
-        values[i] = *value;
         if (columns_first_) take_run(first + i, line, {&values[i], 1});
       }
       if (!columns_first_) take_run(line, first, values);
@@ -140,31 +133,48 @@ void NpyReader::read_as(const Convert& convert, std::string_view fault,
   }
 }
 
-void NpyReader::read(const std::function<void(Index, Index, std::span<const std::uint64_t>)>& take_run) {
-  if (type_[1] == 'f')
-    refuse(fmt::format("its type, '{}', is not an integer one; save it with .astype(int)", type_));
-  const std::uint64_t sign = type_[1] == 'i' ? std::uint64_t{1} << (8 * item_bytes_ - 1) : 0;
-  read_as([sign](std::uint64_t bits) { return (bits & sign) == 0 ? std::optional(bits) : std::nullopt; },
-          "negative", take_run);
+long double NpyReader::real_at(const char* item) const {
+  if (item_bytes_ <= 8) return as_real(decode(item, item_bytes_, big_endian_), type_[1], item_bytes_);
+  std::array<char, sizeof(long double)> bytes{};
+  std::copy_n(item, bytes.size(), bytes.begin());
+  if (big_endian_ != (std::endian::native == std::endian::big)) std::reverse(bytes.begin(), bytes.end());
+  long double value = 0;
+  std::memcpy(&value, bytes.data(), bytes.size());
+  return value;
 }
 
-void NpyReader::read_reals(const std::function<void(Index, Index, std::span<const double>)>& take_run) {
+void NpyReader::read(const TakeRun<std::uint64_t>& take_run) {
+  const auto from_float = [this](const char* item, std::uint64_t& value) -> const char* {
+    const long double real = real_at(item);
+    if (!std::isfinite(real)) return "NaN or infinite";
+    if (real < 0) return "negative";
+    if (real >= 0x1p64L) return "over 2^64 - 1";
+    value = static_cast<std::uint64_t>(real);
+    return static_cast<long double>(value) == real ? nullptr : "not a whole number";
+  };
+  if (type_[1] == 'f') return read_as(from_float, take_run);
+  const std::uint64_t sign = type_[1] == 'i' ? std::uint64_t{1} << (8 * item_bytes_ - 1) : 0;
   read_as(
-      [this](std::uint64_t bits) {
-        const double value = as_real(bits, type_[1], item_bytes_);
-        return std::isfinite(value) ? std::optional(value) : std::nullopt;
+      [this, sign](const char* item, std::uint64_t& value) {
+        value = decode(item, item_bytes_, big_endian_);
+        return (value & sign) == 0 ? nullptr : "negative";
       },
-      "NaN or infinite", take_run);
+      take_run);
+}
+
+void NpyReader::read_reals(const TakeRun<double>& take_run) {
+  read_as(
+      [this](const char* item, double& value) {
+        value = static_cast<double>(real_at(item));
+        return std::isfinite(value) ? nullptr : "NaN or infinite";
+      },
+      take_run);
 }
 
 std::string NpyReader::take(Index bytes) {
   std::string text(bytes, '\0');
-  if (!file_.read(text.data(), bytes)) refuse("it is cut off, or is not a .npy file");
+  if (file_.read(text) != text.size()) refuse("it is cut off, or is not a .npy file");
   return text;
-}
-
-void NpyReader::refuse(std::string_view reason) const {
-  throw InputError(fmt::format("Can't read '{}': {}.", path_.string(), reason));
 }
 
 }  // namespace scree::io

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <vector>
 
+#include "scree/geometry/error.hpp"
 #include "scree/geometry/grid.hpp"
 #include "scree/io/output_file.hpp"
 
@@ -27,22 +29,36 @@ std::string header_for(Extent extent, char kind, Index item_bytes) {
 
 }  // namespace
 
-void write_npy(const std::filesystem::path& path, RawView cells, Index item_bytes) {
+void write_npy(const std::filesystem::path& path, const Rows& rows, Index item_bytes) {
+  if (item_bytes != 1 && item_bytes != 2 && item_bytes != 4 && item_bytes != 8)
+    throw InputError(fmt::format("A .npy file's integers have 1, 2, 4 or 8 bytes, not {}.", item_bytes));
+  check_takes_binary(path);
   OutputFile file(path);
-  file.write(header_for(cells.extent(), 'u', item_bytes));
+  file.write(header_for(rows.extent, 'u', item_bytes));
 
-  const RawGrid items({cells.width(), 1}, item_bytes);
-  for (Index row = 0; row < cells.height(); ++row) {
-    visit_unsigned(cells, [&](auto from) {
-      visit_unsigned(items.view(), [&](auto to) { std::copy_n(from.row(row), from.width(), to.row(0)); });
+  const RawGrid items({rows.extent.width, 1}, item_bytes);
+  for (Index row = 0; row < rows.extent.height; ++row) {
+    visit_unsigned(rows.row(row), [&](auto from) {
+      if (Index{sizeof(from(0, 0))} > item_bytes &&
+          bytes_to_hold(std::reduce(from.row(0), from.row(0) + from.width(), std::uint64_t{0},
+                                    std::bit_or())) > item_bytes) {
+        throw InputError(fmt::format("Can't write '{}': row {} has a value too large for {}-byte integers.",
+                                     path.string(), row, item_bytes));
+      }
+      visit_unsigned(items.view(), [&](auto to) { std::copy_n(from.row(0), from.width(), to.row(0)); });
     });
     file.write({items.view().row(0), static_cast<std::size_t>(items.view().row_bytes())});
   }
   file.commit();
 }
 
+void write_npy(const std::filesystem::path& path, RawView cells, Index item_bytes) {
+  write_npy(path, rows_of(cells), item_bytes);
+}
+
 void write_npy(const std::filesystem::path& path, Extent extent,
                const std::function<void(Index row, std::span<double>)>& fill_row) {
+  check_takes_binary(path);
   OutputFile file(path);
   file.write(header_for(extent, 'f', sizeof(double)));
   std::vector<double> values(extent.width);

@@ -20,6 +20,7 @@ namespace fs = std::filesystem;
 constexpr mode_t kReadWrite = 0666;
 
 std::string complaint(const fs::path& path, std::string_view reason) {
+  if (is_standard_stream(path)) return fmt::format("Can't write to standard output: {}.", reason);
   return fmt::format("Can't write '{}': {}.", path.string(), reason);
 }
 
@@ -35,6 +36,10 @@ int open_unnamed([[maybe_unused]] const fs::path& directory) {
 }  // namespace
 
 OutputFile::OutputFile(const fs::path& path) : path_(path) {
+  if (is_standard_stream(path)) {
+    open_standard_output();
+    return;
+  }
   std::error_code error;
   target_ = fs::weakly_canonical(fs::absolute(path, error), error);
   if (error) throw InputError(complaint(path, error.message()));
@@ -57,6 +62,16 @@ OutputFile::OutputFile(const fs::path& path) : path_(path) {
   if (!file_) fail();
 }
 
+void OutputFile::open_standard_output() {
+  std::fflush(stdout);  // what was printed before comes first
+  const int descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  if (descriptor < 0) throw InputError(complaint(path_, std::strerror(errno)));
+  file_.reset(fdopen(descriptor, "wb"));
+  if (file_) return;
+  close(descriptor);
+  throw InputError(complaint(path_, "it is not open for writing"));
+}
+
 OutputFile::~OutputFile() {
   if (temporary_exists_) unlink(temporary_.c_str());
 }
@@ -66,7 +81,9 @@ void OutputFile::write(std::span<const std::byte> bytes) {
 }
 
 void OutputFile::commit() {
-  if (std::fflush(file_.get()) != 0 || fsync(descriptor()) != 0) fail();
+  if (std::fflush(file_.get()) != 0) fail();
+  if (is_standard_stream(path_)) return;
+  if (fsync(descriptor()) != 0) fail();
   if (!temporary_exists_) {
     const std::string unnamed = fmt::format("/proc/self/fd/{}", descriptor());
     if (linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
@@ -77,6 +94,12 @@ void OutputFile::commit() {
 }
 
 void OutputFile::fail() const { throw std::runtime_error(complaint(path_, std::strerror(errno))); }
+
+void check_takes_binary(const fs::path& path) {
+  if (is_standard_stream(path) && isatty(STDOUT_FILENO) != 0)
+    throw InputError(
+        complaint(path, "it is a terminal, and the format is binary; redirect it or name a file"));
+}
 
 std::string extension_of(const fs::path& path) {
   std::string extension = path.extension().string();

@@ -10,7 +10,8 @@
 
 namespace scree::io {
 
-// Nothing shows at the path, and an older file there stays as it is, until `commit`.
+// Nothing shows at the path, and an older file there stays as it is, until `commit`. The path "-" is standard
+// output, which gets the bytes as they come.
 class OutputFile {
  public:
   // Throws InputError if the path can't be written, so making one and dropping it checks a path.
@@ -28,6 +29,7 @@ class OutputFile {
   int descriptor() const { return fileno(file_.get()); }
 
  private:
+  void open_standard_output();
   [[noreturn]] void fail() const;
 
   std::filesystem::path path_;
@@ -36,6 +38,11 @@ class OutputFile {
   bool temporary_exists_ = false;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
 };
+
+inline bool is_standard_stream(const std::filesystem::path& path) { return path.native() == "-"; }
+
+// Throws InputError if the path stands for a terminal.
+void check_takes_binary(const std::filesystem::path& path);
 
 // In lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);

@@ -26,8 +26,14 @@ class PngWriter {
   PngWriter& operator=(const PngWriter&) = delete;
   ~PngWriter() { png_destroy_write_struct(&png_, &info_); }
 
-  void begin(Extent extent) {
+  void begin(Extent extent, Index scale) {
     if (info_ == nullptr) throw std::bad_alloc();
+    std::string keyword = kScaleKeyword;
+    std::string value = std::to_string(scale);
+    png_text note{};
+    note.compression = PNG_TEXT_COMPRESSION_NONE;
+    note.key = keyword.data();
+    note.text = value.data();
     call([&] {
       png_set_write_fn(png_, this, on_write, [](png_structp) {});
       png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
@@ -36,6 +42,7 @@ class PngWriter {
       // Filters only blur repeats of a few colours, and deep searches pay only in small pictures.
       png_set_filter(png_, PNG_FILTER_TYPE_BASE, PNG_FILTER_NONE);
       png_set_compression_level(png_, extent.cells() > kSmallPicture ? 3 : 7);
+      png_set_text(png_, info_, &note, 1);
       png_write_info(png_, info_);
     });
   }
@@ -89,9 +96,11 @@ void for_each_row(const Picture& picture, const Action& action) {
 }  // namespace
 
 void write_png(const std::filesystem::path& path, const Picture& picture) {
+  check_fits_png(picture.extent);
+  check_takes_binary(path);
   OutputFile file(path);
   PngWriter writer(file);
-  writer.begin(picture.extent);
+  writer.begin(picture.extent, picture.scale);
   for_each_row(picture, [&](std::span<const Pixel> row) { writer.write(row); });
   writer.end();
   file.commit();

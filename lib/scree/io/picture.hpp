@@ -16,12 +16,30 @@ struct Pixel {
   std::uint8_t green = 0;
   std::uint8_t blue = 0;
   std::uint8_t alpha = 0;
+
+  bool operator==(const Pixel&) const = default;
 };
 
 struct Picture {
   Extent extent;
   std::function<void(Index row, std::span<Pixel>)> paint_row;
+  Index scale = 1;  // pixels along a cell's side; 0 if a pixel is an average of cells
 };
+
+// The PNG text chunk that keeps `Picture::scale`.
+inline constexpr const char* kScaleKeyword = "Scree scale";
+
+// Throws InputError unless a PNG can hold `extent` enlarged by `factor`.
+void check_fits_png(Extent extent, Index factor = 1);
+
+// These two paint each of the source's rows once, in rising order, if their own are asked for so. They throw
+// InputError.
+
+// Each pixel becomes a square.
+Picture enlarged(Picture picture, Index factor);
+
+// Each pixel is the mean of a box of the source's. A picture that is small enough already stays as it is.
+Picture reduced(Picture picture, Index longest_side);
 
 // 8-bit RGBA.
 void write_png(const std::filesystem::path& path, const Picture& picture);

@@ -23,6 +23,7 @@ void WavWriter::check_fits(Index channels, Index frames, Index frames_per_second
 
 WavWriter::WavWriter(const std::filesystem::path& path, Index channels, Index frames_per_second)
     : path_(path), file_(path), sound_(nullptr, sf_close) {
+  check_takes_binary(path);
   check_fits(channels, 0, frames_per_second);
   SF_INFO format{};
   format.samplerate = static_cast<int>(frames_per_second);

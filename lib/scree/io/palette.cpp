@@ -1,0 +1,60 @@
+#include "scree/io/palette.hpp"
+
+#include <fmt/format.h>
+
+#include "scree/geometry/error.hpp"
+
+namespace scree::io {
+namespace {
+
+Pixel opaque(std::uint32_t rgb) {
+  return {static_cast<std::uint8_t>(rgb >> 16), static_cast<std::uint8_t>(rgb >> 8),
+          static_cast<std::uint8_t>(rgb), 255};
+}
+
+}  // namespace
+
+Palette::Palette(std::string_view name, const std::array<std::uint32_t, 5>& low, std::uint32_t lightest,
+                 std::uint32_t darkest)
+    : name_(name), lightest_(opaque(lightest)), darkest_(opaque(darkest)) {
+  std::transform(low.begin(), low.end(), low_.begin(), opaque);
+}
+
+std::vector<Palette> Palette::all() {
+  return {{"easypap", {0x000000, 0x00ff00, 0x0000ff, 0xff0000, 0xffffff}, 0xff00ff, 0x0f000f},
+          {"grey", {0x000000, 0x404040, 0x808080, 0xc0c0c0, 0xffffff}, 0xf8f8f8, 0xc8c8c8},
+          {"viridis", {0x440154, 0x3b528b, 0x21918c, 0x5ec962, 0xfde725}, 0xffe0d0, 0xd55e00},
+          {"sand", {0x2b1d14, 0x8a4b26, 0xd99a4e, 0xf5e1b5, 0xfffdf5}, 0x9fd8ff, 0x0b4f8a}};
+}
+
+Palette Palette::named(const std::string& name) {
+  for (const Palette& palette : all()) {
+    if (palette.name_ == name) return palette;
+  }
+  throw InputError(fmt::format("There is no palette '{}'; choose from {}.", name, fmt::join(names(), ", ")));
+}
+
+std::vector<std::string> Palette::names() {
+  std::vector<std::string> names;
+  for (const Palette& palette : all()) names.emplace_back(palette.name_);
+  return names;
+}
+
+std::optional<std::uint64_t> Palette::height_of(Pixel colour) const {
+  for (std::uint64_t height = 0; height < low_.size(); ++height) {
+    if (low_[height] == colour) return height;
+  }
+  return std::nullopt;
+}
+
+Pixel Palette::shade(std::uint64_t height, std::uint64_t tallest) const {
+  // EasyPAP's hashes depend on this order of operations.
+  const auto between = [&](int light, int dark) {
+    return static_cast<std::uint8_t>(light - (light - dark) * static_cast<double>(height) /
+                                                 static_cast<double>(std::max(height, tallest)));
+  };
+  return {between(lightest_.red, darkest_.red), between(lightest_.green, darkest_.green),
+          between(lightest_.blue, darkest_.blue), 255};
+}
+
+}  // namespace scree::io

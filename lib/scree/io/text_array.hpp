@@ -1,0 +1,13 @@
+// Text matrices, and lists of `x y grains` lines.
+#pragma once
+
+#include "scree/io/array_reader.hpp"
+#include "scree/io/input_file.hpp"
+#include "scree/io/text_notes.hpp"
+
+namespace scree::io {
+
+// Goes through the file once, to check its shape. With no `layout`, the file must show which it has.
+std::unique_ptr<ArrayReader> open_text_array(InputFile file, std::optional<TextLayout> layout);
+
+}  // namespace scree::io

@@ -1,0 +1,45 @@
+// The lines of a text file, whatever its encoding and line ends.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "scree/io/input_file.hpp"
+
+namespace scree::io {
+
+// Throws InputError.
+class TextLines {
+ public:
+  explicit TextLines(InputFile file);
+
+  // In UTF-8, without its end, and good until the next call. Empty after the last line.
+  std::optional<std::string_view> next();
+  void rewind();
+
+  // Of the latest line, from 1.
+  Index number() const { return number_; }
+  const InputFile& file() const { return file_; }
+  [[noreturn]] void refuse(std::string_view reason) const { file_.refuse(number_, reason); }
+
+ private:
+  // Each adds a block to `text_`, and is false at the end of the file.
+  bool refill();
+  bool append_block(std::string& bytes);
+
+  void convert_undecoded();
+  void unify_line_ends(std::size_t from);
+
+  InputFile file_;
+  std::unique_ptr<void, int (*)(void*)> converter_;  // null if the bytes need none
+  std::size_t mark_bytes_ = 0;                       // of the byte order mark
+  std::string undecoded_;
+  std::string text_;
+  std::size_t line_start_ = 0;
+  bool after_return_ = false;
+  Index number_ = 0;
+};
+
+}  // namespace scree::io
