@@ -65,7 +65,7 @@ BOOST_AUTO_TEST_CASE(reals_come_from_any_number_type) {
 BOOST_AUTO_TEST_CASE(names_what_is_wrong) {
   check_refused("", "not a .npy");
   check_refused("1,2,3\n4,5,6\n", "not a .npy");
-  check_refused(npy("<f4", "(1, 1)", "abcd"), "<f4");
+  check_refused(npy("<f4", "(1, 1)", "abcd"), "over 2^64");
   check_refused(npy("|i1", "(2, 2)", "\1\1\xfe\1"), "[1, 0] is negative");
   check_refused(npy("|u1", "(4,)", "abcd"), "two dimensions");
   check_refused(npy("|u1", "(0, 4)", ""), "empty");
