@@ -8,6 +8,8 @@ apps_libapps_a_SOURCES = \
   apps/common/digest.hpp \
   apps/common/frames.cpp \
   apps/common/frames.hpp \
+  apps/common/input.cpp \
+  apps/common/input.hpp \
   apps/common/json_report.cpp \
   apps/common/json_report.hpp \
   apps/common/numbers.cpp \
@@ -32,6 +34,8 @@ apps_libapps_a_SOURCES = \
   apps/percolate/request.hpp \
   apps/sandpile/app.cpp \
   apps/sandpile/app.hpp \
+  apps/sandpile/files.cpp \
+  apps/sandpile/files.hpp \
   apps/sandpile/report.cpp \
   apps/sandpile/report.hpp \
   apps/sandpile/request.cpp \

@@ -91,8 +91,16 @@ lib_libscree_a_SOURCES = \
   lib/scree/geometry/rows.hpp \
   lib/scree/geometry/tiling.hpp \
   lib/scree/geometry/view.hpp \
+  lib/scree/io/array_reader.cpp \
+  lib/scree/io/array_reader.hpp \
+  lib/scree/io/array_writer.cpp \
+  lib/scree/io/array_writer.hpp \
   lib/scree/io/checkpoint.cpp \
   lib/scree/io/checkpoint.hpp \
+  lib/scree/io/input_file.cpp \
+  lib/scree/io/input_file.hpp \
+  lib/scree/io/mask.cpp \
+  lib/scree/io/mask.hpp \
   lib/scree/io/npy.hpp \
   lib/scree/io/npy_read.cpp \
   lib/scree/io/npy_write.cpp \
@@ -100,10 +108,31 @@ lib_libscree_a_SOURCES = \
   lib/scree/io/output_file.hpp \
   lib/scree/io/paje.cpp \
   lib/scree/io/paje.hpp \
+  lib/scree/io/palette.cpp \
+  lib/scree/io/palette.hpp \
   lib/scree/io/picture.cpp \
   lib/scree/io/picture.hpp \
+  lib/scree/io/picture_resize.cpp \
+  lib/scree/io/png_array.cpp \
+  lib/scree/io/png_array.hpp \
   lib/scree/io/png_read.cpp \
   lib/scree/io/png_read.hpp \
+  lib/scree/io/png_rows.cpp \
+  lib/scree/io/png_rows.hpp \
+  lib/scree/io/spool.cpp \
+  lib/scree/io/spool.hpp \
+  lib/scree/io/text_array.cpp \
+  lib/scree/io/text_array.hpp \
+  lib/scree/io/text_fields.cpp \
+  lib/scree/io/text_fields.hpp \
+  lib/scree/io/text_lines.cpp \
+  lib/scree/io/text_lines.hpp \
+  lib/scree/io/text_notes.cpp \
+  lib/scree/io/text_notes.hpp \
+  lib/scree/io/text_number.cpp \
+  lib/scree/io/text_number.hpp \
+  lib/scree/io/text_table.cpp \
+  lib/scree/io/text_table.hpp \
   lib/scree/io/timing_csv.cpp \
   lib/scree/io/timing_csv.hpp \
   lib/scree/io/trace_log.cpp \
@@ -189,6 +218,7 @@ lib_libscree_a_SOURCES = \
   lib/scree/sandpile/picture.hpp \
   lib/scree/sandpile/plan.cpp \
   lib/scree/sandpile/plan.hpp \
+  lib/scree/sandpile/plane.cpp \
   lib/scree/sandpile/rule.cpp \
   lib/scree/sandpile/rule.hpp \
   lib/scree/sandpile/settings.cpp \

@@ -7,9 +7,14 @@ tests_scree_tests_SOURCES = \
   tests/device/mixes_test.cpp \
   tests/engine/engine_test.cpp \
   tests/geometry/geometry_test.cpp \
+  tests/io/array_files_test.cpp \
+  tests/io/arrays.hpp \
   tests/io/npy_read_test.cpp \
   tests/io/output_test.cpp \
   tests/io/paje_test.cpp \
+  tests/io/pictures_test.cpp \
+  tests/io/png_encoder.hpp \
+  tests/io/text_read_test.cpp \
   tests/io/timing_test.cpp \
   tests/layers_test.cpp \
   tests/main.cpp \

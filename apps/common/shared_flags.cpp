@@ -14,9 +14,10 @@ namespace scree::apps {
 void SharedFlags::declare(CommandLine& line, const std::vector<std::string>& formats) {
   session.ranks = runtime::Ranks::launched();
   line.add({"--output", "FILE",
-            fmt::format("Write the result as {}; may be repeated", fmt::join(formats, " or "))},
+            fmt::format("Write the result{}{}; may be repeated", formats.empty() ? "" : " as ",
+                        fmt::join(formats, " or "))},
            [this, formats](const std::string& path) {
-             check_output(path, formats);
+             if (!formats.empty()) check_output(path, formats);
              outputs.emplace_back(path);
            });
   line.add({"--json", "", "Print one JSON object on standard output"}, json);
@@ -74,6 +75,7 @@ void SharedFlags::settle_observers() {
   refuse_if(trace_rounds && !trace_file, "--trace-rounds needs -t or --trace-file.");
   refuse_if(frame_interval && !view && !monitoring && !frames, "--frame-every needs --view or --frames.");
   view = (view || (monitoring && !frames)) && !no_display_;
+  refuse_if(trace_file == "-" || timing_file == "-", "A trace and a timing CSV must be files.");
   session.ranks.on_first([this] {
     if (trace_file) const io::OutputFile trial(*trace_file);
     if (timing_file) io::check_timing_file(*timing_file);

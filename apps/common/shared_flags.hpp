@@ -12,7 +12,7 @@
 namespace scree::apps {
 
 struct SharedFlags {
-  // `formats` are the extensions that --output takes.
+  // `formats` are the extensions that --output takes. With none, the app checks the paths itself.
   void declare(CommandLine& line, const std::vector<std::string>& formats);
 
   std::optional<Index> tile_width() const { return width_ ? width_ : size_; }

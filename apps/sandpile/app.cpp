@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "apps/common/progress_bar.hpp"
+#include "apps/sandpile/files.hpp"
 #include "apps/sandpile/report.hpp"
 #include "scree/sandpile/starts.hpp"
 #include "scree/sandpile/verify.hpp"
@@ -10,12 +11,37 @@
 namespace scree::apps {
 namespace {
 
+// In the file's coordinates.
+Rect grid_for(const SandpileRequest& request, const io::ArrayReader& file) {
+  const std::optional<Rect> list = file.list_bounds();
+  if (!request.cells) return list.value_or(Rect::of(file.extent()));
+  refuse_if(!list, "That --input brings its own size; leave out -s and --cells.");
+  const auto [width, height] = *request.cells;
+  const bool centred = request.origin_in_centre.value_or(std::min(list->left, list->top) < 0);
+  return centred ? Rect{-(width / 2), -(height / 2), width - width / 2, height - height / 2}
+                 : Rect::of(*request.cells);
+}
+
+sandpile::Stabilised solve_file(runtime::Session& session, const SandpileRequest& request,
+                                const sandpile::Options& options) {
+  const auto file = request.input->open();
+  if (!request.cells && !file->states_size()) {
+    refuse_if(request.pile.has_value(), "On the plane, give the pile as a line of the list.");
+    return sandpile::list_on_plane(session, *file, options);
+  }
+  const Rect grid = grid_for(request, *file);
+  sandpile::Heights start = sandpile::read_start(*file, grid, session.ranks());
+  if (request.pile) start = sandpile::with_pile(std::move(start), *request.pile, session.ranks());
+  sandpile::Stabilised result = sandpile::stabilise(session, std::move(start), options);
+  result.place = grid;
+  return result;
+}
+
 sandpile::Heights make_start(const SandpileRequest& request) {
   const runtime::Ranks& ranks = request.shared.session.ranks;
   const bool unstable_everywhere = request.start_name == "4partout" || request.fill >= 4;
   if (unstable_everywhere) sandpile::check_room_for_head_start(*request.cells, request.options, ranks);
-  sandpile::Heights start = request.input ? sandpile::read_start(*request.input, ranks)
-                            : request.start_name
+  sandpile::Heights start = request.start_name
                                 ? sandpile::named_start(*request.start_name, *request.cells, ranks)
                                 : sandpile::filled_start(*request.cells, request.fill.value_or(0), ranks);
   return request.pile ? sandpile::with_pile(std::move(start), *request.pile, ranks) : std::move(start);
@@ -40,7 +66,8 @@ sandpile::Stabilised solve(runtime::Session& session, const SandpileRequest& req
     show(bar, status, options.settings.iteration_limit);
   };
   if (request.identity) return sandpile::identity(session, *request.cells, options);
-  if (request.cells || request.input) return sandpile::stabilise(session, make_start(request), options);
+  if (request.input) return solve_file(session, request, options);
+  if (request.cells) return sandpile::stabilise(session, make_start(request), options);
   return sandpile::pile_on_plane(session, *request.pile, request.fill.value_or(0), options);
 }
 

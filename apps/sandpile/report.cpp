@@ -4,34 +4,16 @@
 
 #include "apps/common/digest.hpp"
 #include "apps/common/json_report.hpp"
-#include "scree/engine/spread.hpp"
-#include "scree/io/npy.hpp"
-#include "scree/io/output_file.hpp"
 #include "scree/sandpile/picture.hpp"
 #include "scree/sandpile/verify.hpp"
 
 namespace scree::apps {
 namespace {
 
-const char* easypap_kernel(const SandpileRequest& request) {
-  return request.options.settings.order == sandpile::Order::synchronous ? "ssandPile" : "asandPile";
-}
-
-std::string size_with_ring(const sandpile::Stabilised& result) {
-  return size_text(result.heights.view().bounds().grown(1).extent());
-}
-
-std::string dump_name(const SandpileRequest& request, const sandpile::Stabilised& result) {
-  return fmt::format("dump-{}-{}-dim-{}-iter-{}.png", easypap_kernel(request),
-                     request.options.settings.variant, size_with_ring(result), result.iterations);
-}
-
 // On the first rank.
 std::string hash_of(const runtime::Ranks& ranks, RawView heights) {
-  const std::uint64_t tallest = sandpile::find_tallest(ranks, heights);
   std::string hash;
-  engine::stream_to_first(ranks, heights,
-                          [&](const Rows& rows) { hash = io::hash_of(sandpile::picture_of(rows, tallest)); });
+  sandpile::draw_on_first(ranks, heights, [&](const io::Picture& picture) { hash = io::hash_of(picture); });
   return hash;
 }
 
@@ -43,10 +25,12 @@ Json as_json(const SandpileRequest& request, const runtime::Session& session,
   json["tiling"] = sandpile::name_of(result.plan.kernel);
   json["width"] = result.heights.extent().width;
   json["height"] = result.heights.extent().height;
+  json["left"] = result.place.left;
+  json["top"] = result.place.top;
   json["start"] = or_null(request.start_name);
   json["fill"] = or_null(request.fill);
   json["pile"] = or_null(request.pile);
-  json["input"] = or_null(request.input);
+  json["input"] = request.input ? Json(request.input->name()) : Json();
   json["identity"] = request.identity;
   json["iteration_limit"] = or_null(request.options.settings.iteration_limit);
   json["tile_width"] = result.plan.tile.width;
@@ -65,24 +49,12 @@ Json as_json(const SandpileRequest& request, const runtime::Session& session,
 
 }  // namespace
 
-void write_files(const SandpileRequest& request, const sandpile::Stabilised& result) {
-  const runtime::Ranks& ranks = request.shared.session.ranks;
-  auto paths = request.shared.outputs;
-  if (request.dump) paths.emplace_back(dump_name(request, result));
-  for (const auto& path : paths) {
-    const std::uint64_t tallest = sandpile::find_tallest(ranks, result.heights.view());
-    engine::stream_to_first(ranks, result.heights.view(), [&](const Rows& heights) {
-      if (io::extension_of(path) == ".npy") return io::write_npy(path, heights, bytes_to_hold(tallest));
-      io::write_png(path, sandpile::picture_of(heights, tallest));
-    });
-  }
-  for (const auto& path : request.odometer_outputs) {
-    const std::uint64_t most = sandpile::find_tallest(ranks, result.odometer.view());
-    engine::stream_to_first(ranks, result.odometer.view(), [&](const Rows& counts) {
-      if (io::extension_of(path) == ".npy") return io::write_npy(path, counts, sizeof(std::uint64_t));
-      io::write_png(path, sandpile::picture_of_odometer(counts, most));
-    });
-  }
+const char* easypap_kernel(const SandpileRequest& request) {
+  return request.options.settings.order == sandpile::Order::synchronous ? "ssandPile" : "asandPile";
+}
+
+std::string size_with_ring(const sandpile::Stabilised& result) {
+  return size_text(result.heights.view().bounds().grown(1).extent());
 }
 
 RunSummary summary_of(const SandpileRequest& request, const sandpile::Stabilised& result) {
@@ -118,10 +90,11 @@ void print_report(const SandpileRequest& request, const runtime::Session& sessio
     fmt::print("{}\n", text);
     return;
   }
-  if (request.show_hash) fmt::print("SHA256: {}\n", hash);
-  if (request.verify) fmt::print("Verified: {} topplings\n", topplings);
-  std::fflush(stdout);
   if (!session.ranks().is_first()) return;
+  std::FILE* findings = request.prints_grid ? stderr : stdout;
+  if (request.show_hash) fmt::print(findings, "SHA256: {}\n", hash);
+  if (request.verify) fmt::print(findings, "Verified: {} topplings\n", topplings);
+  std::fflush(stdout);
   fmt::print(
       stderr,
       "Using kernel [{}], variant [{}], tiling [{}]\nComputation completed after {} iterations\n{:.3f}\n",

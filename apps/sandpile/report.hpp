@@ -1,4 +1,4 @@
-// The files and the lines that a sandpile run ends with.
+// The lines that a sandpile run ends with.
 #pragma once
 
 #include "apps/common/app_run.hpp"
@@ -6,7 +6,8 @@
 
 namespace scree::apps {
 
-void write_files(const SandpileRequest& request, const sandpile::Stabilised& result);
+const char* easypap_kernel(const SandpileRequest& request);
+std::string size_with_ring(const sandpile::Stabilised& result);
 
 RunSummary summary_of(const SandpileRequest& request, const sandpile::Stabilised& result);
 

@@ -5,6 +5,8 @@
 #include "apps/common/digest.hpp"
 #include "apps/common/numbers.hpp"
 #include "scree/geometry/error.hpp"
+#include "scree/io/array_writer.hpp"
+#include "scree/io/output_file.hpp"
 #include "scree/sandpile/starts.hpp"
 #include "scree/sandpile/variants.hpp"
 
@@ -42,12 +44,42 @@ void settle_start(SandpileRequest& request) {
   if (request.identity && request.pile) starts.emplace_back("--pile");
   if (starts.size() > 1)
     throw InputError(fmt::format("{} and {} both give the start; use one.", starts[0], starts[1]));
-  if (request.input && request.cells)
-    throw InputError("--input brings its own size; leave out -s and --cells.");
+  refuse_if(request.origin_in_centre && !(request.input && request.cells),
+            "--origin is for a list on a grid of a given size.");
 
   if (starts.empty() && !request.pile) request.start_name = "4partout";
   const bool on_plane = request.pile && !request.start_name;
   if (!request.cells && !request.input && !on_plane) request.cells = {kDefaultSize - 2, kDefaultSize - 2};
+}
+
+void declare_files(CommandLine& line, SandpileRequest& request) {
+  line.add({"--odometer", "FILE", "Write each cell's topplings, as --output; may be repeated"},
+           [&](const std::string& path) { request.odometer_outputs.emplace_back(path); });
+  line.add({"--output-format", "NAME",
+            fmt::format("In place of the extension, or for -: {}", fmt::join(io::output_formats(), ", "))},
+           request.output_format);
+  line.add({"--palette", "NAME", fmt::format("Of the pictures: {}", fmt::join(io::Palette::names(), ", "))},
+           [&](const std::string& name) { request.palette = io::Palette::named(name); });
+  line.add({"--scale", "N", "Pixels along a cell's side"}, request.scale, 1);
+  line.add({"--preview", "PIXELS", "Reduce the pictures to this longest side"}, request.preview, 1);
+}
+
+void check_files(SandpileRequest& request) {
+  refuse_if(request.scale && request.preview, "--scale and --preview both give the pictures' size; use one.");
+  auto paths = request.shared.outputs;
+  paths.insert(paths.end(), request.odometer_outputs.begin(), request.odometer_outputs.end());
+  const auto to_standard_output = std::count(paths.begin(), paths.end(), "-");
+  refuse_if(to_standard_output + (request.shared.json ? 1 : 0) > 1,
+            "Only one of --output, --odometer and --json can have standard output.");
+  request.prints_grid = to_standard_output > 0;
+  request.shared.session.ranks.on_first([&] {
+    for (const auto& path : paths) {
+      if (io::output_format(path, request.output_format) == "png" && request.cells && request.scale)
+        io::check_fits_png(Rect::of(*request.cells).grown(1).extent(), *request.scale);
+      const io::OutputFile trial(path);
+    }
+  });
+  if (request.dump) check_output("dump.png", {".png"});
 }
 
 }  // namespace
@@ -61,7 +93,11 @@ std::string start_flags(const SandpileRequest& request, bool digests) {
   if (request.start_name) flags.push_back("-a " + *request.start_name);
   if (request.fill) flags.push_back(fmt::format("--fill {}", *request.fill));
   if (request.input)
-    flags.push_back("--input " + (digests ? digest_of_file(*request.input) : *request.input));
+    flags.push_back("--input " + (digests ? digest_of_file(request.input->path()) : request.input->name()));
+  if (request.input && request.input->options().format)
+    flags.push_back("--input-format " + *request.input->options().format);
+  if (request.origin_in_centre)
+    flags.emplace_back(*request.origin_in_centre ? "--origin centre" : "--origin corner");
   if (request.identity) flags.emplace_back("--identity");
   if (request.pile) flags.push_back(fmt::format("--pile {}", *request.pile));
   return fmt::format("{}", fmt::join(flags, " "));
@@ -86,7 +122,6 @@ std::optional<SandpileRequest> parse_request(sandpile::Order order,
   sandpile::Settings& settings = request.options.settings;
   std::optional<std::string> size;
   std::optional<std::string> cells;
-  const std::vector<std::string> formats{".png", ".npy"};
   bool no_lazy = false;
   bool no_head_start = false;
 
@@ -97,19 +132,22 @@ std::optional<SandpileRequest> parse_request(sandpile::Order order,
   line.add({"--fill", "K", "K grains on every cell"}, request.fill, 0);
   line.add({"--pile", "N", "N more grains on the centre (2^20, 1e6); with no size, on the whole plane"},
            request.pile, 0);
-  line.add({"--input", "FILE", "The start, from a .npy array of integers"}, request.input);
+  Input::declare(line, "The start: .npy, .csv, .tsv, .txt, a list of x y grains, or .png", request.input);
+  line.add({"--origin", "PLACE",
+            "With a size, a list's 0 0 is the corner, or the centre (default if any is negative)"},
+           [&](const std::string& place) {
+             refuse_if(place != "corner" && place != "centre" && place != "center",
+                       "--origin takes corner or centre.");
+             request.origin_in_centre = place != "corner";
+           });
   line.add({"--identity", "", "The identity of the sandpile group"}, request.identity);
   line.add({"-i,--iterations", "N", "Stop after N iterations"}, settings.iteration_limit, 0);
   line.add({"--no-head-start", "", "Topple from the start itself"}, no_head_start);
-  line.add({"--odometer", "FILE", "Write each cell's topplings as .npy or .png; may be repeated"},
-           [&](const std::string& path) {
-             check_output(path, formats);
-             request.odometer_outputs.emplace_back(path);
-           });
+  declare_files(line, request);
   line.add({"--verify", "", "Check the result with plain code, and count the topplings"}, request.verify);
   line.add({"-du,--dump", "", "Write EasyPAP's dump-*.png in the current folder"}, request.dump);
   line.add({"-sh,--show-hash", "", "Show the SHA-256 of that picture's pixels"}, request.show_hash);
-  request.shared.declare(line, formats);
+  request.shared.declare(line, {});
   line.add({"-v,--variant", "NAME",
             fmt::format("Driver: {} (default: starpu)", fmt::join(sandpile::variant_names(order), ", "))},
            [&](const std::string& name) { settings.variant = name; });
@@ -121,7 +159,7 @@ std::optional<SandpileRequest> parse_request(sandpile::Order order,
 
   request.cells = given_cells(size, cells);
   settle_start(request);
-  if (request.dump) check_output("dump.png", {".png"});
+  check_files(request);
 
   settings.order = order;
   settings.tile_width = request.shared.tile_width();

@@ -1,7 +1,9 @@
 // What the flags of asandpile and ssandpile ask for.
 #pragma once
 
+#include "apps/common/input.hpp"
 #include "apps/common/shared_flags.hpp"
+#include "scree/io/palette.hpp"
 #include "scree/sandpile/stabilise.hpp"
 
 namespace scree::apps {
@@ -9,13 +11,19 @@ namespace scree::apps {
 struct SandpileRequest {
   SharedFlags shared;
   sandpile::Options options;
-  std::optional<Extent> cells;  // none for a file, or a pile on the unbounded plane
+  std::optional<Extent> cells;  // none for a file's own size, or the unbounded plane
   std::optional<std::string> start_name;
   std::optional<Index> fill;
   std::optional<Index> pile;
-  std::optional<std::string> input;
+  std::optional<Input> input;
+  std::optional<bool> origin_in_centre;  // of a list on a grid of a given size
   bool identity = false;
   std::vector<std::filesystem::path> odometer_outputs;
+  std::optional<std::string> output_format;
+  io::Palette palette = io::Palette::named("easypap");
+  std::optional<Index> scale;
+  std::optional<Index> preview;
+  bool prints_grid = false;  // on standard output
   bool verify = false;
   bool dump = false;
   bool show_hash = false;

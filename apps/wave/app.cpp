@@ -17,7 +17,7 @@ wave::Sheet make_sheet(const WaveRequest& request) {
   wave::Sheet sheet(request.intervals, request.shared.session.ranks);
   if (request.round) sheet.cut_round();
   if (request.mask) sheet.cut_to_mask(*request.mask);
-  if (request.input) wave::read_heights(sheet, *request.input);
+  if (request.input) wave::read_heights(sheet, request.input->path(), request.input->options());
   for (const wave::Place centre : request.strikes) wave::strike(sheet, centre, request.strike_width);
   if (!request.input && request.strikes.empty()) wave::raise_block(sheet);
   return sheet;
@@ -45,7 +45,7 @@ Json parameters(const WaveRequest& request, const wave::Options& options, const 
   json["height"] = request.intervals.height;
   json["round"] = request.round;
   json["mask"] = or_null(request.mask);
-  json["input"] = or_null(request.input);
+  json["input"] = request.input ? Json(request.input->name()) : Json();
   json["strikes"] = as_pairs(request.strikes);
   json["strike_width"] = request.strikes.empty() ? Json() : Json(request.strike_width);
   json["probes"] = as_pairs(options.probes);

@@ -44,12 +44,13 @@ wave::Place parse_place(const std::string& text, std::string_view flag) {
 void declare(CommandLine& line, WaveRequest& request, Given& given) {
   line.add({"-s,--size", "N|WxH", "Points from 0 to N each way (default 256, or a file's)"}, given.size);
   line.add({"--round", "", "Clamp all outside the largest disc"}, request.round);
-  line.add({"--mask", "FILE", "Clamp where a .png is dark or a .npy is zero"}, request.mask);
+  line.add({"--mask", "FILE", "Clamp where a .png is dark or an array is zero"}, request.mask);
   line.add({"--strike", "I,J", "Start from a bump at row I, column J; may be repeated"},
            [&](const std::string& text) { request.strikes.push_back(parse_place(text, "--strike")); });
   line.add({"--strike-width", "POINTS", "Its diameter (default: an eighth of the sheet)"},
            given.strike_width);
-  line.add({"--input", "FILE", "Start from the heights in a .npy"}, request.input);
+  Input::declare(line, "Start from the heights in a .npy, a text matrix, a list or a grey PNG",
+                 request.input);
   line.add({"-i,--steps", "STEPS", "Steps to take (default 1000)"}, given.steps, 0);
   line.add({"-c", "C", "Squared wave speed in points a step, up to 0.5 (default 0.1)"}, given.c);
   line.add({"--damping", "G", "Amplitudes fall by e^-G a step"}, given.damping);
@@ -100,7 +101,7 @@ void refuse_clashes(const WaveRequest& request, const Given& given) {
 
 Extent size_of(const WaveRequest& request, const Given& given) {
   if (given.size) return parse_extent(*given.size, "-s", 2);
-  if (request.input) return wave::intervals_in(*request.input);
+  if (request.input) return wave::intervals_in(request.input->path(), request.input->options());
   return request.mask ? wave::intervals_in(*request.mask) : Extent{kDefaultSize, kDefaultSize};
 }
 
@@ -157,7 +158,7 @@ std::string problem_of(const WaveRequest& request) {
                                  request.intervals.height, options.medium.c, options.medium.damping);
   if (request.round) text += " --round";
   if (request.mask) text += " --mask " + digest_of_file(*request.mask);
-  if (request.input) text += " --input " + digest_of_file(*request.input);
+  if (request.input) text += " --input " + digest_of_file(request.input->path());
   for (const auto [row, column] : request.strikes) text += fmt::format(" --strike {},{}", row, column);
   if (!request.strikes.empty()) text += fmt::format(" --strike-width {}", request.strike_width);
   // It rounds differently.

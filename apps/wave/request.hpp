@@ -1,6 +1,7 @@
 // What wave2d's flags ask for.
 #pragma once
 
+#include "apps/common/input.hpp"
 #include "apps/common/shared_flags.hpp"
 #include "scree/wave/solve.hpp"
 #include "scree/wave/sound.hpp"
@@ -14,7 +15,7 @@ struct WaveRequest {
   Extent intervals;
   bool round = false;
   std::optional<std::string> mask;
-  std::optional<std::string> input;
+  std::optional<Input> input;
   std::vector<wave::Place> strikes;
   double strike_width = 0;
   wave::Options options;  // with no callbacks yet

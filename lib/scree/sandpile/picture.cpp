@@ -1,22 +1,13 @@
 #include "scree/sandpile/picture.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
-#include "codelets/sandpile/scan.hpp"
+#include "scree/engine/spread.hpp"
+#include "scree/sandpile/heights.hpp"
 
 namespace scree::sandpile {
 namespace {
-
-io::Pixel colour_of(std::uint64_t height, std::uint64_t tallest) {
-  static constexpr std::array<io::Pixel, 5> kLow{
-      {{0, 0, 0, 255}, {0, 255, 0, 255}, {0, 0, 255, 255}, {255, 0, 0, 255}, {255, 255, 255, 255}}};
-  if (height < kLow.size()) return kLow[height];
-  const auto shade =
-      static_cast<std::uint8_t>(255 - 240 * static_cast<double>(height) / static_cast<double>(tallest));
-  return {shade, 0, shade, 255};
-}
 
 // The root spreads the colours over a pile, whose counts peak sharply at its centre.
 io::Pixel shade_of(std::uint64_t count, std::uint64_t most) {
@@ -40,8 +31,9 @@ io::Picture ringed_picture(const Rows& cells, std::uint64_t most, Colour colour)
 
 }  // namespace
 
-io::Picture picture_of(const Rows& heights, std::uint64_t tallest) {
-  return ringed_picture(heights, tallest, [](auto height, auto most) { return colour_of(height, most); });
+io::Picture picture_of(const Rows& heights, std::uint64_t tallest, const io::Palette& palette) {
+  return ringed_picture(heights, tallest,
+                        [palette](auto height, auto most) { return palette.colour(height, most); });
 }
 
 io::Picture picture_of_odometer(const Rows& odometer, std::uint64_t most) {
@@ -52,6 +44,12 @@ io::Picture picture_of(RawView heights) { return picture_of(rows_of(heights), fi
 
 io::Picture picture_of_odometer(RawView odometer) {
   return picture_of_odometer(rows_of(odometer), find_tallest(odometer));
+}
+
+void draw_on_first(const runtime::Ranks& ranks, RawView heights,
+                   const std::function<void(const io::Picture&)>& use) {
+  const std::uint64_t tallest = find_tallest(ranks, heights);
+  engine::stream_to_first(ranks, heights, [&](const Rows& rows) { use(picture_of(rows, tallest)); });
 }
 
 }  // namespace scree::sandpile

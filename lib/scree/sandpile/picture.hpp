@@ -2,7 +2,8 @@
 #pragma once
 
 #include "scree/geometry/rows.hpp"
-#include "scree/io/picture.hpp"
+#include "scree/io/palette.hpp"
+#include "scree/runtime/ranks.hpp"
 
 namespace scree::sandpile {
 
@@ -14,7 +15,12 @@ io::Picture picture_of(RawView heights);
 io::Picture picture_of_odometer(RawView odometer);
 
 // The same from rows, whose largest value the caller has found.
-io::Picture picture_of(const Rows& heights, std::uint64_t tallest);
+io::Picture picture_of(const Rows& heights, std::uint64_t tallest,
+                       const io::Palette& palette = io::Palette::named("easypap"));
 io::Picture picture_of_odometer(const Rows& odometer, std::uint64_t most);
+
+// Every rank calls this, and the first is given the picture of the heights.
+void draw_on_first(const runtime::Ranks& ranks, RawView heights,
+                   const std::function<void(const io::Picture&)>& use);
 
 }  // namespace scree::sandpile

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <bit>
-#include <cmath>
 
 #include "scree/geometry/error.hpp"
 #include "scree/sandpile/head_start/finish.hpp"
@@ -28,9 +26,9 @@ bool resumes_head_start(const Options& options) {
   return true;
 }
 
-void require_memory(const runtime::Ranks& ranks, Extent cells, double bytes_per_cell,
+void require_memory(const runtime::Ranks& ranks, Extent cells, double bytes_a_cell,
                     std::string_view purpose) {
-  ranks.require_memory(bytes_per_cell * static_cast<double>(cells.width) * static_cast<double>(cells.height),
+  ranks.require_memory(bytes_a_cell * static_cast<double>(cells.width) * static_cast<double>(cells.height),
                        fmt::format("{} {}x{} cells", purpose, cells.width, cells.height));
 }
 
@@ -40,31 +38,11 @@ Stabilised trimmed(Stabilised result, Heights start, const Options& options) {
   return result;
 }
 
-// The pile's own cell counts as reached. The outermost others have gained sand and never toppled.
-Rect reached(RawView heights, std::uint64_t background, const runtime::Ranks& ranks) {
-  const Rect own = ranks.own_rows(heights.extent());
-  Rect bounds{heights.width() / 2, heights.height() / 2, heights.width() / 2 + 1, heights.height() / 2 + 1};
-  visit_unsigned(heights, [&](auto typed) {
-    const auto changed = [background](auto height) { return height != background; };
-    for (Index row = own.top; row < own.bottom; ++row) {
-      const Index first =
-          std::find_if(typed.row(row), typed.row(row) + typed.width(), changed) - typed.row(row);
-      // A pile is the same from either side.
-      bounds = bounds.joined({first, row, typed.width() - first, row + 1});
-    }
-  });
-  return ranks.fold(bounds, [](Rect a, Rect b) { return a.joined(b); });
-}
-
-void crop(Stabilised& result, Rect window, const runtime::Ranks& ranks) {
-  for (Heights* heights : {&result.heights, &result.start}) {
-    if (heights->extent().cells() > 0) *heights = cropped(heights->view(), window, ranks);
-  }
-  if (result.odometer.extent().cells() > 0)
-    result.odometer = Odometer(cropped(result.odometer.view(), window, ranks));
-}
-
 }  // namespace
+
+double bytes_per_cell(const Options& options, std::uint64_t tallest) {
+  return may_guess(options) ? kHeadStartBytesPerCell : static_cast<double>(bytes_to_hold(tallest));
+}
 
 void check_room_for_head_start(Extent cells, const Options& options, const runtime::Ranks& ranks) {
   check_extent(cells);
@@ -128,43 +106,6 @@ Stabilised identity(runtime::Session& session, Extent cells, const Options& opti
   Stabilised second = stabilise(session, converted(second_start.view(), 1, session.ranks()), options);
   second.iterations += first_iterations;
   return second;
-}
-
-Stabilised pile_on_plane(runtime::Session& session, std::uint64_t grains, std::uint64_t background,
-                         const Options& options) {
-  // A pile's width over the root of its grains, as measured on each background, and a little more.
-  constexpr std::array kWidths{0.74, 0.96, 1.5};
-  if (background >= kWidths.size()) {
-    throw InputError("On a background of 3 or more, a pile spreads for ever: give the grid a size.");
-  }
-  check_grains(grains);
-  double width = kWidths[background] * std::sqrt(static_cast<double>(grains));
-  if (const auto limit = options.settings.iteration_limit;
-      limit && !needs_overflow_zone(options.settings.kernel, options.settings.order)) {
-    width = std::min(
-        width, 2 * static_cast<double>(*limit) * static_cast<double>(reach_of_sweep(options.settings.order)));
-  }
-  const engine::Kept kept = options.watch.keep("plane_width", width);
-  for (;; width *= 1.25) {
-    // One less than a multiple of a power of two keeps the pile on a single cell at the coarser levels.
-    const auto least = static_cast<Index>(width) + 8;
-    const Index side =
-        round_up(least, std::max<Index>(2, static_cast<Index>(std::bit_floor<std::uint64_t>(least / 32)))) -
-        1;
-    const Extent cells{side, side};
-    require_memory(session.ranks(), cells,
-                   may_guess(options) ? kHeadStartBytesPerCell : static_cast<double>(bytes_to_hold(grains)),
-                   fmt::format("A pile of {} grains on", grains));
-    Stabilised result = stabilise(
-        session, with_pile(filled_start(cells, background, session.ranks()), grains, session.ranks()),
-        options);
-    // If no sand fell off, the sink played no part.
-    if (result.grains != grains + background * cells.cells()) continue;
-    const Rect window = reached(result.heights.view(), background, session.ranks());
-    crop(result, window, session.ranks());
-    result.grains = grains + background * window.extent().cells();
-    return result;
-  }
 }
 
 }  // namespace scree::sandpile

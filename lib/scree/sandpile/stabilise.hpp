@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "scree/io/array_reader.hpp"
 #include "scree/sandpile/odometer.hpp"
 #include "scree/sandpile/topple.hpp"
 
@@ -39,10 +40,14 @@ struct Stabilised : Toppled {
   Odometer odometer = {};  // if kept
   bool guessed = false;    // and so proven by burning
   Index corrections = 0;   // of a guess that was too high
+  Rect place = {};         // on the plane: where the result lies
 };
 
 // These throw InputError for bad settings, too many grains or too little memory.
 Stabilised stabilise(runtime::Session& session, Heights start, const Options& options = {});
+
+// The most memory that takes, if a head start is allowed and pays.
+double bytes_per_cell(const Options& options, std::uint64_t tallest);
 
 // Refuses at once a grid too large for the head start, which saves filling it first. Only for starts that are
 // sure to get one.
@@ -52,8 +57,12 @@ void check_room_for_head_start(Extent cells, const Options& options, const runti
 // stabilisation's. There must be no iteration limit.
 Stabilised identity(runtime::Session& session, Extent cells, const Options& options = {});
 
-// A pile on the unbounded plane, on a background of up to 2, cropped to the cells that its sand reached.
+// A pile at 0, 0 on the unbounded plane, on a background of up to 2, cropped to the cells that its sand
+// reached.
 Stabilised pile_on_plane(runtime::Session& session, std::uint64_t grains, std::uint64_t background = 0,
                          const Options& options = {});
+
+// The same for the cells of a list, on a background of 0. The result also covers the list's box.
+Stabilised list_on_plane(runtime::Session& session, io::ArrayReader& list, const Options& options = {});
 
 }  // namespace scree::sandpile

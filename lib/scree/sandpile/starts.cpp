@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include "scree/geometry/error.hpp"
-#include "scree/io/npy.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -152,21 +151,43 @@ Heights filled_start(Extent cells, std::uint64_t grains, const runtime::Ranks& r
 }
 
 Heights read_start(const std::filesystem::path& path, const runtime::Ranks& ranks) {
-  io::NpyReader reader(path);
-  // The first reading finds how wide the cells must be.
+  const auto reader = io::open_array(path);
+  return read_start(*reader, reader->list_bounds().value_or(Rect::of(reader->extent())), ranks);
+}
+
+Heights read_start(io::ArrayReader& reader, Rect grid, const runtime::Ranks& ranks) {
+  const Rect box = reader.list_bounds().value_or(Rect::of(reader.extent()));
+  if (box.clipped(grid) != box) {
+    throw InputError(
+        fmt::format("The input has x from {} to {} and y from {} to {}, but the grid has x from {} to {} and "
+                    "y from {} to {}.",
+                    box.left, box.right - 1, box.top, box.bottom - 1, grid.left, grid.right - 1, grid.top,
+                    grid.bottom - 1));
+  }
+  // The first reading finds how wide the cells must be. A list may name a cell many times.
   Census census;
-  reader.read([&](Index /*row*/, Index /*column*/, std::span<const std::uint64_t> values) {
-    for (const std::uint64_t grains : values) census += {.grains = grains, .tallest = grains};
+  ranks.together([&] {
+    reader.read([&](Index /*row*/, Index /*column*/, std::span<const std::uint64_t> values) {
+      for (const std::uint64_t grains : values) census += {.grains = grains, .tallest = grains};
+    });
   });
   check_grains(census.grains);
-  Heights heights = make_heights(reader.extent(), census.tallest, ranks);
-  const Rect own = ranks.own_rows(reader.extent());
-  reader.read([&](Index row, Index column, std::span<const std::uint64_t> values) {
-    if (!own.contains(row, column)) return;
-    visit_unsigned(heights.view(),
-                   [&](auto typed) { std::copy(values.begin(), values.end(), &typed(row, column)); });
+  Heights heights = make_heights(grid.extent(), reader.list_bounds() ? census.grains : census.tallest, ranks);
+  const Rect own = ranks.own_rows(grid.extent());
+  const Rect place = box.relative_to(grid);
+  ranks.together([&] {
+    reader.read([&](Index row, Index column, std::span<const std::uint64_t> values) {
+      if (!own.contains(place.top + row, 0)) return;
+      visit_unsigned(heights.view(), [&](auto typed) {
+        auto* cells = &typed(place.top + row, place.left + column);
+        for (std::size_t i = 0; i < values.size(); ++i) cells[i] += values[i];
+      });
+    });
   });
-  return heights;
+  if (!reader.list_bounds()) return heights;
+  const Index bytes =
+      bytes_to_hold(tallest_reachable(Order::asynchronous, find_tallest(ranks, heights.view())));
+  return bytes < heights.cell_bytes() ? converted(heights.view(), bytes, ranks) : std::move(heights);
 }
 
 Heights with_pile(Heights heights, std::uint64_t grains, const runtime::Ranks& ranks) {

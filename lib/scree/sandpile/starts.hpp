@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "scree/io/array_reader.hpp"
 #include "scree/sandpile/heights.hpp"
 
 namespace scree::sandpile {
@@ -17,8 +18,11 @@ Heights named_start(const std::string& name, Extent cells, const runtime::Ranks&
 
 Heights filled_start(Extent cells, std::uint64_t grains, const runtime::Ranks& ranks = {});
 
-// From a .npy array of integers. Throws InputError.
+// From a file of whole numbers, in any format that io::open_array reads. These throw InputError.
 Heights read_start(const std::filesystem::path& path, const runtime::Ranks& ranks = {});
+
+// `grid` is in the file's coordinates, and must hold all its cells.
+Heights read_start(io::ArrayReader& reader, Rect grid, const runtime::Ranks& ranks = {});
 
 // Adds grains to the centre cell (row height / 2, column width / 2), in wider cells if need be.
 Heights with_pile(Heights heights, std::uint64_t grains, const runtime::Ranks& ranks = {});

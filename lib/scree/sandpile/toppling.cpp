@@ -4,7 +4,6 @@
 
 #include <map>
 
-#include "scree/engine/spread.hpp"
 #include "scree/sandpile/head_start/fold.hpp"
 #include "scree/sandpile/picture.hpp"
 
@@ -91,11 +90,7 @@ engine::Scene Toppling::scene(bool is_last) const {
           divide_up(heights.extent().cells(), kCellsPerSweepShown),
           heights.extent(),
           1,
-          [this](const auto& use) {
-            const std::uint64_t tallest = find_tallest(session_.ranks(), heights.view());
-            engine::stream_to_first(session_.ranks(), heights.view(),
-                                    [&](const Rows& rows) { use(picture_of(rows, tallest)); });
-          }};
+          [this](const auto& use) { draw_on_first(session_.ranks(), heights.view(), use); }};
 }
 
 }  // namespace scree::sandpile

@@ -56,7 +56,7 @@ void Recording::for_each_block(Index first, Index count,
 }
 
 Rows Recording::rows() const {
-  constexpr Index kRowsAtOnce = 1024;
+  static constexpr Index kRowsAtOnce = 1024;
   return {{probes_, steps_},
           sizeof(double),
           [this, first = Index{0}, held = std::vector<double>()](Index row) mutable -> RawView {

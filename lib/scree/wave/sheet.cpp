@@ -6,9 +6,7 @@
 
 #include "scree/engine/spread.hpp"
 #include "scree/geometry/error.hpp"
-#include "scree/io/npy.hpp"
-#include "scree/io/output_file.hpp"
-#include "scree/io/png_read.hpp"
+#include "scree/io/mask.hpp"
 
 namespace scree::wave {
 namespace {
@@ -92,27 +90,21 @@ void Sheet::cut_round() {
 }
 
 void Sheet::cut_to_mask(const std::filesystem::path& path) {
-  const auto check_shape = [&](Extent mask) {
-    if (mask == points().extent()) return;
-    throw InputError(fmt::format("The mask '{}' is {} wide and {} high, but the sheet has {} by {} points.",
-                                 path.string(), mask.width, mask.height, points().width(),
-                                 points().height()));
-  };
-  const auto cut = [this](double limit) {
-    return [this, limit](Index row, Index first, std::span<const double> values) {
-      for (Index i = 0; i < std::ssize(values); ++i) {
-        if (std::abs(values[i]) <= limit) clamp({row, first + i});
-      }
-    };
-  };
-  if (io::extension_of(path) == ".png") {
-    io::PngReader reader(path);
-    check_shape(reader.extent());
-    reader.read_brightness(cut(0.5));
-  } else {
-    io::NpyReader reader(path);
-    check_shape(reader.extent());
-    reader.read_reals(cut(0));
+  const Grid<bool> on_membrane(points().extent());
+  ranks_.together([&] {
+    if (const Extent mask = io::grid_extent_in(path); mask != points().extent()) {
+      throw InputError(fmt::format("The mask '{}' is {} wide and {} high, but the sheet has {} by {} points.",
+                                   path.string(), mask.width, mask.height, points().width(),
+                                   points().height()));
+    }
+    io::read_mask(path, [&](Index row, Index column) {
+      if (own_rows_.contains(row, column)) on_membrane.view()(row, column) = true;
+    });
+  });
+  for (Index row = own_rows_.top; row < own_rows_.bottom; ++row) {
+    for (Index column = 0; column < own_rows_.right; ++column) {
+      if (!on_membrane.view()(row, column)) clamp({row, column});
+    }
   }
   outline_ = ranks_.maximum(outline_);
   moving_point_near(0.5, 0.5);

@@ -45,7 +45,7 @@ class Sheet {
   // does.
   Place moving_point_near(double down, double across) const;
 
-  // These clamp all points outside the largest disc, or where a .png is dark or a .npy is zero.
+  // These clamp all points outside the largest disc, or where a .png is dark or an array is zero.
   void cut_round();
   void cut_to_mask(const std::filesystem::path& path);
 

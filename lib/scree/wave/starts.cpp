@@ -5,9 +5,7 @@
 #include <numbers>
 
 #include "scree/geometry/error.hpp"
-#include "scree/io/npy.hpp"
-#include "scree/io/output_file.hpp"
-#include "scree/io/png_read.hpp"
+#include "scree/io/mask.hpp"
 
 namespace scree::wave {
 namespace {
@@ -48,31 +46,37 @@ void strike(Sheet& sheet, Place centre, double width) {
   }
 }
 
-void read_heights(Sheet& sheet, const std::filesystem::path& path) {
+void read_heights(Sheet& sheet, const std::filesystem::path& path, const io::ReadOptions& options) {
   constexpr double kTallest = 1e100;  // so that not even the energy can overflow
-  io::NpyReader reader(path);
-  if (reader.extent() != sheet.points().extent()) {
-    throw InputError(fmt::format("'{}' is {} wide and {} high, but the sheet has {} by {} points.",
-                                 path.string(), reader.extent().width, reader.extent().height,
-                                 sheet.points().width(), sheet.points().height()));
-  }
-  reader.read_reals([&](Index row, Index first, std::span<const double> heights) {
-    for (Index i = 0; i < std::ssize(heights); ++i) {
-      if (std::abs(heights[i]) > kTallest) {
-        throw InputError(fmt::format("The height at [{}, {}] in '{}' is beyond 1e100; scale the array down.",
-                                     row, first + i, path.string()));
-      }
-      raise(sheet, {row, first + i}, heights[i]);
+  const std::string name = options.name.value_or(path);
+  sheet.ranks().together([&] {
+    const auto reader = io::open_array(path, options);
+    const Rect all = sheet.points().bounds();
+    const Rect box = reader->list_bounds().value_or(Rect::of(reader->extent()));
+    if (reader->states_size() ? box != all : box.clipped(all) != box) {
+      throw InputError(fmt::format("'{}' is {} wide and {} high, but the sheet has {} by {} points.", name,
+                                   box.right - std::min<Index>(box.left, 0),
+                                   box.bottom - std::min<Index>(box.top, 0), all.right, all.bottom));
     }
+    reader->read_reals([&](Index row, Index first, std::span<const double> heights) {
+      for (Index i = 0; i < std::ssize(heights); ++i) {
+        const Place place{box.top + row, box.left + first + i};
+        if (std::abs(heights[i]) > kTallest) {
+          throw InputError(
+              fmt::format("The height at [{}, {}] in '{}' is beyond 1e100; scale the array down.", place.row,
+                          place.column, name));
+        }
+        raise(sheet, place, heights[i]);
+      }
+    });
   });
 }
 
-Extent intervals_in(const std::filesystem::path& path) {
-  const Extent points =
-      io::extension_of(path) == ".png" ? io::PngReader(path).extent() : io::NpyReader(path).extent();
+Extent intervals_in(const std::filesystem::path& path, const io::ReadOptions& options) {
+  const Extent points = io::grid_extent_in(path, options);
   if (std::min(points.width, points.height) < 3) {
-    throw InputError(
-        fmt::format("'{}' is too small for a sheet, which needs 3 points each way.", path.string()));
+    throw InputError(fmt::format("'{}' is too small for a sheet, which needs 3 points each way.",
+                                 options.name.value_or(path)));
   }
   return {points.width - 1, points.height - 1};
 }

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "scree/io/array_reader.hpp"
 #include "scree/wave/sheet.hpp"
 
 namespace scree::wave {
@@ -13,10 +14,10 @@ void raise_block(Sheet& sheet);
 // Adds a raised cosine, 1 high and `width` points across. Throws InputError if it is off the sheet.
 void strike(Sheet& sheet, Place centre, double width);
 
-// Heights from a .npy file of the sheet's shape. Throws InputError.
-void read_heights(Sheet& sheet, const std::filesystem::path& path);
+// Heights from an array of the sheet's shape, or a list of column, row and height. Throws InputError.
+void read_heights(Sheet& sheet, const std::filesystem::path& path, const io::ReadOptions& options = {});
 
-// The size of the sheet that a .npy or .png file describes.
-Extent intervals_in(const std::filesystem::path& path);
+// The size of the sheet that a file describes.
+Extent intervals_in(const std::filesystem::path& path, const io::ReadOptions& options = {});
 
 }  // namespace scree::wave

@@ -1,0 +1,52 @@
+#include "apps/sandpile/files.hpp"
+
+#include <fmt/core.h>
+
+#include "apps/sandpile/report.hpp"
+#include "scree/engine/spread.hpp"
+#include "scree/io/array_writer.hpp"
+#include "scree/sandpile/picture.hpp"
+
+namespace scree::apps {
+namespace {
+
+using Painter = std::function<io::Picture(const Rows&, std::uint64_t most)>;
+
+void write_grid(const SandpileRequest& request, const std::filesystem::path& path, RawView grid, Rect place,
+                std::optional<Index> item_bytes, const Painter& paint) {
+  const runtime::Ranks& ranks = request.shared.session.ranks;
+  const std::uint64_t most = sandpile::find_tallest(ranks, grid);
+  engine::stream_to_first(ranks, grid, [&](const Rows& rows) {
+    if (io::output_format(path, request.output_format) != "png")
+      return io::write_array(
+          path, rows,
+          {request.output_format, item_bytes.value_or(bytes_to_hold(most)), place.left, place.top});
+    const io::Picture picture = paint(rows, most);
+    io::write_png(path, request.preview ? io::reduced(picture, *request.preview)
+                                        : io::enlarged(picture, request.scale.value_or(1)));
+  });
+}
+
+}  // namespace
+
+void write_files(const SandpileRequest& request, const sandpile::Stabilised& result) {
+  const RawView heights = result.heights.view();
+  for (const auto& path : request.shared.outputs) {
+    write_grid(request, path, heights, result.place, {}, [&](const Rows& rows, std::uint64_t tallest) {
+      return sandpile::picture_of(rows, tallest, request.palette);
+    });
+  }
+  for (const auto& path : request.odometer_outputs) {
+    write_grid(
+        request, path, result.odometer.view(), result.place, sizeof(std::uint64_t),
+        [](const Rows& rows, std::uint64_t most) { return sandpile::picture_of_odometer(rows, most); });
+  }
+  if (!request.dump) return;
+  const std::string name =
+      fmt::format("dump-{}-{}-dim-{}-iter-{}.png", easypap_kernel(request), request.options.settings.variant,
+                  size_with_ring(result), result.iterations);
+  sandpile::draw_on_first(request.shared.session.ranks, heights,
+                          [&](const io::Picture& picture) { io::write_png(name, picture); });
+}
+
+}  // namespace scree::apps

@@ -1,0 +1,111 @@
+// Sandpiles on the unbounded plane: a grid is grown until no sand falls off it.
+#include <fmt/core.h>
+
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "scree/geometry/error.hpp"
+#include "scree/sandpile/stabilise.hpp"
+#include "scree/sandpile/starts.hpp"
+
+namespace scree::sandpile {
+namespace {
+
+// A pile's width over the root of its grains, as measured on each background, and a little more.
+constexpr std::array kPileWidths{0.74, 0.96, 1.5};
+
+double within_reach(double width, const Settings& settings) {
+  if (!settings.iteration_limit || needs_overflow_zone(settings.kernel, settings.order)) return width;
+  return std::min(width, 2 * static_cast<double>(*settings.iteration_limit) *
+                             static_cast<double>(reach_of_sweep(settings.order)));
+}
+
+// The outermost cells that sand reached have gained some and never toppled.
+Rect reached(RawView heights, std::uint64_t background, const runtime::Ranks& ranks) {
+  const Rect own = ranks.own_rows(heights.extent());
+  Rect bounds;
+  visit_unsigned(heights, [&](auto typed) {
+    const auto changed = [background](auto height) { return height != background; };
+    for (Index row = own.top; row < own.bottom; ++row) {
+      const std::span cells(typed.row(row), typed.width());
+      const Index first = std::find_if(cells.begin(), cells.end(), changed) - cells.begin();
+      if (first < typed.width())
+        bounds = bounds.joined(
+            {first, row, cells.rend() - std::find_if(cells.rbegin(), cells.rend(), changed), row + 1});
+    }
+  });
+  return ranks.fold(bounds, [](Rect a, Rect b) { return a.joined(b); });
+}
+
+// From `grid` down to `start` and the cells that sand reached. Both are in the plane's coordinates.
+void crop(Stabilised& result, Rect grid, Rect start, std::uint64_t background, const runtime::Ranks& ranks) {
+  const Rect window = reached(result.heights.view(), background, ranks).joined(start.relative_to(grid));
+  for (Heights* heights : {&result.heights, &result.start}) {
+    if (heights->extent().cells() > 0) *heights = cropped(heights->view(), window, ranks);
+  }
+  if (result.odometer.extent().cells() > 0)
+    result.odometer = Odometer(cropped(result.odometer.view(), window, ranks));
+  result.grains -= background * (grid.extent().cells() - window.extent().cells());
+  result.place = window.placed_in(grid);
+}
+
+}  // namespace
+
+Stabilised pile_on_plane(runtime::Session& session, std::uint64_t grains, std::uint64_t background,
+                         const Options& options) {
+  if (background >= kPileWidths.size()) {
+    throw InputError("On a background of 3 or more, a pile spreads for ever: give the grid a size.");
+  }
+  check_grains(grains);
+  const runtime::Ranks& ranks = session.ranks();
+  double width =
+      within_reach(kPileWidths[background] * std::sqrt(static_cast<double>(grains)), options.settings);
+  const engine::Kept kept = options.watch.keep("plane_width", width);
+  for (;; width *= 1.25) {
+    // One less than a multiple of a power of two keeps the pile on a single cell at the coarser levels.
+    const auto least = static_cast<Index>(width) + 8;
+    const Index side =
+        round_up(least, std::max<Index>(2, static_cast<Index>(std::bit_floor<std::uint64_t>(least / 32)))) -
+        1;
+    const Extent cells{side, side};
+    ranks.require_memory(
+        bytes_per_cell(options, grains) * static_cast<double>(side) * static_cast<double>(side),
+        fmt::format("A pile of {} grains on {}x{} cells", grains, side, side));
+    Stabilised result =
+        stabilise(session, with_pile(filled_start(cells, background, ranks), grains, ranks), options);
+    // If no sand fell off, the sink played no part.
+    if (result.grains != grains + background * cells.cells()) continue;
+    constexpr Rect kOrigin{0, 0, 1, 1};
+    crop(result, kOrigin.grown(side / 2), kOrigin, background, ranks);
+    return result;
+  }
+}
+
+Stabilised list_on_plane(runtime::Session& session, io::ArrayReader& list, const Options& options) {
+  const runtime::Ranks& ranks = session.ranks();
+  const Rect box = list.list_bounds().value_or(Rect::of(list.extent()));
+  check_extent(box.extent());
+  Census census;
+  double moving = 0;
+  ranks.together([&] {
+    list.read([&](Index /*row*/, Index /*column*/, std::span<const std::uint64_t> values) {
+      for (const std::uint64_t grains : values) {
+        census += {.grains = grains};
+        moving += grains > kTallestStable ? static_cast<double>(grains) : 0;
+      }
+    });
+  });
+  check_grains(census.grains);
+  double width = within_reach(kPileWidths[0] * std::sqrt(moving), options.settings);
+  const engine::Kept kept = options.watch.keep("plane_width", width);
+  for (;; width = 2 * width + 16) {
+    const Rect grid = box.grown(static_cast<Index>(width / 2) + 4);
+    Stabilised result = stabilise(session, read_start(list, grid, ranks), options);
+    if (result.grains != census.grains) continue;
+    crop(result, grid, box, 0, ranks);
+    return result;
+  }
+}
+
+}  // namespace scree::sandpile
