@@ -5,19 +5,23 @@ AM_CPPFLAGS = -I$(top_srcdir) -I$(top_srcdir)/lib -DSCREE_VERSION='"$(PACKAGE_VE
   $(SNDFILE_CFLAGS) $(SOXR_CFLAGS) $(KISSFFT_CFLAGS) $(CLI11_CFLAGS) $(JSON_CFLAGS) \
   $(MPI_CFLAGS) $(SDL_CFLAGS) $(OPENCL_CFLAGS) $(CUDA_CFLAGS) -DHWY_DISABLED_TARGETS=HWY_SSSE3
 AM_CXXFLAGS = -Wall -Wextra -fPIC -fno-semantic-interposition -pthread $(OPENMP_CXXFLAGS) $(WERROR)
-LDADD = lib/libscree.a $(STARPU_LIBS) $(HWLOC_LIBS) $(HWY_LIBS) $(FMT_LIBS) $(PNG_LIBS) $(ZLIB_LIBS) $(NETTLE_LIBS) \
+DEPENDENCY_LIBS = $(STARPU_LIBS) $(HWLOC_LIBS) $(HWY_LIBS) $(FMT_LIBS) $(PNG_LIBS) $(ZLIB_LIBS) $(NETTLE_LIBS) \
   $(SNDFILE_LIBS) $(SOXR_LIBS) $(KISSFFT_LIBS) $(MPI_LIBS) $(OPENCL_LIBS) $(CUDA_LIBS)
+LDADD = lib/libscree.a $(DEPENDENCY_LIBS)
 
 noinst_LIBRARIES =
 EXTRA_PROGRAMS =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST = README.md docs run scripts
+EXTRA_DIST = README.md docs run scripts traces
 
 include lib/Makefile.inc
+include lib/install.inc
 include codelets/Makefile.inc
 include apps/Makefile.inc
 include bench/Makefile.inc
 include tests/Makefile.inc
+include tools/Makefile.inc
+include fuzz/Makefile.inc
 
 # One file through clang-tidy: make tidy FILE=lib/scree/io/npy.cpp
 .PHONY: tidy

@@ -45,7 +45,12 @@ AS_IF([test "$enable_werror" = yes],
       [AC_SUBST([WERROR], ["-Werror -Wno-stringop-overflow -Wno-unknown-warning-option"])])
 AS_IF([test "$enable_assertions" != yes], [AC_SUBST([ASSERTIONS], [-DNDEBUG])])
 
-AC_CONFIG_FILES([Makefile])
+AC_CHECK_PROG([HELP2MAN], [help2man], [help2man])
+AM_CONDITIONAL([HAVE_HELP2MAN], [test -n "$HELP2MAN"])
+# Source stays compatible, but structs may grow from one minor release to the next.
+AC_SUBST([ABI_VERSION], [${PACKAGE_VERSION%.*}])
+
+AC_CONFIG_FILES([Makefile lib/scree.pc])
 AC_OUTPUT
 
 cat <<SUMMARY
@@ -61,6 +66,7 @@ $PACKAGE_STRING
   hwloc         $HWLOC_VERSION
   Highway       $HWY_VERSION
   Tests         $scree_tests
+  Manual pages  ${HELP2MAN:-no: they need help2man}
   Assertions    $enable_assertions
   -Werror       $enable_werror
   Prefix        $prefix

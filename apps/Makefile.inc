@@ -56,3 +56,11 @@ apps_ssandpile_SOURCES = apps/ssandpile.cpp
 apps_ssandpile_LDADD = apps/libapps.a $(LDADD)
 apps_wave2d_SOURCES = apps/wave2d.cpp
 apps_wave2d_LDADD = apps/libapps.a $(LDADD)
+
+if HAVE_HELP2MAN
+man1_MANS = apps/asandpile.1 apps/avalanches.1 apps/percolation.1 apps/ssandpile.1 apps/wave2d.1
+CLEANFILES += $(man1_MANS)
+$(man1_MANS): $(bin_PROGRAMS)
+	$(AM_V_GEN)app=$@; app=$${app%.1}$(EXEEXT); \
+	  $(HELP2MAN) --no-info --name="$$($$app --help | sed -n '1s/\.$$//p')" --output=$@ $$app
+endif

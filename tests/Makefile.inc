@@ -1,6 +1,10 @@
 EXTRA_PROGRAMS += tests/scree_tests
 tests_scree_tests_SOURCES = \
+  tests/apps/checkpoint_test.cpp \
+  tests/apps/observers_test.cpp \
   tests/apps/percolation_test.cpp \
+  tests/apps/ranks_test.cpp \
+  tests/apps/sandpile_files_test.cpp \
   tests/apps/sandpile_test.cpp \
   tests/apps/wave_test.cpp \
   tests/device/emulation_test.cpp \
@@ -25,6 +29,7 @@ tests_scree_tests_SOURCES = \
   tests/sandpile/head_start_test.cpp \
   tests/sandpile/stabilise_test.cpp \
   tests/sandpile/topple_test.cpp \
+  tests/sandpile/variants_test.cpp \
   tests/support/answers.hpp \
   tests/support/command.hpp \
   tests/support/devices.hpp \
@@ -45,11 +50,39 @@ TEST_DEFINES = -DBOOST_TEST_DYN_LINK -DSCREE_SOURCE_DIR='"$(abs_top_srcdir)"' \
 tests_scree_tests_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_DEFINES)
 tests_scree_tests_LDADD = apps/libapps.a $(LDADD) -lboost_unit_test_framework
 
+EXTRA_PROGRAMS += tests/soak/soak
+tests_soak_soak_SOURCES = tests/soak/main.cpp tests/soak/trials.cpp tests/soak/trials.hpp
+EXTRA_DIST += tests/data tests/leaks.txt
+
+.PHONY: soak
+soak: tests/soak/soak$(EXEEXT)
+	$(top_srcdir)/scripts/soak tests/soak/soak$(EXEEXT)
+
+# The same tests on a library with ASan and UBSan, but for those that only run other programs.
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
+EXTRA_LIBRARIES = lib/libsanitized.a
+lib_libsanitized_a_SOURCES = $(lib_libscree_a_SOURCES)
+lib_libsanitized_a_LIBADD = $(lib_libscree_a_LIBADD)
+lib_libsanitized_a_CXXFLAGS = -fPIC -pthread $(OPENMP_CXXFLAGS) $(SANITIZERS)
+CLEANFILES += $(EXTRA_LIBRARIES) tests/sanitized_tests$(EXEEXT)
+SANITIZED_PROGRAMS_OBJECT = codelets/lib_libsanitized_a-programs.$(OBJEXT)
+$(SANITIZED_PROGRAMS_OBJECT): $(KERNEL_FILES)
+
+tests/sanitized_tests$(EXEEXT): $(tests_scree_tests_OBJECTS) apps/libapps.a lib/libsanitized.a
+	$(AM_V_GEN)$(CXX) $(AM_CXXFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $(tests_scree_tests_OBJECTS) apps/libapps.a \
+	  lib/libsanitized.a $(DEPENDENCY_LIBS) -lboost_unit_test_framework $(LIBS)
+
+.PHONY: check-sanitized
+check-sanitized: tests/sanitized_tests$(EXEEXT) $(bin_PROGRAMS)
+	LSAN_OPTIONS=suppressions=$(abs_top_srcdir)/tests/leaks.txt:print_suppressions=0 \
+	  tests/sanitized_tests$(EXEEXT) --report_level=no --catch_system_errors=no -t '!*_apps' $(TEST_FLAGS)
+
 # Boost.Test and CLI11 take three times as long to compile at -O3, and gain nothing by it.
-$(tests_scree_tests_OBJECTS) $(apps_libapps_a_OBJECTS): CXXFLAGS += -O1
+$(tests_scree_tests_OBJECTS) $(tests_soak_soak_OBJECTS) $(apps_libapps_a_OBJECTS) $(lib_libsanitized_a_OBJECTS): \
+  CXXFLAGS += -O1
 
 if HAVE_BOOST_TEST
-check-local: tests/scree_tests$(EXEEXT) $(bin_PROGRAMS) $(CUDA_CHECK)
+check-local: tests/scree_tests$(EXEEXT) tests/soak/soak$(EXEEXT) $(bin_PROGRAMS) $(CUDA_CHECK)
 	tests/scree_tests$(EXEEXT) --report_level=no --catch_system_errors=no $(TEST_FLAGS)
 else
 check-local:

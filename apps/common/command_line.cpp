@@ -107,7 +107,7 @@ std::string CommandLine::help() const {
   std::string text =
       fmt::format("{}\n\nUsage: {} [flags]\n\n", parser_->get_description(), parser_->get_name());
   for (const Flag& flag : flags_) {
-    text += fmt::format("  {:<26} {}\n", fmt::format("{} {}", fmt::join(names_of(flag), ", "), flag.value),
+    text += fmt::format("  {:<26}  {}\n", fmt::format("{} {}", fmt::join(names_of(flag), ", "), flag.value),
                         flag.help);
   }
   return text + "\nExamples:\n" + examples_;

@@ -155,6 +155,18 @@ BOOST_FIXTURE_TEST_CASE(a_limit_need_not_be_whole_rounds, LitFuse) {
   BOOST_TEST(grid.view()(55, 41) == Fuse::kLit + 41);
 }
 
+BOOST_FIXTURE_TEST_CASE(a_pause_leaves_every_tile_at_one_step, LitFuse) {
+  int tasks = 0;
+  const engine::Outcome first =
+      engine::run(session, grid.view(), fuse, plan, {}, [&] { return ++tasks > 9; });
+  BOOST_TEST_REQUIRE(first.paused);
+  BOOST_TEST(first.steps_taken == first.steps);
+  BOOST_TEST(grid.view()(55, first.steps) == Fuse::kLit + first.steps);
+  const engine::Outcome rest = engine::run(session, grid.view(), fuse, plan);
+  BOOST_TEST(!rest.paused);
+  BOOST_TEST(first.steps + rest.steps == 100);
+}
+
 BOOST_AUTO_TEST_CASE(halos_may_be_one_sided_and_periodic) {
   runtime::Session session;
   Random random(3);

@@ -12,23 +12,6 @@ using percolation::Lattice;
 using percolation::Model;
 using percolation::Start;
 
-// One replica, a site at a time, on the same bits.
-std::vector<bool> site_by_site(const Model& model, Index width, Index replica, Start start, Index height) {
-  const Index in_line = std::max<Index>(1, 32 / (width + 1));
-  const std::array planes{Grid<percolation::Word>({divide_up(width, 32), height}),
-                          Grid<percolation::Word>({divide_up(width, 32), height})};
-  for (const Index plane : {0, 1})
-    percolation::draw_bits(percolation::dice_of(model), plane, replica / in_line, 0, planes[plane].view());
-
-  std::vector<bool> wet(width, start == Start::full);
-  wet.back() = true;
-  for (Index row = 0; row < height; ++row) {
-    step_site_by_site(wet, model.kind, replica % in_line * (width + 1),
-                      [&](Index plane, Index word) { return planes[plane].view()(row, word); });
-  }
-  return wet;
-}
-
 // Returns whether anything survived.
 bool check_against_the_loop(runtime::Session& session, Random& random) {
   Model model{random.pick<Kind>({Kind::site, Kind::bond, Kind::domany_kinzel}),

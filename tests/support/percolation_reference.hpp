@@ -6,7 +6,8 @@
 #include <cmath>
 #include <vector>
 
-#include "codelets/percolation/tile.hpp"
+#include "scree/percolation/lattice.hpp"
+#include "scree/percolation/model.hpp"
 
 namespace scree::test {
 
@@ -104,6 +105,24 @@ void step_site_by_site(std::vector<bool>& wet, percolation::Kind kind, Index fir
     if (kind == percolation::Kind::bond) wet[site] = (own && u) || (next && v);
     if (kind == percolation::Kind::domany_kinzel) wet[site] = own && next ? v : (own || next) && u;
   }
+}
+
+// One replica, a site at a time, on the same bits.
+inline std::vector<bool> site_by_site(const percolation::Model& model, Index width, Index replica,
+                                      percolation::Start start, Index height) {
+  const Index in_line = std::max<Index>(1, 32 / (width + 1));
+  const std::array planes{Grid<percolation::Word>({divide_up(width, 32), height}),
+                          Grid<percolation::Word>({divide_up(width, 32), height})};
+  for (const Index plane : {0, 1})
+    percolation::draw_bits(percolation::dice_of(model), plane, replica / in_line, 0, planes[plane].view());
+
+  std::vector<bool> wet(width, start == percolation::Start::full);
+  wet.back() = true;
+  for (Index row = 0; row < height; ++row) {
+    step_site_by_site(wet, model.kind, replica % in_line * (width + 1),
+                      [&](Index plane, Index word) { return planes[plane].view()(row, word); });
+  }
+  return wet;
 }
 
 }  // namespace scree::test

@@ -10,7 +10,7 @@
 namespace scree::io {
 
 InputFile::InputFile(const std::filesystem::path& path, const std::optional<std::string>& name)
-    : name_(name.value_or("'" + path.string() + "'")) {
+    : name_(name.value_or(fmt::format("'{}'", path.string()))) {
   std::error_code error;
   size_ = std::filesystem::file_size(path, error);
   if (error) refuse(error == std::errc::not_supported ? "it is not a regular file" : error.message());

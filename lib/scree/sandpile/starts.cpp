@@ -6,6 +6,7 @@
 #include <array>
 #include <string_view>
 
+#include "codelets/sandpile/sweep.hpp"
 #include "scree/geometry/error.hpp"
 
 namespace scree::sandpile {

@@ -1,0 +1,271 @@
+#include "tests/soak/trials.hpp"
+
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "scree/percolation/journal.hpp"
+#include "scree/sandpile/stabilise.hpp"
+#include "scree/sandpile/variants.hpp"
+#include "scree/wave/solve.hpp"
+#include "scree/wave/starts.hpp"
+#include "tests/support/percolation_reference.hpp"
+#include "tests/support/reference.hpp"
+#include "tests/support/wave_reference.hpp"
+
+namespace scree::test {
+namespace {
+
+// Pauses the run at even steps, and may stop it at one of them, or at a phase of a head start.
+class Interruptions : public engine::Spectator {
+ public:
+  Interruptions(Index interval, Index until_stop) : interval_(interval), until_stop_(until_stop) {}
+
+  void show(const engine::Scene& /*scene*/) override { count(); }
+  Index next_stop(Index step) const override { return step + interval_ + step / 2; }
+
+  void count() {
+    if (--until_stop_ == 0) keeper->ask_to_stop(SIGTERM);
+  }
+
+  engine::Keeper* keeper = nullptr;
+
+ private:
+  Index interval_;
+  Index until_stop_;
+};
+
+// `run` draws its own settings, so a resumed run has others.
+template <class Run>
+bool with_interruptions(Trial& trial, const Run& run) {
+  if (trial.random.one_in(2)) return run(engine::Watch{}, nullptr);
+  Interruptions interruptions(trial.random.between(1, 40), trial.random.between(1, 8));
+  const runtime::Ranks& ranks = trial.session.ranks();
+  try {
+    engine::Keeper keeper({.problem = "trial", .save_to = trial.checkpoint}, ranks);
+    interruptions.keeper = &keeper;
+    return run(engine::Watch{&keeper, {&interruptions}}, &interruptions);
+  } catch (const engine::Stopped&) {
+    trial.description += "; resumed";
+    engine::Keeper keeper({.problem = "trial", .resume_from = trial.checkpoint}, ranks);
+    return run(engine::Watch{&keeper}, nullptr);
+  }
+}
+
+// Few enough tiles for a quick run, or else the default.
+std::optional<Index> some_side(Random& random, Index length) {
+  return random.one_in(5) ? std::nullopt : std::optional(random.between(length / 5 + 1, length + 2));
+}
+
+ReferencePile some_pile(Random& random) {
+  const Extent extent = random.pick<Extent>({{random.between(1, 5), random.between(1, 5)},
+                                             {random.between(1, 40), random.between(1, 40)},
+                                             {random.between(20, 60), random.between(20, 60)},
+                                             {random.between(100, 300), random.between(1, 9)},
+                                             {random.between(1, 9), random.between(100, 300)}});
+  const auto most = random.pick<Index>({0, 0, 3, 4, 7});
+  Cells cells(extent.cells());
+  for (auto& cell : cells) cell = random.between(0, most);
+  for (Index piles = random.between(0, 3); piles > 0; --piles)
+    cells[random.between(0, extent.cells() - 1)] = random.pick<Index>({4, 8, 127, 255, 256, 1000});
+  return {extent, cells};
+}
+
+sandpile::Settings some_settings(Trial& trial, sandpile::Order order, Extent extent) {
+  using sandpile::Kernel;
+  Random& random = trial.random;
+  sandpile::Settings settings{.order = order,
+                              .kernel = random.pick<Kernel>({Kernel::plain, Kernel::autovectorised,
+                                                             Kernel::lanes, Kernel::bits, Kernel::bits}),
+                              .tile_width = some_side(random, extent.width),
+                              .tile_height = some_side(random, extent.height),
+                              .depth = random.between(2, 30),
+                              .lazy = !random.one_in(5)};
+  trial.description += fmt::format("; -wt {} -tw {} -th {} --depth {} lazy {}", name_of(settings.kernel),
+                                   settings.tile_width.value_or(0), settings.tile_height.value_or(0),
+                                   *settings.depth, settings.lazy);
+  return settings;
+}
+
+// What a rank does not hold must not be read.
+sandpile::Heights own_part(const ReferencePile& pile, const runtime::Ranks& ranks) {
+  sandpile::Heights heights = pile.as_heights();
+  const Rect own = ranks.own_rows(pile.extent);
+  for (Index row = 0; row < pile.extent.height; ++row) {
+    if (!own.contains(row, 0)) std::memset(heights.view().row(row), 0x55, heights.view().row_bytes());
+  }
+  return heights;
+}
+
+bool same_in(Rect own, RawView cells, const Cells& expected) {
+  const Cells found = cells_of(cells.window(own));
+  return std::equal(found.begin(), found.end(), expected.begin() + own.top * cells.width());
+}
+
+class FailingRule : public engine::Rule {
+ public:
+  FailingRule(Index row, Index step) : row_(row), step_(step) {}
+
+  std::string name() const override { return "test_failing"; }
+  engine::Exchange exchange() const override { return engine::Exchange::ghost; }
+  Index workspace_bytes(Extent /*padded*/, Index /*cell_bytes*/) const override { return 0; }
+  Rect unrest(RawView cells) const override { return cells.bounds(); }
+  engine::TileReport advance(const engine::TileStep& step, RawView /*cells*/,
+                             std::byte* /*workspace*/) override {
+    if (step.steps_before == step_ && step.owned.placed_in(step.padded).contains(row_, 0))
+      throw std::range_error("A tile broke.");
+    return {.restless = true, .last_change = step.steps};
+  }
+
+ private:
+  Index row_;
+  Index step_;
+};
+
+}  // namespace
+
+bool failure_trial(Trial& trial) {
+  trial.description = "a failing task in an endless run";
+  const Grid<std::uint8_t> grid({20, 40});
+  FailingRule rule(trial.random.between(0, 39), trial.random.between(0, 20));
+  try {
+    engine::run(trial.session, grid.view(), rule,
+                {.tile = {10, trial.random.between(3, 40)}, .step_limit = {}});
+  } catch (const std::runtime_error& error) {
+    return std::string_view(error.what()).ends_with("A tile broke.");
+  }
+  return false;
+}
+
+bool sandpile_trial(Trial& trial) {
+  Random& random = trial.random;
+  const runtime::Ranks& ranks = trial.session.ranks();
+  const ReferencePile start = some_pile(random);
+  const auto order =
+      random.pick<sandpile::Order>({sandpile::Order::synchronous, sandpile::Order::asynchronous});
+  const bool synchronous = order == sandpile::Order::synchronous;
+  const Index limit = synchronous && random.one_in(3) ? random.between(0, 200) : INT64_MAX;
+  const auto head_start = random.one_in(2) ? sandpile::HeadStart::always : sandpile::HeadStart::never;
+  const bool has_loops = !ranks.several() && !trial.session.has_accelerators() && random.one_in(3);
+  const std::string variant = has_loops ? random.pick<std::string>({"seq", "lazy"}) : "starpu";
+  trial.description =
+      fmt::format("{}sandpile {}x{} -v {} -i {}, head start {}", synchronous ? 's' : 'a', start.extent.width,
+                  start.extent.height, variant, limit, head_start == sandpile::HeadStart::always);
+
+  ReferencePile expected = start;
+  Index sweeps = 0;
+  for (; synchronous && sweeps < limit && !expected.stable(); ++sweeps) expected.sweep_synchronously();
+  if (!synchronous) expected.stabilise();
+
+  return with_interruptions(trial, [&](const engine::Watch& watch, Interruptions* interruptions) {
+    sandpile::Options options{some_settings(trial, order, start.extent), head_start, false, true};
+    options.settings.variant = variant;
+    if (limit < INT64_MAX) options.settings.iteration_limit = limit;
+    options.watch = watch;
+    options.observer = [interruptions](const sandpile::Status& status) {
+      if (interruptions != nullptr && status.toppling.tiles == 0) interruptions->count();
+    };
+    const sandpile::Stabilised result = sandpile::stabilise(trial.session, own_part(start, ranks), options);
+    const Rect own = ranks.own_rows(start.extent);
+    return same_in(own, result.heights.view(), expected.heights) &&
+           same_in(own, result.odometer.view(), expected.odometer) &&
+           (!synchronous || result.iterations == std::min(sweeps + 1, limit));
+  });
+}
+
+bool wave_trial(Trial& trial) {
+  Random& random = trial.random;
+  const Extent intervals{random.between(2, 90), random.between(2, 90)};
+  const bool round = std::min(intervals.width, intervals.height) > 4 && random.one_in(3);
+  const wave::Medium medium{random.real(0.05, 0.5), random.pick<double>({0, 0.01})};
+  const Index steps = random.between(0, 80);
+  trial.description =
+      fmt::format("wave {}x{} -i {}, round {}", intervals.width, intervals.height, steps, round);
+  const auto struck = [&](const runtime::Ranks& ranks) {
+    wave::Sheet sheet(intervals, ranks);
+    if (round) sheet.cut_round();
+    wave::strike(sheet, sheet.moving_point_near(0.4, 0.6), 9);
+    return sheet;
+  };
+
+  const wave::Sheet whole = struck({});
+  const Index width = whole.points().width();
+  const wave::Place probe = whole.moving_point_near(random.real(0, 1), random.real(0, 1));
+  Points expected(whole.points().row(0), whole.points().row(whole.points().height()));
+  std::vector<double> expected_samples;
+  for (Index step = 0; step < steps; ++step) {
+    step_by_the_book(expected, width, wave::weights_of(medium));
+    expected_samples.push_back(expected[probe.row * width + probe.column].now);
+  }
+
+  std::vector<double> samples;
+  return with_interruptions(trial, [&](const engine::Watch& watch, Interruptions* /*interruptions*/) {
+    wave::Sheet sheet = struck(trial.session.ranks());
+    const wave::Settings settings{some_side(random, intervals.width), some_side(random, intervals.height),
+                                  random.between(1, 20)};
+    trial.description += fmt::format("; -tw {} -th {} --depth {}", settings.tile_width.value_or(0),
+                                     settings.tile_height.value_or(0), *settings.depth);
+    const auto listen = [&](Index /*first_step*/, View<const double> heard) {
+      for (Index row = 0; row < heard.height(); ++row) samples.push_back(heard(row, 0));
+    };
+    wave::solve(trial.session, sheet,
+                {.medium = medium,
+                 .steps = steps,
+                 .settings = settings,
+                 .probes = {probe},
+                 .listener = listen,
+                 .watch = watch});
+    const Rect own = sheet.own_rows();
+    return samples == expected_samples &&
+           same_bits({sheet.points().row(own.top), sheet.points().row(own.bottom)},
+                     {expected.begin() + own.top * width, expected.begin() + own.bottom * width});
+  });
+}
+
+bool percolation_trial(Trial& trial) {
+  using percolation::Kind;
+  using percolation::Start;
+  Random& random = trial.random;
+  percolation::Model model{random.pick<Kind>({Kind::site, Kind::bond, Kind::domany_kinzel}),
+                           random.real(0.6, 0.95),
+                           {},
+                           static_cast<std::uint64_t>(random.between(0, 999))};
+  if (model.kind == Kind::domany_kinzel) model.p2 = random.real(0.5, 1);
+  const Extent size = random.pick<Extent>({{random.between(1, 16), random.between(1, 70)},
+                                           {random.between(17, 200), random.between(1, 9)},
+                                           {random.between(200, 2000), random.between(1, 3)}});
+  const Index height = random.between(1, 300);
+  const Start start = random.pick<Start>({Start::full, Start::single});
+  const std::vector<Index> rows{random.between(0, height), height};
+  trial.description =
+      fmt::format("percolation {}, {} of {}x{}", name_of(model.kind), size.height, size.width, height);
+
+  std::vector<std::vector<bool>> expected;
+  Index wet = 0;
+  for (Index replica = 0; replica < size.height; ++replica) {
+    expected.push_back(site_by_site(model, size.width, replica, start, height));
+    wet += std::count(expected.back().begin(), expected.back().end(), true);
+  }
+
+  return with_interruptions(trial, [&](const engine::Watch& watch, Interruptions* /*interruptions*/) {
+    percolation::Lattice lattice(size.width, size.height, start, trial.session.ranks());
+    const percolation::Settings settings{some_side(random, size.width), some_side(random, size.height),
+                                         random.between(8, 150)};
+    trial.description += fmt::format("; -tw {} -th {} --depth {}", settings.tile_width.value_or(0),
+                                     settings.tile_height.value_or(0), *settings.depth);
+    const auto history =
+        percolation::Journal(watch).follow(trial.session, lattice, model, rows, settings, {});
+    bool right =
+        std::llround(history.observations.back().density.value * static_cast<double>(size.cells())) == wet;
+    for (Index replica = 0; replica < size.height; ++replica) {
+      for (Index site = 0; site < size.width; ++site) {
+        if (lattice.own_words().contains(replica / lattice.ring().replicas_in_line(),
+                                         site / percolation::kWordBits))
+          right = right && lattice.wet(replica, site) == expected[replica][site];
+      }
+    }
+    return right;
+  });
+}
+
+}  // namespace scree::test
