@@ -10,6 +10,11 @@ namespace {
 
 constexpr int kNoDevice = 77;
 
+void check(device::Queue& queue, const test::KernelCheck& kernel, int trials) {
+  if (const test::Fault fault = kernel.run(queue, trials); !fault.empty()) throw std::runtime_error(fault);
+  std::printf("  %s matches its reference\n", kernel.model);
+}
+
 // The best of five runs of `enqueue`, each on a fresh copy of the start.
 template <class Cell, class Enqueue>
 void print_rate(const char* job, device::Queue& queue, const std::vector<Cell>& start, double updates,
@@ -39,13 +44,15 @@ void time_sandpile(device::Queue& queue) {
              [&] { return sandpile::DeviceSweeps(queue, job, 1, false); });
 }
 
-void time_wave(device::Queue& queue) {
+// Heights near the subnormals, as at a wave's front, take more work.
+void time_wave(device::Queue& queue, const char* job, double scale) {
   constexpr Extent kPoints{4097, 4097};
-  constexpr Index kSteps = 512;
+  constexpr Index kSteps = 480;
+  test::Random random(0);
   test::Points start(kPoints.cells());
-  start[kPoints.cells() / 2] = {1, 1};
+  for (wave::Point& point : start) point = {random.real(-scale, scale), random.real(-scale, scale)};
   queue.prepare(wave_program(), wave::device_workspace_bytes(kPoints, kSteps, 0));
-  print_rate("wave, N = 4096", queue, start, static_cast<double>(kPoints.cells() * kSteps), [&] {
+  print_rate(job, queue, start, static_cast<double>(kPoints.cells() * kSteps), [&] {
     return wave::DeviceSteps(queue, {1.6, 1, 0.1}, kPoints, Rect::of(kPoints), kSteps, {});
   });
 }
@@ -74,12 +81,11 @@ int check_and_time() {
   for (int number = 0; number < devices; ++number) {
     const auto queue = device::make_cuda_queue(number, [] { return nullptr; });
     std::puts(queue->name().c_str());
-    for (const test::KernelCheck& kernel : test::kKernelChecks) {
-      if (const test::Fault fault = kernel.run(*queue, 100); !fault.empty()) throw std::runtime_error(fault);
-      std::printf("  %s matches its reference\n", kernel.model);
-    }
+    for (const test::KernelCheck& kernel : test::kKernelChecks) check(*queue, kernel, 100);
+    check(*queue, {"a long wave", test::check_long_wave}, 40);
     time_sandpile(*queue);
-    time_wave(*queue);
+    time_wave(*queue, "wave, N = 4096", 1);
+    time_wave(*queue, "wave, N = 4096, heights below 1e-306", 1e-306);
     time_percolation(*queue);
   }
   return 0;

@@ -6,6 +6,7 @@
 #define SCREE_DIALECT_H
 
 #define BLOCK_THREADS 256
+#define PRAGMA(text) _Pragma(#text)
 
 #if defined(__OPENCL_C_VERSION__)
 
@@ -22,13 +23,16 @@ typedef long i64;
 #define FUNCTION __attribute__((always_inline)) static inline
 #define GLOBAL __global
 #define SHARED __local
+#define IN_SHARED __local  // what a pointer points to
 #define THREAD ((int)get_local_id(0))
 #define BLOCK ((i64)get_group_id(0))
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define ATOMIC_MAX atomic_max
 #define MULTIPLY_HIGH mul_hi
+#define LEADING_ZEROS(word) ((int)clz((u32)(word)))
 #define ROTATE_LEFT(word, by) rotate((u32)(word), (u32)(by))
-#define UNROLL _Pragma("unroll")
+#define UNROLL PRAGMA(unroll)
+#define UNROLL_BY(count) PRAGMA(unroll 1)  // PoCL is slow to build copies of a barrier
 
 #else
 
@@ -41,6 +45,7 @@ using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 using i64 = std::int64_t;
 #define GLOBAL
+#define IN_SHARED
 #define ROTATE_LEFT(word, by) ((word) << (by) | (word) >> (32 - (by)))
 
 #if defined(__CUDACC__)
@@ -52,7 +57,9 @@ using i64 = std::int64_t;
 #define BARRIER __syncthreads
 #define ATOMIC_MAX atomicMax
 #define MULTIPLY_HIGH __umulhi
-#define UNROLL _Pragma("unroll")
+#define LEADING_ZEROS __clz
+#define UNROLL PRAGMA(unroll)
+#define UNROLL_BY(count) PRAGMA(unroll count)
 #endif
 
 #endif

@@ -1,16 +1,75 @@
-// Up to SAND_MARGIN steps of a square of cells, a column to a thread, so that loads and stores coalesce.
+// Up to SAND_MARGIN steps of a rectangle of cells, a column to a thread, so that loads and stores coalesce.
 //
-// While no cell is above 7, a thread holds its column in registers, three bits a cell: bit b of word w is row
-// 8 b + w, so north and south are whole words. Only the falling grains pass through shared memory. If one
-// colour of the chessboard is stable, it stays so by turns, and its sweep is just two synchronous steps.
-// A block with a taller cell works on whole numbers instead, in the workspace.
+// While no cell is above 7, a thread holds its column in registers, three bits a cell. Only the falling
+// grains pass through shared memory. If one colour of the chessboard is stable, it stays so by turns, and its
+// sweep is just two synchronous steps. A block with a taller cell works on whole numbers instead, in the
+// workspace.
+//
+// Once a launch has met no tall cell, no later one can, and they hand on the bits as they are.
 
-#define SAND_WORDS (SAND_SIDE / 32)
+// Bit b of word w is row SAND_WORDS b + w, so north and south are whole words.
+struct Column {
+  u32 ones[SAND_WORDS], twos[SAND_WORDS], fours[SAND_WORDS];
+};
+
+#define SAND_MARGIN_BITS (SAND_MARGIN / SAND_WORDS)
+#define SAND_CORE_BITS (32 - 2 * SAND_MARGIN_BITS)
+#define SAND_CORE_MASK (((1U << SAND_CORE_BITS) - 1) << SAND_MARGIN_BITS)
+
+// Rows [first, end) of a thread's column, counted from the block's top.
+struct Rows {
+  int first, end;
+};
+
+// Where a thread's column lies.
+struct Place {
+  int x, top;
+  i64 origin;  // of its top cell in the tile
+  struct Rows live, owned, written;
+};
+
+struct Findings {
+  int last_toppling;
+  u64 top_row_topplings;
+  struct Rows unstable;
+};
 
 FUNCTION int clamped(int value, int least, int most) {
   return value < least ? least : value > most ? most : value;
 }
 
+FUNCTION bool rows_hold(struct Rows rows, int row) {
+  return (u32)(row - rows.first) < (u32)(rows.end - rows.first);
+}
+
+FUNCTION struct Rows rows_joined(struct Rows rows, int first, int end) {
+  const struct Rows joined = {first < rows.first ? first : rows.first, end > rows.end ? end : rows.end};
+  return joined;
+}
+
+// Those in the box, and at least `margin` inside the block.
+FUNCTION struct Rows rows_within(struct Box box, int x, int top, int margin) {
+  const bool inside = x >= box.left && x < box.right && THREAD >= margin && THREAD < SAND_COLUMNS - margin;
+  const int first = clamped(box.top - top, margin, SAND_ROWS - margin);
+  const struct Rows rows = {first, inside ? clamped(box.bottom - top, margin, SAND_ROWS - margin) : first};
+  return rows;
+}
+
+FUNCTION u32 rows_in_word(struct Rows rows, int word) {
+  const int low = (rows.first - word + SAND_WORDS - 1) / SAND_WORDS;
+  const int high = (rows.end - word + SAND_WORDS - 1) / SAND_WORDS;
+  return (u32)(((u64)1 << high) - ((u64)1 << low));
+}
+
+// The margin's outer columns may be wrong.
+FUNCTION int west_of(int thread) { return thread > 0 ? thread - 1 : thread; }
+FUNCTION int east_of(int thread) { return thread + 1 < SAND_COLUMNS ? thread + 1 : thread; }
+
+FUNCTION bool topples_at(int step, int first_colour, int row, int column) {
+  return first_colour < 0 || ((row + column + step + 1) & 1) == first_colour;
+}
+
+// Loads overlap only where `bytes` is a constant.
 FUNCTION u64 load_cell(GLOBAL const char* cells, i64 at, int bytes) {
   if (bytes == 1) return ((GLOBAL const u8*)cells)[at];
   if (bytes == 2) return ((GLOBAL const u16*)cells)[at];
@@ -24,21 +83,193 @@ FUNCTION void store_cell(GLOBAL char* cells, i64 at, int bytes, u64 height) {
   if (bytes == 8) ((GLOBAL u64*)cells)[at] = height;
 }
 
-// The bits of a word whose rows are in [first, end).
-FUNCTION u32 rows_in_word(int word, int first, int end) {
-  const int low = (first - word + SAND_WORDS - 1) / SAND_WORDS;
-  const int high = (end - word + SAND_WORDS - 1) / SAND_WORDS;
-  return (u32)(((u64)1 << high) - 1) & ~(u32)(((u64)1 << low) - 1);
+// Multiplying by this moves a height's three bits to the feet of three bytes.
+#define SAND_SPREAD 0x4081U
+#define SAND_FEET 0x10101U
+
+// Returns whether a cell is too tall for the bits. PoCL would put barriers in a loop that all threads ran
+// alike.
+FUNCTION bool slice_cells(struct Column* column, GLOBAL const char* cells, int bytes, int width,
+                          int first_colour, struct Place place) {
+  u64 all[2] = {0, 0};
+  i64 at = place.origin;
+  UNROLL_BY(1) for (int shift = 0; shift * SAND_WORDS < place.live.end; shift += 8) {
+    u32 planes[SAND_WORDS] = {0};
+    UNROLL_BY(2) for (int bit = 0; bit < 8; ++bit) {
+      UNROLL for (int word = 0; word < SAND_WORDS; ++word, at += width) {
+        const u64 height =
+            rows_hold(place.live, (shift + bit) * SAND_WORDS + word) ? load_cell(cells, at, bytes) : 0;
+        all[word % 2] |= height;
+        planes[word] |= ((u32)height * SAND_SPREAD & SAND_FEET) << bit;
+      }
+    }
+    UNROLL for (int word = 0; word < SAND_WORDS; ++word) {
+      column->ones[word] |= (planes[word] & 0xff) << shift;
+      column->twos[word] |= (planes[word] >> 8 & 0xff) << shift;
+      column->fours[word] |= planes[word] >> 16 << shift;
+    }
+  }
+  return all[0] > (topples_at(1, first_colour, place.top, place.x) ? 7 : 3) ||
+         all[1] > (topples_at(1, first_colour, place.top + 1, place.x) ? 7 : 3);
+}
+
+FUNCTION void unslice_cells(const struct Column* column, GLOBAL char* cells, int bytes, int width,
+                            struct Place place) {
+  if (place.written.first == place.written.end) return;
+  i64 at = place.origin + (i64)SAND_MARGIN * width;
+  UNROLL_BY(1) for (int bit = SAND_MARGIN_BITS; bit * SAND_WORDS < place.written.end; ++bit) {
+    UNROLL for (int word = 0; word < SAND_WORDS; ++word, at += width) {
+      const u32 height = (column->ones[word] >> bit & 1) | (column->twos[word] >> (bit - 1) & 2) |
+                         (column->fours[word] >> (bit - 2) & 4);
+      if (rows_hold(place.written, bit * SAND_WORDS + word)) store_cell(cells, at, bytes, height);
+    }
+  }
+}
+
+// The core's rows, between the last of the core above and the first of that below.
+FUNCTION u32 spliced(GLOBAL const u32* above, GLOBAL const u32* level, GLOBAL const u32* below, int word) {
+  const int at = word * SAND_CORE_COLUMNS;
+  return (above[at] & SAND_CORE_MASK) >> SAND_CORE_BITS | (level[at] & SAND_CORE_MASK) |
+         (below[at] & SAND_CORE_MASK) << SAND_CORE_BITS;
+}
+
+// Beyond the outermost cores nothing is live, so any bits will do.
+FUNCTION void load_bits(struct Column* column, GLOBAL const u32* cores, int across, int down,
+                        int blocks_across, int blocks_down) {
+  const int x =
+      clamped(across * SAND_CORE_COLUMNS - SAND_MARGIN + THREAD, 0, blocks_across * SAND_CORE_COLUMNS - 1);
+  const i64 pitch = (i64)blocks_across * SAND_CORE_WORDS;
+  GLOBAL const u32* level =
+      cores + down * pitch + (i64)(x / SAND_CORE_COLUMNS) * SAND_CORE_WORDS + x % SAND_CORE_COLUMNS;
+  GLOBAL const u32* above = down > 0 ? level - pitch : level;
+  GLOBAL const u32* below = down + 1 < blocks_down ? level + pitch : level;
+  UNROLL for (int word = 0; word < SAND_WORDS; ++word) {
+    column->ones[word] = spliced(above, level, below, 3 * word);
+    column->twos[word] = spliced(above, level, below, 3 * word + 1);
+    column->fours[word] = spliced(above, level, below, 3 * word + 2);
+  }
+}
+
+FUNCTION void store_bits(const struct Column* column, GLOBAL u32* cores) {
+  if (THREAD < SAND_MARGIN || THREAD >= SAND_MARGIN + SAND_CORE_COLUMNS) return;
+  GLOBAL u32* core = cores + BLOCK * SAND_CORE_WORDS + THREAD - SAND_MARGIN;
+  UNROLL for (int word = 0; word < SAND_WORDS; ++word) {
+    const int at = 3 * word * SAND_CORE_COLUMNS;
+    core[at] = column->ones[word];
+    core[at + SAND_CORE_COLUMNS] = column->twos[word];
+    core[at + 2 * SAND_CORE_COLUMNS] = column->fours[word];
+  }
 }
 
 FUNCTION u32 majority(u32 a, u32 b, u32 c) { return (a & b) | (c & (a | b)); }
 
-FUNCTION bool topples_at(int step, int first_colour, int row, int column) {
-  return first_colour < 0 || ((row + column + step + 1) & 1) == first_colour;
+// An inland block is all live and its core all owned, which saves masking each word.
+FUNCTION void topple_bits(struct Column* column, IN_SHARED u32 (*falling)[SAND_WORDS][SAND_COLUMNS],
+                          int steps, bool inland, struct Place place, struct Findings* findings) {
+  const int thread = THREAD;
+  u32 top_row_topplings = 0;
+  UNROLL_BY(2) for (int step = 1;; ++step) {
+    u32 fell[SAND_WORDS];
+    u32 seen = 0;
+    UNROLL for (int word = 0; word < SAND_WORDS; ++word) {
+      fell[word] = column->fours[word] & (inland ? ~0U : rows_in_word(place.live, word));
+      falling[step & 1][word][thread] = fell[word];
+      seen |= fell[word] & (inland ? ~0U : rows_in_word(place.owned, word));
+    }
+    BARRIER();
+    if (step > steps) break;
+    if ((seen & (inland ? rows_in_word(place.owned, 0) : ~0U)) != 0) findings->last_toppling = step;
+    if (!inland) top_row_topplings += fell[0] >> SAND_MARGIN_BITS & 1;
+    UNROLL for (int word = 0; word < SAND_WORDS; ++word) {
+      const u32 north = word > 0 ? fell[(word + SAND_WORDS - 1) % SAND_WORDS] : fell[SAND_WORDS - 1] << 1;
+      const u32 south = word + 1 < SAND_WORDS ? fell[(word + 1) % SAND_WORDS] : fell[0] >> 1;
+      const u32 west = falling[step & 1][word][west_of(thread)];
+      const u32 east = falling[step & 1][word][east_of(thread)];
+      const u32 partial = north ^ south ^ west;
+      const u32 carry = majority(north, south, west);
+      const u32 other_carry = majority(partial, east, column->ones[word]);
+      column->ones[word] ^= partial ^ east;
+      column->fours[word] = majority(carry, other_carry, column->twos[word]);
+      column->twos[word] ^= carry ^ other_carry;
+    }
+  }
+  findings->top_row_topplings += top_row_topplings;
+}
+
+FUNCTION struct Rows unstable_bits(const struct Column* column, struct Rows among) {
+  struct Rows rows = {SAND_ROWS, 0};
+  UNROLL for (int word = 0; word < SAND_WORDS; ++word) {
+    const u32 bits = column->fours[word] & rows_in_word(among, word);
+    if (bits == 0) continue;
+    rows = rows_joined(rows, (31 - LEADING_ZEROS(bits & (0 - bits))) * SAND_WORDS + word,
+                       (31 - LEADING_ZEROS(bits)) * SAND_WORDS + word + 1);
+  }
+  return rows;
+}
+
+// One step on whole numbers. Cells that are not live are zeros in both rectangles. Rows go in batches, so
+// that their loads are in flight together.
+#define SAND_BATCH 8
+FUNCTION void topple_numbers(GLOBAL const char* from, GLOBAL char* to, int bytes, int step, int first_colour,
+                             struct Place place, struct Findings* findings) {
+  const int thread = THREAD;
+  u64 north = 0;
+  UNROLL_BY(1) for (int first = place.live.first; first < place.live.end; first += SAND_BATCH) {
+    u64 heights[SAND_BATCH + 1], sideways[SAND_BATCH];
+    UNROLL for (int i = 0; i <= SAND_BATCH; ++i) {
+      const int at = clamped(first + i, 0, place.live.end - 1) * SAND_COLUMNS;
+      heights[i] = load_cell(from, at + thread, bytes);
+      if (i < SAND_BATCH)
+        sideways[i] = load_cell(from, at + west_of(thread), bytes) / 4 +
+                      load_cell(from, at + east_of(thread), bytes) / 4;
+    }
+    UNROLL for (int i = 0; i < SAND_BATCH; ++i) {
+      const int row = first + i;
+      if (row >= place.live.end) continue;
+      const u64 south = row + 1 < place.live.end ? heights[i + 1] / 4 : 0;
+      const u64 fallen = topples_at(step, first_colour, place.top + row, place.x) ? heights[i] / 4 : 0;
+      const u64 gained =
+          topples_at(step + 1, first_colour, place.top + row, place.x) ? north + south + sideways[i] : 0;
+      store_cell(to, row * SAND_COLUMNS + thread, bytes, heights[i] - 4 * fallen + gained);
+      if (fallen != 0 && rows_hold(place.owned, row)) findings->last_toppling = step;
+      if (row == SAND_MARGIN) findings->top_row_topplings += fallen;
+      north = heights[i] / 4;
+    }
+  }
+}
+
+// A block with a tall cell, from the launch's first step to its last. Any other block asks for no steps.
+FUNCTION void topple_tall(GLOBAL char* workspace, struct SandpileParameters p, int steps, struct Place place,
+                          struct Findings* findings) {
+  const i64 rectangle = (i64)SAND_ROWS * SAND_COLUMNS * p.cell_bytes;
+  GLOBAL char* spare = workspace + p.spare + BLOCK * 2 * rectangle;
+  const int end = steps > 0 ? clamped(p.source.bottom - place.top, 0, SAND_ROWS) : 0;
+  for (int row = place.live.first; row < end; ++row) {
+    const u64 height = row < place.live.end
+                           ? load_cell(workspace + p.from, place.origin + (i64)row * p.width, p.cell_bytes)
+                           : 0;
+    store_cell(spare, row * SAND_COLUMNS + THREAD, p.cell_bytes, height);
+    store_cell(spare + rectangle, row * SAND_COLUMNS + THREAD, p.cell_bytes, 0);
+  }
+  for (int step = 1;; ++step) {
+    BARRIER();
+    if (step > steps) break;
+    GLOBAL const char* from = spare + (1 - step % 2) * rectangle;
+    GLOBAL char* to = spare + step % 2 * rectangle;
+    if (p.cell_bytes == 1) topple_numbers(from, to, 1, step, p.first_colour, place, findings);
+    if (p.cell_bytes == 2) topple_numbers(from, to, 2, step, p.first_colour, place, findings);
+    if (p.cell_bytes == 4) topple_numbers(from, to, 4, step, p.first_colour, place, findings);
+    if (p.cell_bytes == 8) topple_numbers(from, to, 8, step, p.first_colour, place, findings);
+  }
+  for (int row = place.written.first; steps > 0 && row < place.written.end; ++row) {
+    const u64 height = load_cell(spare + steps % 2 * rectangle, row * SAND_COLUMNS + THREAD, p.cell_bytes);
+    store_cell(workspace + p.to, place.origin + (i64)row * p.width, p.cell_bytes, height);
+    if (height > 3) findings->unstable = rows_joined(findings->unstable, row, row + 1);
+  }
 }
 
 KERNEL sandpile_sweeps(GLOBAL char* workspace, struct SandpileParameters p) {
-  SHARED u32 falling[2][SAND_WORDS][SAND_SIDE];
+  SHARED u32 falling[2][SAND_WORDS][SAND_COLUMNS];
   SHARED int report[SAND_REPORT_INTS];
   SHARED int is_tall;
   SHARED int is_unstable;
@@ -47,133 +278,64 @@ KERNEL sandpile_sweeps(GLOBAL char* workspace, struct SandpileParameters p) {
   if (thread == 0) is_tall = is_unstable = 0;
   BARRIER();
 
-  const int x = p.target.left + (int)(BLOCK % p.blocks_across) * SAND_CORE - SAND_MARGIN + thread;
-  const int top = p.target.top + (int)(BLOCK / p.blocks_across) * SAND_CORE - SAND_MARGIN;
-  const bool in_core = thread >= SAND_MARGIN && thread < SAND_MARGIN + SAND_CORE;
-  // Rows count from `top`. A column outside a box has none in it.
-  const int first = clamped(p.source.top - top, 0, SAND_SIDE);
-  const int last = clamped(p.source.bottom - top, 0, SAND_SIDE);
-  const int end = x >= p.source.left && x < p.source.right ? last : first;
-  const int first_owned = clamped(p.owned.top - top, SAND_MARGIN, SAND_MARGIN + SAND_CORE);
-  const int end_owned = in_core && x >= p.owned.left && x < p.owned.right
-                            ? clamped(p.owned.bottom - top, SAND_MARGIN, SAND_MARGIN + SAND_CORE)
-                            : 0;
-  const int end_written =
-      in_core && x < p.target.right ? clamped(p.target.bottom - top, 0, SAND_MARGIN + SAND_CORE) : 0;
-  const bool counts_top_row =
-      p.top_row >= 0 && top == -SAND_MARGIN && first_owned == SAND_MARGIN && end_owned > SAND_MARGIN;
-  const i64 origin = (i64)top * p.width + x;
-  const int west = thread > 0 ? thread - 1 : thread;  // the margin's outer columns may be wrong
-  const int east = thread + 1 < SAND_SIDE ? thread + 1 : thread;
+  const int across = (int)BLOCK % p.blocks_across;
+  const int down = (int)BLOCK / p.blocks_across;
+  const int left = p.source.left + across * SAND_CORE_COLUMNS - SAND_MARGIN;
+  const int top = p.source.top + down * SAND_CORE_ROWS - SAND_MARGIN;
+  const int x = left + thread;
+  const struct Rows owned = rows_within(p.owned, x, top, SAND_MARGIN);
+  const struct Place place = {x,
+                              top,
+                              (i64)top * p.width + x,
+                              rows_within(p.source, x, top, 0),
+                              owned,
+                              p.is_last != 0 ? owned : rows_within(p.source, x, top, SAND_MARGIN)};
+  GLOBAL int* reported = (GLOBAL int*)(workspace + p.report);
+  const bool from_cells = reported[SAND_LAST_TALL + (p.launch - 1) % 2] == p.launch - 1;
 
-  u32 ones[SAND_WORDS], twos[SAND_WORDS], fours[SAND_WORDS];
-  bool tall = false;
-  u32 unstable = 0;
-  UNROLL for (int word = 0; word < SAND_WORDS; ++word) {
-    u64 all = 0;
-    ones[word] = twos[word] = fours[word] = 0;
-    for (int bit = (first - word + SAND_WORDS - 1) / SAND_WORDS; bit * SAND_WORDS + word < end; ++bit) {
-      const u64 height =
-          load_cell(workspace + p.from, origin + (i64)(bit * SAND_WORDS + word) * p.width, p.cell_bytes);
-      all |= height;
-      ones[word] |= ((u32)height & 1) << bit;
-      twos[word] |= ((u32)height >> 1 & 1) << bit;
-      fours[word] |= ((u32)height >> 2 & 1) << bit;
-    }
-    tall |= all > (topples_at(1, p.first_colour, top + word, x) ? 7 : 3);
-    unstable |= fours[word];
+  struct Column column = {{0}, {0}, {0}};
+  if (!from_cells) {
+    load_bits(&column, (GLOBAL const u32*)(workspace + p.planes_from), across, down, p.blocks_across,
+              p.blocks_down);
+  } else if (p.cell_bytes == 1
+                 ? slice_cells(&column, workspace + p.from, 1, p.width, p.first_colour, place)
+                 : slice_cells(&column, workspace + p.from, p.cell_bytes, p.width, p.first_colour, place)) {
+    is_tall = 1;
   }
-  if (tall) is_tall = 1;
+  u32 unstable = 0;
+  UNROLL for (int word = 0; word < SAND_WORDS; ++word) unstable |=
+      column.fours[word] & rows_in_word(place.live, word);
   if (unstable != 0) is_unstable = 1;
   BARRIER();
-  const int tall_steps = is_tall != 0 ? p.steps : 0;
-  const int bit_steps = is_tall == 0 && is_unstable != 0 ? p.steps : 0;
-  int last_toppling = 0;
-  u64 top_row_topplings = 0;
 
-  u32 live[SAND_WORDS], watched[SAND_WORDS];
-  UNROLL for (int word = 0; word < SAND_WORDS; ++word) {
-    live[word] = rows_in_word(word, first, end);
-    watched[word] = rows_in_word(word, first_owned, end_owned);
+  // The ways not taken get no steps, but still reach their barrier once: PoCL builds all that follows a
+  // barrier anew for each way round it.
+  const bool tall = is_tall != 0;
+  const int bit_steps = !tall && is_unstable != 0 ? p.steps : 0;
+  const bool inland = left >= p.owned.left && left + SAND_COLUMNS <= p.owned.right && top >= p.owned.top &&
+                      top + SAND_ROWS <= p.owned.bottom;
+  struct Findings findings = {0, 0, {SAND_ROWS, 0}};
+  topple_bits(&column, falling, inland ? bit_steps : 0, true, place, &findings);
+  topple_bits(&column, falling, inland ? 0 : bit_steps, false, place, &findings);
+  if (!tall && p.is_last == 0) store_bits(&column, (GLOBAL u32*)(workspace + p.planes_to));
+  if (!tall && p.is_last != 0) findings.unstable = unstable_bits(&column, owned);
+  if (!tall && (from_cells || p.is_last != 0)) {
+    if (p.cell_bytes == 1) unslice_cells(&column, workspace + p.to, 1, p.width, place);
+    if (p.cell_bytes != 1) unslice_cells(&column, workspace + p.to, p.cell_bytes, p.width, place);
   }
-  for (int step = 1; step <= bit_steps; ++step) {
-    u32 fell[SAND_WORDS];
-    u32 seen = 0;
-    UNROLL for (int word = 0; word < SAND_WORDS; ++word) {
-      falling[step & 1][word][thread] = fell[word] = fours[word] & live[word];
-      seen |= fell[word] & watched[word];
-    }
-    if (seen != 0) last_toppling = step;
-    top_row_topplings += fell[0] >> SAND_MARGIN / SAND_WORDS & 1;
-    BARRIER();
-    UNROLL for (int word = 0; word < SAND_WORDS; ++word) {
-      const u32 north = word > 0 ? fell[(word + SAND_WORDS - 1) % SAND_WORDS] : fell[SAND_WORDS - 1] << 1;
-      const u32 south = word + 1 < SAND_WORDS ? fell[(word + 1) % SAND_WORDS] : fell[0] >> 1;
-      const u32 from_west = falling[step & 1][word][west];
-      const u32 from_east = falling[step & 1][word][east];
-      const u32 partial = north ^ south ^ from_west;
-      const u32 carry = majority(north, south, from_west);
-      const u32 other_carry = majority(partial, from_east, ones[word]);
-      ones[word] ^= partial ^ from_east;
-      fours[word] = majority(carry, other_carry, twos[word]);
-      twos[word] ^= carry ^ other_carry;
-    }
-  }
+  topple_tall(workspace, p, tall ? p.steps : 0, place, &findings);
 
-  GLOBAL char* heights = workspace + p.spare + BLOCK * 2 * SAND_SIDE * SAND_SIDE * p.cell_bytes;
-  GLOBAL char* quarters = heights + (i64)SAND_SIDE * SAND_SIDE * p.cell_bytes;
-  for (int row = first; tall_steps > 0 && row < last; ++row) {
-    store_cell(quarters, row * SAND_SIDE + thread, p.cell_bytes, 0);
-    if (row < end)
-      store_cell(heights, row * SAND_SIDE + thread, p.cell_bytes,
-                 load_cell(workspace + p.from, origin + (i64)row * p.width, p.cell_bytes));
-  }
-  for (int step = 1; step <= tall_steps; ++step) {
-    for (int row = first; row < end; ++row) {
-      const int at = row * SAND_SIDE + thread;
-      const u64 quarter =
-          topples_at(step, p.first_colour, top + row, x) ? load_cell(heights, at, p.cell_bytes) / 4 : 0;
-      store_cell(quarters, at, p.cell_bytes, quarter);
-      if (quarter != 0 && row >= first_owned && row < end_owned) last_toppling = step;
-      if (row == SAND_MARGIN) top_row_topplings += quarter;
-    }
-    BARRIER();
-    for (int row = first; row < end; ++row) {
-      const int at = row * SAND_SIDE + thread;
-      u64 height = load_cell(heights, at, p.cell_bytes) - 4 * load_cell(quarters, at, p.cell_bytes);
-      if (row > first) height += load_cell(quarters, at - SAND_SIDE, p.cell_bytes);
-      if (row + 1 < end) height += load_cell(quarters, at + SAND_SIDE, p.cell_bytes);
-      height += load_cell(quarters, row * SAND_SIDE + west, p.cell_bytes) +
-                load_cell(quarters, row * SAND_SIDE + east, p.cell_bytes);
-      store_cell(heights, at, p.cell_bytes, height);
-    }
-    BARRIER();
-  }
-
-  int first_unstable = SAND_SIDE;
-  int end_unstable = 0;
-  UNROLL for (int word = 0; word < SAND_WORDS; ++word) {
-    for (int bit = SAND_MARGIN / SAND_WORDS; bit * SAND_WORDS + word < end_written; ++bit) {
-      const int row = bit * SAND_WORDS + word;
-      const u64 height = tall_steps > 0 ? load_cell(heights, row * SAND_SIDE + thread, p.cell_bytes)
-                                        : (ones[word] >> bit & 1) | (twos[word] >> bit & 1) << 1 |
-                                              (fours[word] >> bit & 1) << 2;
-      store_cell(workspace + p.to, origin + (i64)row * p.width, p.cell_bytes, height);
-      if (height > 3 && row < first_unstable) first_unstable = row;
-      if (height > 3 && row >= end_unstable) end_unstable = row + 1;
-    }
-  }
-
-  if (counts_top_row) ((GLOBAL u64*)(workspace + p.top_row))[x] += top_row_topplings;
-  if (last_toppling > 0) ATOMIC_MAX(&report[SAND_LAST_TOPPLING], p.steps_before + last_toppling);
-  // The last launch's target is the owned cells.
-  if (p.is_last != 0 && end_unstable > 0) {
+  if (p.top_row >= 0 && top == -SAND_MARGIN && rows_hold(owned, SAND_MARGIN))
+    ((GLOBAL u64*)(workspace + p.top_row))[x] += findings.top_row_topplings;
+  if (findings.last_toppling > 0)
+    ATOMIC_MAX(&report[SAND_LAST_TOPPLING], (p.launch - 1) * SAND_MARGIN + findings.last_toppling);
+  if (p.is_last != 0 && findings.unstable.end > 0) {
     ATOMIC_MAX(&report[SAND_FROM_RIGHT], p.owned.right - x);
-    ATOMIC_MAX(&report[SAND_FROM_BOTTOM], p.owned.bottom - (top + first_unstable));
+    ATOMIC_MAX(&report[SAND_FROM_BOTTOM], p.owned.bottom - (top + findings.unstable.first));
     ATOMIC_MAX(&report[SAND_RIGHT], x + 1);
-    ATOMIC_MAX(&report[SAND_BOTTOM], top + end_unstable);
+    ATOMIC_MAX(&report[SAND_BOTTOM], top + findings.unstable.end);
   }
+  if (tall && thread == 0) report[SAND_LAST_TALL + p.launch % 2] = p.launch;
   BARRIER();
-  if (thread < SAND_REPORT_INTS && report[thread] > 0)
-    ATOMIC_MAX((GLOBAL int*)(workspace + p.report) + thread, report[thread]);
+  if (thread < SAND_REPORT_INTS && report[thread] > 0) ATOMIC_MAX(reported + thread, report[thread]);
 }

@@ -9,17 +9,21 @@ namespace {
 
 // The report, and then the top row's counts.
 constexpr Index kReportBytes = round_up(SAND_REPORT_INTS * sizeof(int), sizeof(std::uint64_t));
-Index findings_bytes(Index columns) { return kReportBytes + columns * Index{sizeof(std::uint64_t)}; }
+Index findings_bytes(Index columns) {
+  return round_up(kReportBytes + columns * Index{sizeof(std::uint64_t)}, 256);
+}
 
 Extent blocks_over(Extent cells) {
-  return {divide_up(cells.width, SAND_CORE), divide_up(cells.height, SAND_CORE)};
+  return {divide_up(cells.width, SAND_CORE_COLUMNS), divide_up(cells.height, SAND_CORE_ROWS)};
 }
+
+Index planes_bytes(Extent cells) { return blocks_over(cells).cells() * SAND_CORE_WORDS * Index{sizeof(u32)}; }
 
 }  // namespace
 
 Index device_workspace_bytes(Extent padded, Index cell_bytes) {
-  return Relay(padded, cell_bytes).end + findings_bytes(padded.width) +
-         blocks_over(padded).cells() * 2 * SAND_SIDE * SAND_SIDE * cell_bytes;
+  return Relay(padded, cell_bytes).end + findings_bytes(padded.width) + 2 * planes_bytes(padded) +
+         blocks_over(padded).cells() * 2 * SAND_ROWS * SAND_COLUMNS * cell_bytes;
 }
 
 DeviceSweeps::DeviceSweeps(device::Queue& queue, const TileJob& job, Index cell_bytes, bool count_top_row)
@@ -31,24 +35,26 @@ DeviceSweeps::DeviceSweeps(device::Queue& queue, const TileJob& job, Index cell_
   SandpileParameters parameters{};
   parameters.report = relay.end;
   parameters.top_row = counted_columns_ > 0 ? relay.end + kReportBytes : -1;
-  parameters.spare = relay.end + findings_bytes(all.width());
+  parameters.planes_from = relay.end + findings_bytes(all.width());
+  parameters.planes_to = parameters.planes_from + planes_bytes(all.extent());
+  parameters.spare = parameters.planes_to + planes_bytes(all.extent());
   parameters.owned = box_of(job.owned);
   parameters.width = static_cast<int>(all.width());
   parameters.cell_bytes = static_cast<int>(cell_bytes);
   parameters.first_colour =
       job.order == Order::synchronous ? -1 : static_cast<int>(job.in_window(all, 0, nullptr).first_colour);
   const Index steps = job.sweeps * reach_of_sweep(job.order);
-  for (Index done = 0; done < steps; done += SAND_MARGIN) {
-    const Index left = std::max<Index>(0, steps - done - SAND_MARGIN);
-    const Rect target = job.owned.grown(left).clipped(all);
-    const Extent blocks = blocks_over(target.extent());
-    parameters.source = box_of(job.owned.grown(steps - done).clipped(all));
-    parameters.target = box_of(target);
-    parameters.blocks_across = static_cast<int>(blocks.width);
-    parameters.steps = static_cast<int>(steps - done - left);
-    parameters.steps_before = static_cast<int>(done);
-    parameters.is_last = left == 0 ? 1 : 0;
+  const Rect source = job.owned.grown(steps).clipped(all);
+  const Extent blocks = blocks_over(source.extent());
+  parameters.source = box_of(source);
+  parameters.blocks_across = static_cast<int>(blocks.width);
+  parameters.blocks_down = static_cast<int>(blocks.height);
+  for (Index left = steps; left > 0; left -= SAND_MARGIN) {
+    ++parameters.launch;
+    parameters.steps = static_cast<int>(std::min<Index>(left, SAND_MARGIN));
+    parameters.is_last = left <= SAND_MARGIN ? 1 : 0;
     relay.launch(queue, sandpile_program(), blocks.cells(), parameters);
+    std::swap(parameters.planes_from, parameters.planes_to);
   }
   result_ = relay.from;
   fetched_ = queue.fetch(relay.end, findings_bytes(counted_columns_));

@@ -1,75 +1,148 @@
-// Up to WAVE_MARGIN steps of point.hpp's update on a square of points. A thread keeps a strip of a column,
-// both times, in registers; the present passes to its neighbours through shared memory.
+// Up to WAVE_MARGIN steps of point.hpp's update, in one pass down a strip, a column to a thread. As a row
+// comes in, the row above it takes its first step, the one above that its second, and so on. A thread keeps
+// two rows of each time in registers; the newer passes to its neighbours through shared memory.
 
-#define WAVE_STRIP (WAVE_SIDE * WAVE_SIDE / BLOCK_THREADS)
+#define WAVE_AHEAD 3  // rows on their way from memory
 
-// GPUs have no mode that does this for doubles.
-FUNCTION double flushed(double value) { return fabs(value) < 0x1p-1022 ? copysign(0.0, value) : value; }
+struct __attribute__((aligned(16))) WavePoint {
+  double now, before;
+};
 
-FUNCTION bool box_holds(struct Box box, int row, int column) {
-  return row >= box.top && row < box.bottom && column >= box.left && column < box.right;
+// When row r has come in, `newer[t]` is row r - t after t steps, and `older[t]` the row above that.
+struct Front {
+  double newer[WAVE_MARGIN + 1], older[WAVE_MARGIN];
+  double before;  // of row r
+  u32 moving;     // bit t is for row r - t
+};
+
+// A thread's column: it reads rows up to `end_read`, and writes [top, end_written).
+struct Strip {
+  int x, top, end_read, end_written;
+  int first_tap, end_tap;  // its own are among these
+};
+
+// GPUs have no mode that does this for doubles. A product keeps the sign, in the fewest instructions.
+FUNCTION double flushed(double value) { return value * (fabs(value) < 0x1p-1022 ? 0.0 : 1.0); }
+FUNCTION double flushed_if(bool faint, double value) { return faint ? flushed(value) : value; }
+
+FUNCTION bool is_faint(double height, double bound) { return height != 0 && fabs(height) < bound; }
+
+FUNCTION bool within(int value, int first, int end) { return value >= first && value < end; }
+
+FUNCTION bool writes(struct Strip strip, int row, int column) {
+  return column == strip.x && within(row, strip.top, strip.end_written);
+}
+
+FUNCTION struct WavePoint point_at(GLOBAL const struct WavePoint* points, int width, struct Strip strip,
+                                   int row) {
+  struct WavePoint point = {0, 0};
+  if (row < strip.end_read) point = points[(i64)row * width + strip.x];
+  return point;
+}
+
+FUNCTION void take_in(struct Front* front, struct WavePoint point, IN_SHARED double (*beside)[BLOCK_THREADS],
+                      struct WaveParameters p, bool faint) {
+  // The margin's outer points may be wrong.
+  const int west = THREAD > 0 ? THREAD - 1 : THREAD;
+  const int east = THREAD + 1 < BLOCK_THREADS ? THREAD + 1 : THREAD;
+  double south = point.now;
+  double before = front->before;
+  UNROLL for (int time = 0; time < WAVE_MARGIN; ++time) {
+    const double north = front->older[time];
+    const double now = front->newer[time];
+    const double sum = flushed_if(
+        faint, flushed_if(faint, north + beside[time][west]) + flushed_if(faint, beside[time][east] + south));
+    const double rest = flushed_if(faint, fma(p.own, now, -flushed_if(faint, p.memory * before)));
+    const double next = flushed_if(faint, fma(p.coupling, sum, rest));
+    front->older[time] = now;
+    front->newer[time] = south;
+    south = (front->moving & 2U << time) != 0 ? next : now;
+    before = north;
+  }
+  front->newer[WAVE_MARGIN] = south;
+  front->before = point.before;
+}
+
+// Registers can't be indexed by a variable.
+FUNCTION struct WavePoint point_after(const struct Front* front, int steps) {
+  struct WavePoint point = {front->newer[WAVE_MARGIN], front->older[WAVE_MARGIN - 1]};
+  if (steps == WAVE_MARGIN) return point;
+  UNROLL for (int time = 1; time < WAVE_MARGIN; ++time) {
+    point.now = time == steps ? front->newer[time] : point.now;
+    point.before = time == steps ? front->older[time - 1] : point.before;
+  }
+  return point;
+}
+
+FUNCTION void find_taps(struct Strip* strip, GLOBAL const char* workspace, struct WaveParameters p) {
+  GLOBAL const struct WaveTap* taps = (GLOBAL const struct WaveTap*)(workspace + p.taps);
+  for (int tap = 0; tap < p.tap_count; ++tap) {
+    if (!writes(*strip, taps[tap].row, taps[tap].column)) continue;
+    if (strip->end_tap == 0) strip->first_tap = tap;
+    strip->end_tap = tap + 1;
+  }
+}
+
+FUNCTION void sample_taps(const struct Front* front, struct Strip strip, int row, GLOBAL char* workspace,
+                          struct WaveParameters p) {
+  GLOBAL const struct WaveTap* taps = (GLOBAL const struct WaveTap*)(workspace + p.taps);
+  GLOBAL double* samples = (GLOBAL double*)(workspace + p.samples);
+  UNROLL_BY(1) for (int tap = strip.first_tap; tap < strip.end_tap; ++tap) {
+    const int steps = row - taps[tap].row;
+    if (writes(strip, taps[tap].row, taps[tap].column) && within(steps, 1, p.steps + 1))
+      samples[(i64)(steps - 1) * p.tap_count + tap] = point_after(front, steps).now;
+  }
 }
 
 KERNEL wave_steps(GLOBAL char* workspace, struct WaveParameters p) {
-  SHARED double heights[WAVE_SIDE][WAVE_SIDE];
-  const int left = p.target.left + (int)(BLOCK % p.blocks_across) * WAVE_CORE - WAVE_MARGIN;
-  const int top = p.target.top + (int)(BLOCK / p.blocks_across) * WAVE_CORE - WAVE_MARGIN;
-  const struct Box core = {left + WAVE_MARGIN, top + WAVE_MARGIN, left + WAVE_MARGIN + WAVE_CORE,
-                           top + WAVE_MARGIN + WAVE_CORE};
-  const struct Box within_edges = {1, 1, p.width - 1, p.height - 1};
-  const int column = THREAD % WAVE_SIDE;
-  const int first = THREAD / WAVE_SIDE * WAVE_STRIP;
-  // The margin's outer points may be wrong.
-  const int west = column > 0 ? column - 1 : column;
-  const int east = column + 1 < WAVE_SIDE ? column + 1 : column;
-  const int above = first > 0 ? first - 1 : first;
-  const int below = first + WAVE_STRIP < WAVE_SIDE ? first + WAVE_STRIP : first;
-  const i64 origin = 2 * ((i64)(top + first) * p.width + left + column);
-  GLOBAL const double* from = (GLOBAL const double*)(workspace + p.from);
+  SHARED double beside[WAVE_MARGIN][BLOCK_THREADS];
+  SHARED int faint_until;  // before this row, a result may be subnormal
+  const int thread = THREAD;
+  const int x = p.target.left + (int)BLOCK % p.blocks_across * WAVE_CORE - WAVE_MARGIN + thread;
+  const int top = p.target.top + (int)BLOCK / p.blocks_across * p.block_rows;
+  const int bottom = top + p.block_rows < p.target.bottom ? top + p.block_rows : p.target.bottom;
+  const int first = top - p.steps > p.source.top ? top - p.steps : p.source.top;
+  const int end = bottom + p.steps;
+  const int end_moving = within(x, 1, p.width - 1) ? p.height - 1 : 0;
+  struct Strip strip = {x, top, 0, 0, 0, 0};
+  if (within(x, p.source.left, p.source.right))
+    strip.end_read = end < p.source.bottom ? end : p.source.bottom;
+  if (within(thread, WAVE_MARGIN, WAVE_MARGIN + WAVE_CORE) && x < p.target.right) strip.end_written = bottom;
+  find_taps(&strip, workspace, p);
+  GLOBAL const struct WavePoint* from = (GLOBAL const struct WavePoint*)(workspace + p.from);
+  GLOBAL struct WavePoint* to = (GLOBAL struct WavePoint*)(workspace + p.to);
 
-  double now[WAVE_STRIP], before[WAVE_STRIP];
-  u32 moving = 0;
-  UNROLL for (int i = 0; i < WAVE_STRIP; ++i) {
-    const bool present = box_holds(p.source, top + first + i, left + column);
-    heights[first + i][column] = now[i] = present ? flushed(from[origin + (i64)i * 2 * p.width]) : 0;
-    before[i] = present ? flushed(from[origin + (i64)i * 2 * p.width + 1]) : 0;
-    // A clamp's mark is not equal to itself.
-    if (before[i] == before[i] && box_holds(within_edges, top + first + i, left + column)) moving |= 1U << i;
-  }
+  struct Front front = {{0}, {0}, 0, 0};
+  struct WavePoint coming[WAVE_AHEAD];
+  UNROLL for (int i = 0; i < WAVE_AHEAD; ++i) coming[i] = point_at(from, p.width, strip, first + i);
+  if (thread == 0) faint_until = 0;
   BARRIER();
 
-  for (int step = 0; step < p.steps; ++step) {
-    double north = heights[above][column];
-    const double last_south = heights[below][column];
-    UNROLL for (int i = 0; i < WAVE_STRIP; ++i) {
-      const double south = i + 1 < WAVE_STRIP ? now[(i + 1) % WAVE_STRIP] : last_south;
-      const double sum =
-          flushed(flushed(north + heights[first + i][west]) + flushed(heights[first + i][east] + south));
-      const double rest = flushed(fma(p.own, now[i], -flushed(p.memory * before[i])));
-      north = now[i];
-      if ((moving >> i & 1) != 0) {
-        before[i] = now[i];
-        now[i] = flushed(fma(p.coupling, sum, rest));
+  UNROLL_BY(1) for (int batch = first; batch < end; batch += WAVE_AHEAD) {
+    UNROLL for (int i = 0; i < WAVE_AHEAD; ++i) {
+      const int row = batch + i;
+      // A clamp's mark is not equal to itself. What doesn't move is written as it comes.
+      const bool moves = coming[i].before == coming[i].before && within(row, 1, end_moving);
+      front.moving = front.moving << 1 | (moves ? 1 : 0);
+      if (!moves && writes(strip, row, x)) to[(i64)row * p.width + x] = coming[i];
+      const struct WavePoint point = {flushed(coming[i].now), flushed(coming[i].before)};
+      coming[i] = point_at(from, p.width, strip, row + WAVE_AHEAD);
+
+      // A height reaches a row further with each step, and each step comes a row later.
+      if (is_faint(point.now, p.faint) || is_faint(point.before, p.faint))
+        faint_until = row + 2 * WAVE_MARGIN + 1;
+      UNROLL for (int time = 0; time < WAVE_MARGIN; ++time) beside[time][thread] = front.newer[time];
+      BARRIER();
+      if (row < faint_until) {
+        take_in(&front, point, beside, p, true);
+      } else {
+        take_in(&front, point, beside, p, false);
       }
-    }
-    BARRIER();
-    UNROLL for (int i = 0; i < WAVE_STRIP; ++i) heights[first + i][column] = now[i];
-    BARRIER();
+      BARRIER();
 
-    for (int tap = THREAD; tap < p.tap_count; tap += BLOCK_THREADS) {
-      GLOBAL const int* place = (GLOBAL const int*)(workspace + p.taps) + (i64)2 * tap;
-      if (!box_holds(core, place[0], place[1])) continue;
-      ((GLOBAL double*)(workspace + p.samples))[(i64)step * p.tap_count + tap] =
-          heights[place[0] - top][place[1] - left];
+      if ((front.moving >> p.steps & 1) != 0 && writes(strip, row - p.steps, x))
+        to[(i64)(row - p.steps) * p.width + x] = point_after(&front, p.steps);
+      sample_taps(&front, strip, row, workspace, p);
     }
-  }
-
-  GLOBAL double* to = (GLOBAL double*)(workspace + p.to);
-  UNROLL for (int i = 0; i < WAVE_STRIP; ++i) {
-    if (!box_holds(core, top + first + i, left + column) ||
-        !box_holds(p.target, top + first + i, left + column))
-      continue;
-    to[origin + (i64)i * 2 * p.width] = now[i];
-    to[origin + (i64)i * 2 * p.width + 1] = before[i];
   }
 }

@@ -1,5 +1,7 @@
 #include "codelets/wave/launch.hpp"
 
+#include <cfloat>
+
 #include "codelets/programs.hpp"
 #include "codelets/relay.hpp"
 #include "codelets/wave/parameters.h"
@@ -9,6 +11,26 @@ namespace {
 
 // A tap's place is as long as one of its samples.
 Index bytes_per_step(Index taps) { return taps * Index{sizeof(double)}; }
+
+// A height is a multiple of its last digit, and sums and rounding keep that so. Only a weight's own digits
+// make the grain finer, once a step.
+double faint_height(const Weights& weights) {
+  constexpr int kDigits = DBL_MANT_DIG - 1;
+  int finer = 0;
+  for (const double weight : {weights.own, weights.memory, weights.coupling}) {
+    if (weight != 0) finer = std::max(finer, kDigits - std::ilogb(weight));
+  }
+  return std::ldexp(DBL_MIN, kDigits + WAVE_MARGIN * finer);
+}
+
+// Tall blocks spend less on their margins, but should come in whole loads of a large GPU.
+Index block_rows(Index rows, Index blocks_across) {
+  constexpr Index kBlocksAtOnce = 264;
+  constexpr Index kFewestRows = 8;
+  constexpr Index kUsualRows = 384;
+  const Index blocks = round_up(divide_up(rows * blocks_across, kUsualRows), kBlocksAtOnce);
+  return std::max(kFewestRows, divide_up(rows, std::max<Index>(1, blocks / blocks_across)));
+}
 
 }  // namespace
 
@@ -21,9 +43,9 @@ DeviceSteps::DeviceSteps(device::Queue& queue, const Weights& weights, Extent pa
     : steps_(steps), taps_(std::move(taps)) {
   Relay relay(padded, sizeof(Point));
   const Index step_bytes = bytes_per_step(std::ssize(taps_));
-  std::vector<int> places;
-  for (const Tap& tap : taps_)
-    places.insert(places.end(), {static_cast<int>(tap.row), static_cast<int>(tap.column)});
+  std::vector<WaveTap> places;
+  places.reserve(taps_.size());
+  for (const Tap& tap : taps_) places.push_back({static_cast<int>(tap.row), static_cast<int>(tap.column)});
   if (!taps_.empty()) queue.send(std::as_bytes(std::span(places)), relay.end);
 
   WaveParameters parameters{};
@@ -31,6 +53,7 @@ DeviceSteps::DeviceSteps(device::Queue& queue, const Weights& weights, Extent pa
   parameters.own = weights.own;
   parameters.memory = weights.memory;
   parameters.coupling = weights.coupling;
+  parameters.faint = faint_height(weights);
   parameters.width = static_cast<int>(padded.width);
   parameters.height = static_cast<int>(padded.height);
   parameters.tap_count = static_cast<int>(taps_.size());
@@ -41,9 +64,10 @@ DeviceSteps::DeviceSteps(device::Queue& queue, const Weights& weights, Extent pa
     parameters.source = box_of(owned.grown(steps - done).clipped(Rect::of(padded)));
     parameters.target = box_of(target);
     parameters.blocks_across = static_cast<int>(divide_up(target.width(), WAVE_CORE));
+    parameters.block_rows = static_cast<int>(block_rows(target.height(), parameters.blocks_across));
     parameters.steps = static_cast<int>(steps - done - left);
-    relay.launch(queue, wave_program(), parameters.blocks_across * divide_up(target.height(), WAVE_CORE),
-                 parameters);
+    relay.launch(queue, wave_program(),
+                 parameters.blocks_across * divide_up(target.height(), parameters.block_rows), parameters);
   }
   result_ = relay.from;
   if (!taps_.empty()) samples_ = queue.fetch(relay.end + step_bytes, steps * step_bytes);

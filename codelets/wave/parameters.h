@@ -6,24 +6,29 @@
 #include "codelets/dialect.h"
 #endif
 
-// A block holds a square of points, and is right about all but its margin.
-#define WAVE_SIDE 64
-#define WAVE_MARGIN 8
-#define WAVE_CORE (WAVE_SIDE - 2 * WAVE_MARGIN)
+// A block goes down a strip of columns, and is right about all but its margin.
+#define WAVE_MARGIN 12
+#define WAVE_CORE (BLOCK_THREADS - 2 * WAVE_MARGIN)
 
 #ifdef __OPENCL_C_VERSION__
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
+struct WaveTap {
+  int row, column;
+};
+
 struct WaveParameters {
   i64 from, to;
-  i64 taps;     // a row and a column each, as ints
+  i64 taps;     // a WaveTap each
   i64 samples;  // a double for each tap, after each step
   double own, memory, coupling;
+  double faint;       // in a launch, only a height below this can give rise to a subnormal
   struct Box source;  // is read
   struct Box target;  // is written
   int width, height;
   int blocks_across;
+  int block_rows;  // that a block writes
   int steps;
   int tap_count;
 };

@@ -67,7 +67,9 @@ class Fibres {
 #define BARRIER scree::test::Fibres::running->barrier
 #define ATOMIC_MAX(address, value) (*(address) = std::max(*(address), (value)))
 #define MULTIPLY_HIGH(a, b) static_cast<u32>(u64{a} * (b) >> 32)
+#define LEADING_ZEROS std::countl_zero
 #define UNROLL
+#define UNROLL_BY(count)
 #include "codelets/kernels.h"
 
 namespace scree::test {

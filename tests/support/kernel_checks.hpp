@@ -45,7 +45,9 @@ inline Rect part_of(Random& random, Extent extent) {
 
 template <class Cell>
 Fault check_sandpile_of(device::Queue& queue, Random& random) {
-  const Extent extent = extent_round(random, 192);
+  // Only so large a tile has a block that lies wholly within it.
+  const Extent extent = random.one_in(4) ? Extent{random.between(416, 450), random.between(416, 450)}
+                                         : extent_round(random, 192);
   const bool chessboard = random.one_in(2);
   const auto most = random.pick<Index>({3, 4, 7, 7});
   const bool one_colour = random.one_in(2);
@@ -55,7 +57,7 @@ Fault check_sandpile_of(device::Queue& queue, Random& random) {
   if (random.one_in(3)) start[random.between(0, extent.cells() - 1)] = Cell{1} << (8 * sizeof(Cell) - 2);
   const sandpile::TileJob job{
       .order = chessboard ? sandpile::Order::asynchronous : sandpile::Order::synchronous,
-      .sweeps = random.between(1, 50),
+      .sweeps = random.between(1, 80),
       .padded = Rect::of(extent),
       .owned = part_of(random, extent)};
 
@@ -94,13 +96,16 @@ inline Fault check_sandpile(device::Queue& queue, Random& random) {
        check_sandpile_of<std::uint64_t>})(queue, random);
 }
 
-inline Fault check_wave(device::Queue& queue, Random& random) {
-  const Extent extent = extent_round(random, 48);
+inline Fault check_wave_on(Extent extent, device::Queue& queue, Random& random) {
   const Rect owned = part_of(random, extent);
-  const Index steps = random.between(1, 20);
-  const wave::Weights weights{1.2, random.pick<double>({1, 0.97}), 0.19};
-  const auto scale = random.pick<double>({1, 4 * DBL_MIN});
-  const auto height = [&] { return random.pick<double>({-1, 1}) * random.real(0.25, 1) * scale; };
+  const Index steps = random.between(1, 30);
+  const wave::Weights weights{1.2, random.pick<double>({1, 0.97}), random.pick<double>({0.19, 0.19, 1e-30})};
+  // Lone heights among zeros fade as they spread, into the subnormals if they start low enough.
+  const auto scale = random.pick<double>({1, 1e-200, 1e-303, 4 * DBL_MIN});
+  const auto odds = random.pick<Index>({1, 1, 100, 2000});
+  const auto height = [&] {
+    return random.one_in(odds) ? random.pick<double>({-1, 1}) * random.real(0.25, 1) * scale : 0;
+  };
   Points points(extent.cells());
   for (Index i = 0; i < extent.cells(); ++i) {
     if (Rect::of(extent).grown(-1).contains(i / extent.width, i % extent.width))
@@ -126,6 +131,16 @@ inline Fault check_wave(device::Queue& queue, Random& random) {
       return "a point differs";
   }
   return "";
+}
+
+inline Fault check_wave(device::Queue& queue, Random& random) {
+  const Extent extent = extent_round(random, 232);
+  return check_wave_on({extent.width, std::min(extent.height, random.between(20, 40))}, queue, random);
+}
+
+// Its blocks are tall enough to pass in and out of faint heights. Only a GPU has the time for it.
+inline Fault check_long_wave(device::Queue& queue, Random& random) {
+  return check_wave_on({random.between(5, 20), random.between(20000, 30000)}, queue, random);
 }
 
 inline Fault check_percolation(device::Queue& queue, Random& random) {
