@@ -7,13 +7,13 @@
 #endif
 
 // A block holds a rectangle of cells, and is right about all but its margin.
-#define SAND_WORDS 8
-#define SAND_MARGIN 32
-#define SAND_ROWS (32 * SAND_WORDS)
+#define SAND_ROWS 256
 #define SAND_COLUMNS BLOCK_THREADS
+#define SAND_MARGIN 32
+#define SAND_WORDS (SAND_ROWS / 32)
 #define SAND_CORE_ROWS (SAND_ROWS - 2 * SAND_MARGIN)
 #define SAND_CORE_COLUMNS (SAND_COLUMNS - 2 * SAND_MARGIN)
-#define SAND_CORE_WORDS (3 * SAND_WORDS * SAND_CORE_COLUMNS)
+#define SAND_CORE_WORDS ((i64)3 * SAND_WORDS * SAND_CORE_COLUMNS)
 
 // The report is ints that start as zeros and only rise.
 #define SAND_LAST_TOPPLING 0
