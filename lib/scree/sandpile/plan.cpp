@@ -13,7 +13,7 @@ namespace {
 // Below this side a task is too short to pay for itself.
 constexpr Index kSmallestTile = 128;
 constexpr Index kDeepest = Index{1} << 24;
-constexpr Index kDeepestOnDevice = 512;
+constexpr Index kDeepestOnDevice = 2048;
 
 Index root(double value) { return std::llround(std::sqrt(value)); }
 
@@ -94,9 +94,9 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   check_at_least(settings.iteration_limit, 0, "The number of iterations");
 
   const bool accelerated = session.has_accelerators();
-  const Extent chosen = accelerated && session.cpu_workers() == 0
-                            ? accelerator_tile(cells, cell_bytes, session.shares())
-                            : default_tile(cells, cell_bytes, census, session.machine(), session.shares());
+  const bool no_cpu = session.cpu_workers() == 0;
+  const Extent chosen = no_cpu ? accelerator_tile(cells, cell_bytes, session.shares())
+                               : default_tile(cells, cell_bytes, census, session.machine(), session.shares());
   // The chessboard's ghosts, which a device needs, are two deep.
   const Index thinnest = accelerated ? reach_of_sweep(settings.order) : 1;
   const Tiling tiling(cells, {std::max(thinnest, settings.tile_width.value_or(chosen.width)),
@@ -109,18 +109,20 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
 
   if (tiling.size() == 1) {
     // Nothing is exchanged; tasks are cut only so that progress can be seen.
-    const Index updates = Index{1} << (settings.kernel == Kernel::bits ? 34 : 28);
+    const Index updates = Index{1} << (no_cpu ? 37 : settings.kernel == Kernel::bits ? 34 : 28);
     // A device's launches are all queued at once, even if the tile comes to rest in the first.
     const Index usual =
         std::min(divide_up(updates, cells.cells()), accelerated ? kDeepestOnDevice : kDeepest);
-    plan.depth = std::min(settings.depth.value_or(usual), accelerated ? 64 * kDeepestOnDevice : kDeepest);
+    plan.depth = std::min(settings.depth.value_or(usual), accelerated ? 16 * kDeepestOnDevice : kDeepest);
     return plan;
   }
 
   // Halos of 64 columns are whole vectors. The edges are kept within 2 bytes a cell, or 1 beside the widest.
   const Index side = tiling.deepest_halo();
+  // A device converts its tile once a task, which takes as long as a hundred steps or more.
   const Index usual_halo = std::min<Index>(
-      std::min<Index>(64, std::bit_floor<std::uint64_t>(root(6.0 * static_cast<double>(side)))),
+      no_cpu ? divide_up(side, 16)
+             : std::min<Index>(64, std::bit_floor<std::uint64_t>(root(6.0 * static_cast<double>(side)))),
       divide_up(side, cell_bytes == 8 ? 64 : 4 * cell_bytes));
   const Index reach = reach_of_sweep(settings.order);
   if (side < reach) plan.kernel = Kernel::autovectorised;
