@@ -1,15 +1,31 @@
 noinst_LIBRARIES += apps/libapps.a
 apps_libapps_a_SOURCES = \
+  apps/common/app_run.cpp \
+  apps/common/app_run.hpp \
   apps/common/command_line.cpp \
   apps/common/command_line.hpp \
+  apps/common/digest.cpp \
+  apps/common/digest.hpp \
+  apps/common/frames.cpp \
+  apps/common/frames.hpp \
+  apps/common/input.cpp \
+  apps/common/input.hpp \
   apps/common/json_report.cpp \
   apps/common/json_report.hpp \
   apps/common/numbers.cpp \
   apps/common/numbers.hpp \
+  apps/common/overlay.cpp \
+  apps/common/overlay.hpp \
   apps/common/progress_bar.cpp \
   apps/common/progress_bar.hpp \
+  apps/common/screen.cpp \
+  apps/common/screen.hpp \
   apps/common/shared_flags.cpp \
   apps/common/shared_flags.hpp \
+  apps/common/signals.cpp \
+  apps/common/signals.hpp \
+  apps/common/window.cpp \
+  apps/common/window.hpp \
   apps/percolate/app.cpp \
   apps/percolate/app.hpp \
   apps/percolate/report.cpp \
@@ -18,6 +34,8 @@ apps_libapps_a_SOURCES = \
   apps/percolate/request.hpp \
   apps/sandpile/app.cpp \
   apps/sandpile/app.hpp \
+  apps/sandpile/files.cpp \
+  apps/sandpile/files.hpp \
   apps/sandpile/report.cpp \
   apps/sandpile/report.hpp \
   apps/sandpile/request.cpp \
@@ -38,3 +56,11 @@ apps_ssandpile_SOURCES = apps/ssandpile.cpp
 apps_ssandpile_LDADD = apps/libapps.a $(LDADD)
 apps_wave2d_SOURCES = apps/wave2d.cpp
 apps_wave2d_LDADD = apps/libapps.a $(LDADD)
+
+if HAVE_HELP2MAN
+man1_MANS = apps/asandpile.1 apps/avalanches.1 apps/percolation.1 apps/ssandpile.1 apps/wave2d.1
+CLEANFILES += $(man1_MANS)
+$(man1_MANS): $(bin_PROGRAMS)
+	$(AM_V_GEN)app=$@; app=$${app%.1}$(EXEEXT); \
+	  $(HELP2MAN) --no-info --name="$$($$app --help | sed -n '1s/\.$$//p')" --output=$@ $$app
+endif

@@ -65,6 +65,8 @@ lib_libscree_a_SOURCES = \
   lib/scree/engine/fit.hpp \
   lib/scree/engine/keeper.cpp \
   lib/scree/engine/keeper.hpp \
+  lib/scree/engine/loops.cpp \
+  lib/scree/engine/loops.hpp \
   lib/scree/engine/rounds.cpp \
   lib/scree/engine/rounds.hpp \
   lib/scree/engine/rule.hpp \
@@ -89,8 +91,16 @@ lib_libscree_a_SOURCES = \
   lib/scree/geometry/rows.hpp \
   lib/scree/geometry/tiling.hpp \
   lib/scree/geometry/view.hpp \
+  lib/scree/io/array_reader.cpp \
+  lib/scree/io/array_reader.hpp \
+  lib/scree/io/array_writer.cpp \
+  lib/scree/io/array_writer.hpp \
   lib/scree/io/checkpoint.cpp \
   lib/scree/io/checkpoint.hpp \
+  lib/scree/io/input_file.cpp \
+  lib/scree/io/input_file.hpp \
+  lib/scree/io/mask.cpp \
+  lib/scree/io/mask.hpp \
   lib/scree/io/npy.hpp \
   lib/scree/io/npy_read.cpp \
   lib/scree/io/npy_write.cpp \
@@ -98,10 +108,31 @@ lib_libscree_a_SOURCES = \
   lib/scree/io/output_file.hpp \
   lib/scree/io/paje.cpp \
   lib/scree/io/paje.hpp \
+  lib/scree/io/palette.cpp \
+  lib/scree/io/palette.hpp \
   lib/scree/io/picture.cpp \
   lib/scree/io/picture.hpp \
+  lib/scree/io/picture_resize.cpp \
+  lib/scree/io/png_array.cpp \
+  lib/scree/io/png_array.hpp \
   lib/scree/io/png_read.cpp \
   lib/scree/io/png_read.hpp \
+  lib/scree/io/png_rows.cpp \
+  lib/scree/io/png_rows.hpp \
+  lib/scree/io/spool.cpp \
+  lib/scree/io/spool.hpp \
+  lib/scree/io/text_array.cpp \
+  lib/scree/io/text_array.hpp \
+  lib/scree/io/text_fields.cpp \
+  lib/scree/io/text_fields.hpp \
+  lib/scree/io/text_lines.cpp \
+  lib/scree/io/text_lines.hpp \
+  lib/scree/io/text_notes.cpp \
+  lib/scree/io/text_notes.hpp \
+  lib/scree/io/text_number.cpp \
+  lib/scree/io/text_number.hpp \
+  lib/scree/io/text_table.cpp \
+  lib/scree/io/text_table.hpp \
   lib/scree/io/timing_csv.cpp \
   lib/scree/io/timing_csv.hpp \
   lib/scree/io/trace_log.cpp \
@@ -114,6 +145,8 @@ lib_libscree_a_SOURCES = \
   lib/scree/io/wav.hpp \
   lib/scree/percolation/critical.cpp \
   lib/scree/percolation/critical.hpp \
+  lib/scree/percolation/journal.cpp \
+  lib/scree/percolation/journal.hpp \
   lib/scree/percolation/lattice.cpp \
   lib/scree/percolation/lattice.hpp \
   lib/scree/percolation/model.cpp \
@@ -184,7 +217,10 @@ lib_libscree_a_SOURCES = \
   lib/scree/sandpile/picture.cpp \
   lib/scree/sandpile/picture.hpp \
   lib/scree/sandpile/plan.cpp \
+  lib/scree/sandpile/plan.cpp \
+  lib/scree/sandpile/plan.cpp \
   lib/scree/sandpile/plan.hpp \
+  lib/scree/sandpile/plane.cpp \
   lib/scree/sandpile/rule.cpp \
   lib/scree/sandpile/rule.hpp \
   lib/scree/sandpile/settings.cpp \
@@ -195,6 +231,10 @@ lib_libscree_a_SOURCES = \
   lib/scree/sandpile/starts.hpp \
   lib/scree/sandpile/topple.cpp \
   lib/scree/sandpile/topple.hpp \
+  lib/scree/sandpile/toppling.cpp \
+  lib/scree/sandpile/toppling.hpp \
+  lib/scree/sandpile/variants.cpp \
+  lib/scree/sandpile/variants.hpp \
   lib/scree/sandpile/verify.cpp \
   lib/scree/sandpile/verify.hpp \
   lib/scree/wave/medium.cpp \

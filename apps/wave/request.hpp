@@ -1,6 +1,7 @@
 // What wave2d's flags ask for.
 #pragma once
 
+#include "apps/common/input.hpp"
 #include "apps/common/shared_flags.hpp"
 #include "scree/wave/solve.hpp"
 #include "scree/wave/sound.hpp"
@@ -14,7 +15,7 @@ struct WaveRequest {
   Extent intervals;
   bool round = false;
   std::optional<std::string> mask;
-  std::optional<std::string> input;
+  std::optional<Input> input;
   std::vector<wave::Place> strikes;
   double strike_width = 0;
   wave::Options options;  // with no callbacks yet
@@ -23,7 +24,13 @@ struct WaveRequest {
   std::optional<std::string> probe_output;
   std::optional<std::string> wav;
   std::optional<std::string> spectrum;
+  std::string variant;
+
+  bool records() const { return probe_output || wav || spectrum; }
 };
+
+// All that decides what a checkpoint holds.
+std::string problem_of(const WaveRequest& request);
 
 // Returns nothing if it has printed the help or the version. Throws InputError.
 std::optional<WaveRequest> parse_wave_request(const std::vector<std::string>& arguments);
