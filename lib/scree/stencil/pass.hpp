@@ -1,8 +1,8 @@
 // Takes a tile through several steps in one pass down its rows.
 //
 // A band of rows goes through all the steps, each a radius higher than the last. The rows in flight lie in a
-// ring, where a new row takes the place of the one that its step has just finished with. So the band stays in
-// the L1 cache and the ring in the L2, and the tile is read and written once.
+// ring, where a new row takes the place of the one that its step has just finished with. So the band stays
+// near the L1 cache and the ring in the L2, and the tile is read and written once.
 #pragma once
 
 #include "scree/engine/rule.hpp"

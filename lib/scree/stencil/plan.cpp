@@ -6,8 +6,8 @@ namespace scree::stencil::detail {
 namespace {
 
 constexpr Index kDeepest = 1024;
-constexpr Index kUsualDepth = 32;  // at which the trip through memory no longer shows
-constexpr Index kUsualHeight = 512;
+constexpr Index kUsualDepth = 32;   // at which the trip through memory no longer shows
+constexpr Index kUsualSide = 1024;  // larger tiles would seldom sleep
 constexpr Index kShortestSideInRadii = 32;
 constexpr Index kFewestTileBytes = Index{1} << 16;  // worth a task
 constexpr Index kLargestDeviceTileBytes = Index{1} << 28;
@@ -16,9 +16,9 @@ Extent usual_tile(const runtime::Session& session, Extent grid, const Form& form
   const Index shortest = kShortestSideInRadii * std::max<Index>(form.radius, 1);
   Extent counts{1, divide_up(grid.cells() * form.cell_bytes, kLargestDeviceTileBytes)};
   if (session.cpu_workers() > 0) {
-    const Index fits_l1 = session.machine().l1_bytes / ((kBandRows + 2 * form.radius + 2) * form.cell_bytes);
-    counts = {divide_up(grid.width, std::max(fits_l1, 4 * shortest)),
-              divide_up(grid.height, std::max(kUsualHeight, 4 * shortest))};
+    const Index fits_l1 = session.machine().l1_bytes / (kBandRows * form.cell_bytes);
+    counts = {divide_up(grid.width, std::max(std::min(fits_l1, kUsualSide), 4 * shortest)),
+              divide_up(grid.height, std::max(kUsualSide, 4 * shortest))};
   }
 
   const Index shares =

@@ -43,6 +43,7 @@ struct Neighbourhood {
 };
 
 #ifdef __CUDACC__
+#pragma nv_diagnostic push
 #pragma nv_diag_suppress 1675  // nvcc hands GCC's pragmas on, but warns that it doesn't know them
 #endif
 
@@ -60,6 +61,10 @@ template <class Rule, class Cell>
     new (next + first + i) Cell(rule(Neighbourhood<Cell, Rule::kRadius>{rows, first + i}));
 }
 
+#ifdef __CUDACC__
+#pragma nv_diagnostic pop
+#endif
+
 template <class Rule>
 [[gnu::always_inline]] inline void step_rows(const Rule& rule, std::byte* const* rows, Index count,
                                              Index left, Index right) {
@@ -72,12 +77,12 @@ template <class Rule>
     // A vector of structs may read past its last cell, so the compiler needs to end the row in its own way.
     if (sizeof(Cell) > alignof(Cell) || right - left < kLanes) {
       step_cells(rule, near.data(), next, left, right - left);
-      continue;
+    } else {
+      // The first and last vectors overlap those between them, so that those are aligned and none is partial.
+      for (Index first = (left + kLanes) & -kLanes; first < right - kLanes; first += kLanes)
+        step_cells(rule, near.data(), next, first, kLanes);
+      for (const Index first : {left, right - kLanes}) step_cells(rule, near.data(), next, first, kLanes);
     }
-    // The first and last vectors overlap those between them, so that those are aligned and none is partial.
-    for (Index first = (left + kLanes) & -kLanes; first < right - kLanes; first += kLanes)
-      step_cells(rule, near.data(), next, first, kLanes);
-    for (const Index first : {left, right - kLanes}) step_cells(rule, near.data(), next, first, kLanes);
   }
 }
 
