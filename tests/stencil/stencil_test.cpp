@@ -106,8 +106,9 @@ BOOST_FIXTURE_TEST_CASE(a_checkpoint_resumes_with_other_tiles, TwoStencilWorkers
   stencil::Options<Flood::Cell> options{.periodic = plain.periodic, .outside = plain.outside};
   const auto run_with = [&](Field<Flood::Cell>& field, const engine::Checkpoints& checkpoints) {
     engine::Keeper keeper(checkpoints);
-    options.keeper = &keeper;
-    return stencil::run(session, field, Flood(), options);
+    auto kept = options;
+    kept.keeper = &keeper;
+    return stencil::run(session, field, Flood(), kept);
   };
 
   auto first = field_of(plain);

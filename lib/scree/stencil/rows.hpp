@@ -3,6 +3,7 @@
 
 #include <array>
 #include <new>
+#include <type_traits>
 
 #include "scree/stencil/form.hpp"
 
@@ -75,7 +76,7 @@ template <class Rule>
     for (std::size_t i = 0; i < near.size(); ++i) near[i] = reinterpret_cast<const Cell*>(rows[row + 1 + i]);
     Cell* next = reinterpret_cast<Cell*>(rows[row]);
     // A vector of structs may read past its last cell, so the compiler needs to end the row in its own way.
-    if (sizeof(Cell) > alignof(Cell) || right - left < kLanes) {
+    if (!std::is_scalar_v<Cell> || right - left < kLanes) {
       step_cells(rule, near.data(), next, left, right - left);
     } else {
       // The first and last vectors overlap those between them, so that those are aligned and none is partial.
