@@ -7,10 +7,10 @@ CLEANFILES += tests/stencil/cuda_check
 if HAVE_NVCC
 STENCIL_CHECKS += tests/stencil/cuda_check
 # It needs neither StarPU nor the rest of the library.
-STENCIL_CUDA_SOURCES = $(top_srcdir)/tests/stencil/cuda_check.cu $(top_srcdir)/lib/scree/device/cuda.cpp \
+STENCIL_CUDA_FILES = $(top_srcdir)/tests/stencil/cuda_check.cu $(top_srcdir)/lib/scree/device/cuda.cpp \
   $(top_srcdir)/lib/scree/stencil/launch.cpp $(top_srcdir)/lib/scree/stencil/opencl_kernel.cpp
 tests/stencil/cuda_check: tests/stencil/cuda_check.cu tests/stencil/rules.hpp tests/stencil/reference.hpp \
   examples/heat.o lib/scree/device/cuda.o lib/scree/stencil/launch.o
 	$(AM_V_GEN)$(MKDIR_P) tests/stencil && $(NVCC) -std=c++20 $(NVCCFLAGS) -fmad=false -DSCREE_CUDA \
-	  -I$(top_srcdir) -I$(top_srcdir)/lib -o $@ $(STENCIL_CUDA_SOURCES)
+	  -I$(top_srcdir) -I$(top_srcdir)/lib -o $@ $(STENCIL_CUDA_FILES)
 endif
