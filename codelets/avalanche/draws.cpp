@@ -1,0 +1,94 @@
+#include "codelets/avalanche/draws.hpp"
+
+#include <Random123/philox.h>
+
+namespace scree::avalanche {
+namespace {
+
+enum class Use : std::uint32_t { site, walk };
+
+std::array<std::uint64_t, 2> random_words(Stream stream, Use use, std::uint64_t number) {
+  const auto low = [](std::uint64_t word) { return static_cast<std::uint32_t>(word); };
+  const philox4x32_ctr_t bits =
+      philox4x32_R(10, {{low(number), low(number >> 32), stream.chain, static_cast<std::uint32_t>(use)}},
+                   {{low(stream.seed), low(stream.seed >> 32)}});
+  return {std::uint64_t{bits.v[0]} << 32 | bits.v[1], std::uint64_t{bits.v[2]} << 32 | bits.v[3]};
+}
+
+Index scaled_below(std::uint64_t word, Index limit) {
+  return static_cast<Index>(static_cast<__uint128_t>(word) * static_cast<std::uint64_t>(limit) >> 64);
+}
+
+class Directions {
+ public:
+  explicit Directions(Stream stream) : stream_(stream) {}
+
+  std::uint32_t next() {
+    if (drawn_ % 64 == 0) words_ = random_words(stream_, Use::walk, drawn_ / 64);
+    const std::uint64_t index = drawn_++ % 64;
+    return words_[index / 32] >> index % 32 * 2 & 3;
+  }
+
+ private:
+  Stream stream_;
+  std::array<std::uint64_t, 2> words_{};
+  std::uint64_t drawn_ = 0;
+};
+
+using Steps = std::array<Index, 4>;
+
+// A cell's node is 4 times its depth in the tree, plus the direction of its parent. The ring is the root.
+constexpr std::uint32_t kOutsideTree = UINT32_MAX - 3;
+static_assert(4 * Layout::kMostCells < kOutsideTree);
+
+// Wilson's algorithm for a uniform spanning tree.
+void grow_tree(Stream stream, const Steps& steps, std::span<std::uint32_t> nodes) {
+  Directions directions(stream);
+  for (Index first = 0; first < std::ssize(nodes); ++first) {
+    // A cell remembers only how the walk last left it, which erases the loops.
+    Index joint = first;
+    while (nodes[joint] >= kOutsideTree) {
+      const std::uint32_t direction = directions.next();
+      nodes[joint] = kOutsideTree + direction;
+      joint += steps[direction];
+    }
+    std::uint32_t depth = nodes[joint] / 4;
+    for (Index at = first; at != joint; at += steps[nodes[at] % 4]) ++depth;
+    for (Index at = first; at != joint; at += steps[nodes[at] % 4]) nodes[at] = 4 * depth-- + nodes[at] % 4;
+  }
+}
+
+// The burning bijection of Majumdar and Dhar. A cell must burn at the time of its depth, which leaves it one
+// height for each neighbour that burnt just before; its parent's place among those picks one.
+int height_in_tree(const std::uint32_t* node, const Steps& steps) {
+  const std::uint32_t depth = *node / 4;
+  int height = 0;
+  for (std::uint32_t side = 0; side < 4; ++side)
+    height += node[steps[side]] / 4 >= depth - (side < *node % 4 ? 1 : 0) ? 1 : 0;
+  return height;
+}
+
+}  // namespace
+
+Site draw_site(Stream stream, Index grain, Extent cells) noexcept {
+  const auto words = random_words(stream, Use::site, grain);
+  return {scaled_below(words[0], cells.height), scaled_below(words[1], cells.width)};
+}
+
+void draw_recurrent(Stream stream, Layout layout, Block* pile, std::uint32_t* scratch) noexcept {
+  const Extent cells = layout.cells;
+  const Index pitch = cells.width + 2;
+  const Steps steps{-pitch, -1, 1, pitch};
+  const std::span nodes(scratch, scratch_words(cells));
+  const View inside(scratch + pitch + 1, cells, pitch);
+  std::fill(nodes.begin(), nodes.end(), 0);
+  for (Index row = 0; row < cells.height; ++row) std::fill_n(inside.row(row), cells.width, kOutsideTree);
+  grow_tree(stream, steps, nodes);
+
+  for (Site site; site.row < cells.height; ++site.row) {
+    for (site.column = 0; site.column < cells.width; ++site.column)
+      pile[layout.block_of(site)].set_height(site, height_in_tree(&inside(site.row, site.column), steps));
+  }
+}
+
+}  // namespace scree::avalanche
