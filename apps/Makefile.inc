@@ -47,9 +47,11 @@ apps_libapps_a_SOURCES = \
   apps/wave/request.cpp \
   apps/wave/request.hpp
 
-bin_PROGRAMS = apps/asandpile apps/percolation apps/ssandpile apps/wave2d
+bin_PROGRAMS = apps/asandpile apps/avalanches apps/percolation apps/ssandpile apps/wave2d
 apps_asandpile_SOURCES = apps/asandpile.cpp
 apps_asandpile_LDADD = apps/libapps.a $(LDADD)
+apps_avalanches_SOURCES = apps/avalanches.cpp
+apps_avalanches_LDADD = apps/libapps.a $(LDADD)
 apps_percolation_SOURCES = apps/percolation.cpp
 apps_percolation_LDADD = apps/libapps.a $(LDADD)
 apps_ssandpile_SOURCES = apps/ssandpile.cpp

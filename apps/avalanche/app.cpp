@@ -1,0 +1,55 @@
+#include "apps/avalanche/app.hpp"
+
+#include <fmt/core.h>
+
+#include "apps/avalanche/report.hpp"
+#include "apps/common/progress_bar.hpp"
+#include "scree/avalanche/tables.hpp"
+#include "scree/sandpile/picture.hpp"
+
+namespace scree::apps {
+namespace {
+
+avalanche::Result drop_grains(AppRun& app, const AvalanchesRequest& request,
+                              std::optional<avalanche::LogFile>& log) {
+  const Index drops = request.experiment.drops;
+  ProgressBar bar;
+  avalanche::Options options{.watch = app.watch()};
+  options.observer = [&](Index made) {
+    bar.show(static_cast<double>(made) / static_cast<double>(drops),
+             made == 0 ? "drawing the starts" : fmt::format("drop {} of {}", made, drops));
+  };
+  if (request.log) {
+    app.session().ranks().on_first([&] { log.emplace(*request.log, request.experiment.chains); });
+    options.log = [&](std::span<const avalanche::Drop> batch) { log->add(batch); };
+  }
+  return avalanche::drive(app.session(), request.experiment, options);
+}
+
+void write_output(const std::filesystem::path& path, const avalanche::Result& result, Index drops) {
+  if (io::extension_of(path) == ".csv") return avalanche::write_histograms(path, result.histograms, drops);
+  io::write_png(path, sandpile::picture_of_odometer(result.largest_odometer.view()));
+}
+
+void run(const AvalanchesRequest& request) {
+  AppRun app(kAvalanchesProgram, request.shared, [&] { return problem_of(request); });
+  std::optional<avalanche::LogFile> log;
+  const avalanche::Result result = drop_grains(app, request, log);
+  const double seconds = app.stop_clock();
+  app.session().ranks().on_first([&] {
+    if (log) log->commit();
+    for (const auto& path : request.shared.outputs) write_output(path, result, request.experiment.drops);
+  });
+  print_report(request, app.session(), result, seconds);
+  app.finish([&] { return summary_of(request, result); });
+}
+
+}  // namespace
+
+int avalanches_main(int argc, char** argv) {
+  return exit_status_of(kAvalanchesProgram, [&] {
+    if (const auto request = parse_avalanches_request({argv + 1, argv + argc})) run(*request);
+  });
+}
+
+}  // namespace scree::apps

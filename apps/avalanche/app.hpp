@@ -1,0 +1,7 @@
+#pragma once
+
+namespace scree::apps {
+
+int avalanches_main(int argc, char** argv);
+
+}  // namespace scree::apps

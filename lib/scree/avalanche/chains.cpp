@@ -1,0 +1,189 @@
+#include "scree/avalanche/chains.hpp"
+
+#include <fmt/core.h>
+
+#include "codelets/avalanche/draws.hpp"
+#include "scree/engine/spread.hpp"
+#include "scree/runtime/tasks.hpp"
+#include "scree/sandpile/picture.hpp"
+
+namespace scree::avalanche {
+namespace {
+
+template <class Item>
+RawView as_words(View<Item> items) {
+  constexpr Index kWordsAnItem = sizeof(Item) / 8;
+  return {items.row(0), {items.width() * kWordsAnItem, items.height()}, items.pitch() * kWordsAnItem, 8};
+}
+
+// A census reads every block, so it must be rare enough to add little to a drop, however small the
+// avalanches. The interval is odd because the smallest grids cycle with even periods.
+Index drops_between_censuses(Layout layout) { return 4 * layout.rows() * layout.columns() - 3; }
+
+// Takes a chain on until it has had `grains`.
+void follow(const Experiment& experiment, Index chain, Index grains, Block* pile, Tally& tally,
+            Workspace& workspace, Largest& largest, std::vector<Drop>* list) {
+  const Stream stream{experiment.seed, static_cast<std::uint32_t>(chain)};
+  const Index interval = drops_between_censuses(workspace.layout);
+  Index next_census = round_up(tally.sums.drops, interval);
+  Drop to_beat = Largest::kNone;
+  for (Index grain = tally.sums.drops; grain < grains; ++grain) {
+    if (grain == next_census) {
+      const std::array<Index, 4> counts = count_heights(pile, workspace);
+      for (std::size_t height = 0; height < 4; ++height) tally.sums.heights[height] += counts[height];
+      next_census += interval;
+    }
+    const Site site = experiment.at ? *experiment.at : draw_site(stream, grain, experiment.cells);
+    const Drop drop{grain * experiment.chains + chain, site, drop_grain(pile, site, workspace)};
+    tally.add(drop.avalanche);
+    if (beats(drop, to_beat)) to_beat = largest.offer(drop, pile, workspace);
+    if (list != nullptr) list->push_back(drop);
+  }
+}
+
+}  // namespace
+
+Chains::Chains(runtime::Session& session, const Experiment& experiment, const engine::Watch& watch)
+    : session_(session),
+      experiment_(experiment),
+      layout_{experiment.cells},
+      own_(session.ranks().own_rows({1, experiment.chains})),
+      workers_(session.workers()) {
+  require_memory();
+  piles_ = Grid<Block>({layout_.blocks(), experiment.chains});
+  tallies_ = Grid<Tally>({1, experiment.chains});
+  const auto keep = [&](const char* name, RawView rows) {
+    return watch.keep(name, rows, session.ranks().bands(rows.extent()));
+  };
+  kept_piles_ = keep("chains' piles", as_words(piles_.view()));
+  kept_tallies_ = keep("chains' tallies", as_words(tallies_.view()));
+}
+
+void Chains::require_memory() const {
+  const runtime::Ranks& ranks = session_.ranks();
+  const Extent cells = layout_.cells;
+  const Index a_chain = layout_.blocks() * Index{sizeof(Block)} + Index{sizeof(Tally)};
+  const Index starts = std::min(session_.all_workers(), experiment_.chains) * 4 * scratch_words(cells);
+  const Index workspaces = session_.all_workers() * Workspace::bytes(layout_);
+  const Index odometers = ranks.count() * 4 * cells.cells();  // the largest, and its copy in the result
+  ranks.require_memory(
+      static_cast<double>(experiment_.chains * a_chain + starts + workspaces + odometers),
+      fmt::format("A run of {} chains of {}x{} cells", experiment_.chains, cells.width, cells.height));
+}
+
+void Chains::run_tasks(const std::string& name, const std::vector<Index>& chains, Index drops_each,
+                       const Job& job, const std::function<void()>& meanwhile) {
+  const Index round = batches_++;
+  // By its logarithm, since no two batches are of one size.
+  const auto length = static_cast<Index>(std::bit_width(static_cast<std::uint64_t>(drops_each)));
+  session_.ranks().together([&] {
+    runtime::Codelet& codelet = session_.codelet(name);
+    std::deque<runtime::Handle> handles;
+    runtime::TaskGroup group(session_);
+    for (const Index chain : chains) {
+      const auto& pile = handles.emplace_back(piles_.view().window({0, chain, layout_.blocks(), chain + 1}));
+      const auto& tally = handles.emplace_back(tallies_.view().window({0, chain, 1, chain + 1}));
+      const auto body = [&job, chain](std::span<const RawView> views, Index worker) {
+        job(chain, views[0].as<Block>().row(0), views[1].as<Tally>()(0, 0), worker);
+      };
+      group.submit(codelet,
+                   {.accesses = {{&pile, runtime::Mode::read_write}, {&tally, runtime::Mode::read_write}},
+                    .footprint = {layout_.cells.width, layout_.cells.height, length},
+                    .body = body,
+                    .then = {},
+                    .tile = Rect::of(layout_.cells),
+                    .round = round});
+    }
+    group.wait(meanwhile);
+  });
+}
+
+Workspace& Chains::workspace_of(Index worker) {
+  if (!workers_[worker]) workers_[worker] = std::make_unique<Worker>(layout_);
+  return workers_[worker]->workspace;
+}
+
+bool Chains::start(const engine::PauseTest& wants_pause, const std::function<void()>& meanwhile) {
+  const auto unstarted = [this] {
+    std::vector<Index> chains;
+    for (Index chain = own_.top; chain < own_.bottom; ++chain) {
+      if (tally_of(chain).started == 0) chains.push_back(chain);
+    }
+    return chains;
+  };
+  const std::vector<Index> chains = unstarted();
+  std::mutex mutex;
+  const auto gives_way = [&](Index chain) {
+    const std::lock_guard lock(mutex);
+    return chain != chains.front() && wants_pause && wants_pause();
+  };
+  const auto job = [&](Index chain, Block* pile, Tally& tally, Index /*worker*/) {
+    if (gives_way(chain)) return;
+    const Buffer scratch(4 * scratch_words(layout_.cells));
+    draw_recurrent({experiment_.seed, static_cast<std::uint32_t>(chain)}, layout_, pile,
+                   reinterpret_cast<std::uint32_t*>(scratch.data()));
+    tally.started = 1;
+  };
+  run_tasks("avalanche_start", chains, 0, job, meanwhile);
+  return session_.ranks().all(unstarted().empty());
+}
+
+std::vector<Drop> Chains::advance(Index first, Index end, Largest& largest, bool listed) {
+  std::vector<Index> chains;
+  for (Index chain = own_.top; chain < own_.bottom; ++chain) {
+    if (drops_before(end, chain) > tally_of(chain).sums.drops) chains.push_back(chain);
+  }
+  std::vector<std::vector<Drop>> lists(own_.height());
+  run_tasks("avalanches", chains, (end - first) / experiment_.chains,
+            [&](Index chain, Block* pile, Tally& tally, Index worker) {
+              std::vector<Drop> list;
+              follow(experiment_, chain, drops_before(end, chain), pile, tally, workspace_of(worker), largest,
+                     listed ? &list : nullptr);
+              lists[chain - own_.top] = std::move(list);
+            });
+  largest.agree(session_.ranks());
+  if (!listed) return {};
+
+  std::vector<Drop> own;
+  for (const std::vector<Drop>& list : lists) own.insert(own.end(), list.begin(), list.end());
+  std::vector<Drop> in_order(end - first);
+  for (const Drop& drop : session_.ranks().concatenate(own)) in_order[drop.number - first] = drop;
+  return in_order;
+}
+
+std::vector<Sums> Chains::sums() const {
+  std::vector<Sums> own;
+  for (Index chain = own_.top; chain < own_.bottom; ++chain) own.push_back(tally_of(chain).sums);
+  return session_.ranks().concatenate(own);
+}
+
+Histograms Chains::histograms() const {
+  Histograms all{};
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    for (Index chain = own_.top; chain < own_.bottom; ++chain) {
+      std::transform(all[i].begin(), all[i].end(), tally_of(chain).histograms[i].begin(), all[i].begin(),
+                     std::plus());
+    }
+    session_.ranks().reduce(std::span<Index>(all[i]), runtime::Reduction::sum);
+  }
+  return all;
+}
+
+void Chains::draw_first_pile(const std::function<void(const io::Picture&)>& use) const {
+  const runtime::Ranks& ranks = session_.ranks();
+  const RawView words = as_words(piles_.view());
+  const auto wanted = [&](Index rank) { return rank == 0 ? Rect{0, 0, words.width(), 1} : Rect{}; };
+  engine::fetch(ranks, words, words.window(wanted(ranks.rank())), wanted);
+  ranks.on_first([&] {
+    const Block* pile = piles_.view().row(0);
+    const Grid<std::uint8_t> heights({layout_.cells.width, 1});
+    const auto unpack = [&](Index row) -> RawView {
+      for (Site site{row, 0}; site.column < layout_.cells.width; ++site.column)
+        heights.view()(0, site.column) = pile[layout_.block_of(site)].height(site);
+      return heights.view();
+    };
+    use(sandpile::picture_of(Rows{layout_.cells, 1, unpack}, 3));
+  });
+}
+
+}  // namespace scree::avalanche

@@ -1,0 +1,31 @@
+// Runs the experiment. The result depends on the `Experiment` alone.
+#pragma once
+
+#include "scree/avalanche/experiment.hpp"
+#include "scree/avalanche/statistics.hpp"
+#include "scree/engine/watch.hpp"
+#include "scree/runtime/session.hpp"
+
+namespace scree::avalanche {
+
+struct Options {
+  // Gets every drop, in order, on the first rank. Set it on all ranks or on none.
+  std::function<void(std::span<const Drop>)> log = {};
+  // Gets the number of drops made, a few times a second.
+  std::function<void(Index)> observer = {};
+  engine::Watch watch = {};
+};
+
+// The same on every rank.
+struct Result {
+  Statistics statistics;
+  Histograms histograms{};
+  Drop largest;
+  Grid<std::uint16_t> largest_odometer;
+  Index resumed_topplings = 0;  // of the total, those that a checkpoint brought
+};
+
+// Throws InputError for a bad experiment, too little memory, or a log of a resumed run.
+Result drive(runtime::Session& session, const Experiment& experiment, const Options& options = {});
+
+}  // namespace scree::avalanche

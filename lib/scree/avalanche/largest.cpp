@@ -1,0 +1,36 @@
+#include "scree/avalanche/largest.hpp"
+
+namespace scree::avalanche {
+
+Largest::Largest(Extent cells, const engine::Watch& watch)
+    : cells_(cells),
+      buffer_(round_up(2 * cells.cells(), 8)),
+      kept_drop_(watch.keep("largest avalanche",
+                            std::span(reinterpret_cast<Index*>(&drop_), sizeof(Drop) / sizeof(Index)))),
+      kept_odometer_(watch.keep("largest avalanche's odometer", words())) {}
+
+std::span<std::uint64_t> Largest::words() const {
+  return {reinterpret_cast<std::uint64_t*>(buffer_.data()),
+          static_cast<std::size_t>(divide_up(cells_.cells(), 4))};
+}
+
+// A record is rare, about the logarithm of the drops, so it may cost the whole grid.
+Drop Largest::offer(const Drop& drop, Block* pile, Workspace& workspace) {
+  const std::lock_guard lock(mutex_);
+  if (beats(drop, drop_)) {
+    drop_ = drop;
+    clear_cells(odometer());
+    replay_drop(pile, drop.site, workspace, odometer());
+  }
+  return drop_;
+}
+
+void Largest::agree(const runtime::Ranks& ranks) {
+  const std::vector<Drop> drops = ranks.gather(drop_);
+  const auto winner = std::min_element(drops.begin(), drops.end(), beats);
+  if (std::count(drops.begin(), drops.end(), *winner) == ranks.count()) return;
+  drop_ = *winner;
+  ranks.broadcast(words(), winner - drops.begin());
+}
+
+}  // namespace scree::avalanche
