@@ -18,6 +18,7 @@ std::vector<Group> device_groups();
 std::vector<Group> sandpile_groups();
 std::vector<Group> wave_groups();
 std::vector<Group> percolation_groups();
+std::vector<Group> avalanche_groups();
 
 // The least that `timed` returns in three runs; a long job runs once.
 double best_seconds(Index workers, const std::function<double(runtime::Session&)>& timed);
