@@ -58,7 +58,7 @@ void print_words(const avalanche::Result& result, double seconds) {
   const auto& [number, site, avalanche] = result.largest;
   fmt::print("largest: drop {} at {},{}, with topplings {}, area {}, duration {} and loss {}\n", number,
              site.row, site.column, avalanche.topplings, avalanche.area, avalanche.duration, avalanche.loss);
-  fmt::print("{:.3g} topplings in {:.3f} s: {:.0f} M a second\n", topplings_made(result), seconds,
+  fmt::print("{:.3g} topplings in {:.3f} s: {:.1f} M a second\n", topplings_made(result), seconds,
              topplings_made(result) / seconds / 1e6);
 }
 

@@ -73,8 +73,9 @@ BOOST_AUTO_TEST_CASE(the_report_the_histograms_and_the_picture_agree_with_the_lo
   BOOST_TEST(report["largest"]["area"] == area);
 }
 
+// One cell goes through its four heights in turn.
 BOOST_AUTO_TEST_CASE(it_reports_in_words_and_writes_no_file_unasked) {
-  const Finished finished = run("avalanches --cells 1 --drops 400");
+  const Finished finished = run("avalanches --cells 1 --drops 448");
   BOOST_TEST((finished.status == 0 && finished.err.empty() && folder.names().empty()));
   BOOST_TEST(finished.out.find("mean topplings  0.25 ") != std::string::npos, finished.out);
   BOOST_TEST(finished.out.find("density         1.5 ") != std::string::npos, finished.out);

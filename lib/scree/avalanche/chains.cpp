@@ -18,7 +18,7 @@ RawView as_words(View<Item> items) {
 
 // A census reads every block, so it must be rare enough to add little to a drop, however small the
 // avalanches. The interval is odd because the smallest grids cycle with even periods.
-Index drops_between_censuses(Layout layout) { return 4 * layout.rows() * layout.columns() - 3; }
+Index drops_between_censuses(Layout layout) { return 8 * layout.rows() * layout.columns() - 1; }
 
 // Takes a chain on until it has had `grains`.
 void follow(const Experiment& experiment, Index chain, Index grains, Block* pile, Tally& tally,
@@ -137,9 +137,11 @@ std::vector<Drop> Chains::advance(Index first, Index end, Largest& largest, bool
   run_tasks("avalanches", chains, (end - first) / experiment_.chains,
             [&](Index chain, Block* pile, Tally& tally, Index worker) {
               std::vector<Drop> list;
+              const Index before = tally.sums.total.topplings;
               follow(experiment_, chain, drops_before(end, chain), pile, tally, workspace_of(worker), largest,
                      listed ? &list : nullptr);
               lists[chain - own_.top] = std::move(list);
+              session_.effort().updates += static_cast<double>(tally.sums.total.topplings - before);
             });
   largest.agree(session_.ranks());
   if (!listed) return {};
