@@ -217,8 +217,6 @@ lib_libscree_a_SOURCES = \
   lib/scree/sandpile/picture.cpp \
   lib/scree/sandpile/picture.hpp \
   lib/scree/sandpile/plan.cpp \
-  lib/scree/sandpile/plan.cpp \
-  lib/scree/sandpile/plan.cpp \
   lib/scree/sandpile/plan.hpp \
   lib/scree/sandpile/plane.cpp \
   lib/scree/sandpile/rule.cpp \

@@ -13,7 +13,7 @@ pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = lib/scree.pc
 
 # All but those that include another library's. Only those need StarPU or Highway.
-LIST_HEADERS = cd $(top_srcdir) && grep -LE '^.include (<(starpu|hwloc|hwy/|CL/|cuda|png|fmt/|Random123/)|.*-inl\.hpp)' \
+PRINT_PUBLIC_FILES = cd $(top_srcdir) && grep -LE '^.include (<(starpu|hwloc|hwy/|CL/|cuda|png|fmt/|Random123/)|.*-inl\.hpp)' \
   `printf '%s\n' $(lib_libscree_a_SOURCES) | grep -E '\.(h|hpp)$$'`
 
 install-exec-local: lib/$(SHARED_LIBRARY)
@@ -22,7 +22,7 @@ install-exec-local: lib/$(SHARED_LIBRARY)
 	cd '$(DESTDIR)$(libdir)' && ln -sf $(SHARED_LIBRARY) $(SONAME) && ln -sf $(SONAME) libscree.so
 
 install-data-local:
-	@for header in $$($(LIST_HEADERS)); do \
+	@for header in $$($(PRINT_PUBLIC_FILES)); do \
 	  target='$(DESTDIR)$(includedir)'/scree/$${header#lib/scree/}; \
 	  $(MKDIR_P) "$${target%/*}" && $(INSTALL_DATA) $(top_srcdir)/$$header "$$target" || exit 1; \
 	done
