@@ -138,6 +138,7 @@ BOOST_AUTO_TEST_CASE(three_columns_need_a_sign) {
   refused("\n" + rows, "line 2: three columns are ambiguous");
   refused("x,y\n1,2\n", "line 2: the header names x and y");
   refused("x,y,grains,run\n1,2,3,4\n", "line 2: the header names x and y");
+  refused("# row x col\n" + rows, "ambiguous");
   refused("a,b,c\n" + rows, "--input-format list or --input-format matrix");
   BOOST_TEST(counts(rows, "matrix") == (CountArray{{3, 2}, {1, 0, 4, 2, 0, 5}}));
   BOOST_TEST(counts(rows, "list") == (CountArray{{2, 1}, {4, 5}}));

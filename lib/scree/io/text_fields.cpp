@@ -76,8 +76,9 @@ void make_plain(std::string_view line, std::string& plain) {
 }
 
 bool looks_like_thousands(std::string_view text) {
+  constexpr std::size_t kSignAndThreeDigits = 4;
   const std::size_t space = text.find(' ');
-  if (space == kNowhere || space > 4 || text[0] == '0') return false;
+  if (space > kSignAndThreeDigits || text[0] == '0') return false;
   const std::string_view rest = text.substr(space + 1);
   return std::find_if_not(rest.begin(), rest.end(), is_digit) - rest.begin() == 3;
 }

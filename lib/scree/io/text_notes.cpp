@@ -59,6 +59,8 @@ bool TextNotes::learn(std::string_view line) {
   const Index x = place_of(words, {"x", "col", "column"});
   const Index y = place_of(words, {"y", "row"});
   if (words.size() == 3 && x < 3 && y < 3) {
+    // "row x col" and "x by y" describe a matrix.
+    if (place_of({words[3 - x - y]}, {"x", "y", "row", "col", "column", "by", "and", "vs"}) == 0) return true;
     layout = layout.value_or(TextLayout::list);
     columns = {x, y, 3 - x - y};
   }
