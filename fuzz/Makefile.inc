@@ -1,0 +1,1 @@
+EXTRA_DIST += fuzz/readers.cpp fuzz/words.dict
