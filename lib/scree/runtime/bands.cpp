@@ -46,11 +46,11 @@ void for_each_band_of(Session& session, const std::string& name, Rect rows,
 
 void for_each_row_in_stages(Session& session, const std::string& name, Extent extent,
                             std::span<const Stage> stages) {
-  for_each_row_in_stages(session, name, Rect::of(extent), stages);
+  for_each_row_in_stages_of(session, name, Rect::of(extent), stages);
 }
 
 // Each band runs a wavefront that narrows from stage to stage, and the gaps are then closed from its top.
-void for_each_row_in_stages(Session& session, const std::string& name, Rect all,
+void for_each_row_in_stages_of(Session& session, const std::string& name, Rect all,
                             std::span<const Stage> stages) {
   const Index count = std::ssize(stages);
   const Index rows = std::max(rows_in_band(session, all.extent()), 4 * kStageReach * count);

@@ -23,7 +23,7 @@ using Stage = std::function<void(Index row)>;
 inline constexpr Index kStageReach = 2;
 void for_each_row_in_stages(Session& session, const std::string& name, Extent extent,
                             std::span<const Stage> stages);
-void for_each_row_in_stages(Session& session, const std::string& name, Rect all,
+void for_each_row_in_stages_of(Session& session, const std::string& name, Rect all,
                             std::span<const Stage> stages);
 
 }  // namespace scree::runtime

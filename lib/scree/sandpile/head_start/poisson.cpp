@@ -135,7 +135,7 @@ class Multigrid {
           residuals[row / 2] = restrict_residual_row(level, coarse, row / 2);
       });
     }
-    runtime::for_each_row_in_stages(session_, "poisson_pass", rows_of_level(index, kOverlap), stages);
+    runtime::for_each_row_in_stages_of(session_, "poisson_pass", rows_of_level(index, kOverlap), stages);
     if (!what.restricts) return 0;
     fetch_load(index + 1);
     const double largest = *std::max_element(residuals.begin(), residuals.end());
