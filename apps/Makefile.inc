@@ -1,5 +1,11 @@
 noinst_LIBRARIES += apps/libapps.a
 apps_libapps_a_SOURCES = \
+  apps/avalanche/app.cpp \
+  apps/avalanche/app.hpp \
+  apps/avalanche/report.cpp \
+  apps/avalanche/report.hpp \
+  apps/avalanche/request.cpp \
+  apps/avalanche/request.hpp \
   apps/common/app_run.cpp \
   apps/common/app_run.hpp \
   apps/common/command_line.cpp \

@@ -1,5 +1,6 @@
 EXTRA_PROGRAMS += bench/bench
 bench_bench_SOURCES = \
+  bench/avalanches.cpp \
   bench/devices.cpp \
   bench/groups.hpp \
   bench/main.cpp \

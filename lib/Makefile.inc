@@ -1,5 +1,12 @@
 noinst_LIBRARIES += lib/libscree.a
 lib_libscree_a_SOURCES = \
+  codelets/avalanche/draws.cpp \
+  codelets/avalanche/draws.hpp \
+  codelets/avalanche/pile.hpp \
+  codelets/avalanche/toppler.cpp \
+  codelets/avalanche/toppler.hpp \
+  codelets/avalanche/workspace.cpp \
+  codelets/avalanche/workspace.hpp \
   codelets/cuda_kernels.hpp \
   codelets/dialect.h \
   codelets/instruction_set.cpp \
@@ -50,6 +57,19 @@ lib_libscree_a_SOURCES = \
   codelets/wave/tile.cpp \
   codelets/wave/tile.hpp \
   codelets/wave/window-inl.hpp \
+  lib/scree/avalanche/chains.cpp \
+  lib/scree/avalanche/chains.hpp \
+  lib/scree/avalanche/drive.cpp \
+  lib/scree/avalanche/drive.hpp \
+  lib/scree/avalanche/experiment.cpp \
+  lib/scree/avalanche/experiment.hpp \
+  lib/scree/avalanche/largest.cpp \
+  lib/scree/avalanche/largest.hpp \
+  lib/scree/avalanche/statistics.cpp \
+  lib/scree/avalanche/statistics.hpp \
+  lib/scree/avalanche/tables.cpp \
+  lib/scree/avalanche/tables.hpp \
+  lib/scree/avalanche/tally.hpp \
   lib/scree/device/cuda.cpp \
   lib/scree/device/cuda.hpp \
   lib/scree/device/opencl.cpp \

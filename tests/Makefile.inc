@@ -1,5 +1,6 @@
 EXTRA_PROGRAMS += tests/scree_tests
 tests_scree_tests_SOURCES = \
+  tests/apps/avalanches_test.cpp \
   tests/apps/checkpoint_test.cpp \
   tests/apps/observers_test.cpp \
   tests/apps/percolation_test.cpp \
@@ -7,6 +8,9 @@ tests_scree_tests_SOURCES = \
   tests/apps/sandpile_files_test.cpp \
   tests/apps/sandpile_test.cpp \
   tests/apps/wave_test.cpp \
+  tests/avalanche/drive_test.cpp \
+  tests/avalanche/kernel_test.cpp \
+  tests/avalanche/plain.hpp \
   tests/device/emulation_test.cpp \
   tests/device/mixes_test.cpp \
   tests/engine/engine_test.cpp \

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "apps/common/numbers.hpp"
 #include "scree/geometry/error.hpp"
 
@@ -17,13 +15,6 @@ constexpr const char* kExamples =
     "  avalanches --cells 256 --drops 1e6 --output histogram.csv --output largest.png\n"
     "  avalanches --cells 101 --at 50,50 --drops 1e4 --chains 1 --log drops.csv\n"
     "  avalanches --cells 64 --drops 1e9 --seed 7 --checkpoint run.ckpt --json\n";
-
-// All 64 bits, which is one more than a count has.
-std::uint64_t parse_seed(const std::string& text) {
-  std::uint64_t seed = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
-  return error == std::errc() && end == text.data() + text.size() ? seed : parse_count(text, "--seed");
-}
 
 avalanche::Site parse_site(const std::string& text) {
   const auto comma = text.find(',');

@@ -62,6 +62,12 @@ Index parse_count(std::string_view text, std::string_view flag, Index least) {
   return static_cast<Index>(*value);
 }
 
+std::uint64_t parse_seed(std::string_view text) {
+  std::uint64_t seed = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
+  return error == std::errc() && end == text.data() + text.size() ? seed : parse_count(text, "--seed");
+}
+
 double parse_real(std::string_view text, std::string_view flag) {
   const std::string_view bare = text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
   double value = 0;

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 
 #include "apps/common/numbers.hpp"
@@ -28,13 +27,6 @@ struct Given {
   std::optional<double> p, effort;
   std::optional<std::string> model, start, sweep;
 };
-
-// All 64 bits, which is one more than a count has.
-std::uint64_t parse_seed(const std::string& text) {
-  std::uint64_t seed = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
-  return error == std::errc() && end == text.data() + text.size() ? seed : parse_count(text, "--seed");
-}
 
 std::vector<double> parse_sweep(const std::string& text) {
   constexpr Index kMostValues = 10000;

@@ -40,6 +40,8 @@ BOOST_AUTO_TEST_CASE(a_stopped_run_resumes_with_other_settings) {
   check_resumes(*this, kLongWave, "TERM", 143, kLongWave + " -ts 100 --depth 7 --workers 1");
   check_resumes(*this, kLongPile, "INT", 130, kLongPile + " -ts 300");
   check_resumes(*this, kLongRings, "TERM", 143, kLongRings + " -th 3");
+  const std::string drops = "avalanches --cells 64 --drops 4e5 --output h.csv --output h.png";
+  check_resumes(*this, drops, "INT", 130, drops + " --workers 1");
   const std::string sweeps = "ssandpile -s 700 -du";
   check_resumes(*this, sweeps, "KILL", 137, sweeps + " -ts 400 --sched dmda");
 }

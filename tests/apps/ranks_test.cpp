@@ -86,6 +86,9 @@ BOOST_AUTO_TEST_CASE(files_are_the_single_process_s) {
   check_same_on_ranks(
       *this, 4, "percolation --width 30000 --height 300 --start single -p 0.8 --output d.csv --output d.png",
       {"spread"});
+  check_same_on_ranks(*this, 3,
+                      "avalanches --cells 20 --drops 3000 --output h.csv --output h.png --log log.csv",
+                      {"mean_topplings"});
   check_same_on_ranks(*this, 2, "percolation --width 300 --replicas 301 --output d.csv",
                       {"density", "density_error"});
 }
