@@ -255,6 +255,28 @@ lib_libscree_a_SOURCES = \
   lib/scree/sandpile/variants.hpp \
   lib/scree/sandpile/verify.cpp \
   lib/scree/sandpile/verify.hpp \
+  lib/scree/stencil.hpp \
+  lib/scree/stencil/cells.cpp \
+  lib/scree/stencil/cells.hpp \
+  lib/scree/stencil/cuda_kernel.hpp \
+  lib/scree/stencil/field.hpp \
+  lib/scree/stencil/form.hpp \
+  lib/scree/stencil/form_of.hpp \
+  lib/scree/stencil/launch.cpp \
+  lib/scree/stencil/launch.hpp \
+  lib/scree/stencil/opencl_kernel.cpp \
+  lib/scree/stencil/opencl_kernel.hpp \
+  lib/scree/stencil/padding.hpp \
+  lib/scree/stencil/parameters.hpp \
+  lib/scree/stencil/pass.cpp \
+  lib/scree/stencil/pass.hpp \
+  lib/scree/stencil/plan.cpp \
+  lib/scree/stencil/plan.hpp \
+  lib/scree/stencil/rows.hpp \
+  lib/scree/stencil/rule.cpp \
+  lib/scree/stencil/rule.hpp \
+  lib/scree/stencil/run.cpp \
+  lib/scree/stencil/run.hpp \
   lib/scree/wave/medium.cpp \
   lib/scree/wave/medium.hpp \
   lib/scree/wave/modes.cpp \

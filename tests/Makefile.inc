@@ -34,6 +34,11 @@ tests_scree_tests_SOURCES = \
   tests/sandpile/stabilise_test.cpp \
   tests/sandpile/topple_test.cpp \
   tests/sandpile/variants_test.cpp \
+  tests/stencil/programs_test.cpp \
+  tests/stencil/reference.hpp \
+  tests/stencil/rules.hpp \
+  tests/stencil/stencil_test.cpp \
+  tests/stencil/trials.hpp \
   tests/support/answers.hpp \
   tests/support/command.hpp \
   tests/support/devices.hpp \
