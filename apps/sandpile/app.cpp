@@ -4,35 +4,42 @@
 
 #include "apps/common/progress_bar.hpp"
 #include "apps/sandpile/files.hpp"
+#include "apps/sandpile/operands.hpp"
 #include "apps/sandpile/report.hpp"
+#include "scree/sandpile/group.hpp"
 #include "scree/sandpile/starts.hpp"
 #include "scree/sandpile/verify.hpp"
 
 namespace scree::apps {
 namespace {
 
-// In the file's coordinates.
-Rect grid_for(const SandpileRequest& request, const io::ArrayReader& file) {
-  const std::optional<Rect> list = file.list_bounds();
-  if (!request.cells) return list.value_or(Rect::of(file.extent()));
-  refuse_if(!list, "That --input brings its own size; leave out -s and --cells.");
-  const auto [width, height] = *request.cells;
-  const bool centred = request.origin_in_centre.value_or(std::min(list->left, list->top) < 0);
-  return centred ? Rect{-(width / 2), -(height / 2), width - width / 2, height - height / 2}
-                 : Rect::of(*request.cells);
+void check_plane(const SandpileRequest& request) {
+  refuse_if(request.needs_bounds(),
+            "The unbounded plane has no sink and no group; give a size with --cells.");
+}
+
+sandpile::Stabilised solve_start(runtime::Session& session, sandpile::Heights start,
+                                 const SandpileRequest& request, const sandpile::Options& options) {
+  start = with_added(session, std::move(start), request);
+  if (request.inverse) return sandpile::inverse(session, std::move(start), options);
+  // Adding the identity makes a configuration recurrent, and leaves it in its class.
+  if (request.recurrent || request.identity)
+    return sandpile::recurrent_equivalent(session, std::move(start), options);
+  return sandpile::stabilise(session, std::move(start), options);
 }
 
 sandpile::Stabilised solve_file(runtime::Session& session, const SandpileRequest& request,
                                 const sandpile::Options& options) {
   const auto file = request.input->open();
   if (!request.cells && !file->states_size()) {
+    check_plane(request);
     refuse_if(request.pile.has_value(), "On the plane, give the pile as a line of the list.");
     return sandpile::list_on_plane(session, *file, options);
   }
-  const Rect grid = grid_for(request, *file);
+  const Rect grid = grid_of_input(request, *file);
   sandpile::Heights start = sandpile::read_start(*file, grid, session.ranks());
   if (request.pile) start = sandpile::with_pile(std::move(start), *request.pile, session.ranks());
-  sandpile::Stabilised result = sandpile::stabilise(session, std::move(start), options);
+  sandpile::Stabilised result = solve_start(session, std::move(start), request, options);
   result.place = grid;
   return result;
 }
@@ -65,9 +72,10 @@ sandpile::Stabilised solve(runtime::Session& session, const SandpileRequest& req
   options.observer = [&](const sandpile::Status& status) {
     show(bar, status, options.settings.iteration_limit);
   };
-  if (request.identity) return sandpile::identity(session, *request.cells, options);
+  if (request.identity && request.added.empty()) return sandpile::identity(session, *request.cells, options);
   if (request.input) return solve_file(session, request, options);
-  if (request.cells) return sandpile::stabilise(session, make_start(request), options);
+  if (request.cells) return solve_start(session, make_start(request), request, options);
+  check_plane(request);
   return sandpile::pile_on_plane(session, *request.pile, request.fill.value_or(0), options);
 }
 
@@ -76,13 +84,15 @@ void run(const SandpileRequest& request) {
              [&] { return problem_of(request); });
   runtime::Session& session = app.session();
   const sandpile::Stabilised result = solve(session, request, app.watch());
+  std::optional<bool> recurrent;
+  if (request.tests_recurrence) recurrent = sandpile::is_recurrent(session, result.heights.view());
   const double seconds = app.stop_clock();
 
   if (request.verify)
     sandpile::verify(result.start.view(), result.heights.view(), result.odometer.view(), result.stable,
                      session.ranks());
   write_files(request, result);
-  print_report(request, session, result, seconds);
+  print_report(request, session, result, seconds, recurrent);
   app.finish([&] { return summary_of(request, result); });
 }
 

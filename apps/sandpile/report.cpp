@@ -32,6 +32,10 @@ Json as_json(const SandpileRequest& request, const runtime::Session& session,
   json["pile"] = or_null(request.pile);
   json["input"] = request.input ? Json(request.input->name()) : Json();
   json["identity"] = request.identity;
+  json["add"] = Json::array();
+  for (const Input& file : request.added) json["add"].push_back(file.name());
+  json["inverse"] = request.inverse;
+  json["recurrent_equivalent"] = request.recurrent;
   json["iteration_limit"] = or_null(request.options.settings.iteration_limit);
   json["tile_width"] = result.plan.tile.width;
   json["tile_height"] = result.plan.tile.height;
@@ -68,7 +72,7 @@ RunSummary summary_of(const SandpileRequest& request, const sandpile::Stabilised
                      .depth = plan.depth,
                      .iterations = result.iterations,
                      .result = digest_of_grid(request.shared.session.ranks, result.heights.view())};
-  if (request.start_name && request.pile) summary.start = start_flags(request, false);
+  if (request.pile || request.needs_bounds()) summary.start = start_flags(request, false);
   if (plan.loop) summary.threads = plan.loop->team_size();
   if (!result.guessed)
     summary.updates =
@@ -77,12 +81,13 @@ RunSummary summary_of(const SandpileRequest& request, const sandpile::Stabilised
 }
 
 void print_report(const SandpileRequest& request, const runtime::Session& session,
-                  const sandpile::Stabilised& result, double seconds) {
+                  const sandpile::Stabilised& result, double seconds, std::optional<bool> recurrent) {
   const std::string hash = request.show_hash ? hash_of(session.ranks(), result.heights.view()) : "";
   const sandpile::Topplings topplings = sandpile::total_topplings(result.odometer.view(), session.ranks());
   if (request.shared.json) {
     Json json = as_json(request, session, result, seconds);
     if (request.show_hash) json["hash"] = hash;
+    if (recurrent) json["recurrent"] = *recurrent;
     std::string text = one_line(json);
     // JSON's numbers have no limit, but the library's stop at 64 bits.
     if (request.options.keep_odometer)
@@ -94,6 +99,7 @@ void print_report(const SandpileRequest& request, const runtime::Session& sessio
   std::FILE* findings = request.prints_grid ? stderr : stdout;
   if (request.show_hash) fmt::print(findings, "SHA256: {}\n", hash);
   if (request.verify) fmt::print(findings, "Verified: {} topplings\n", topplings);
+  if (recurrent) fmt::print(findings, "Recurrent: {}\n", *recurrent ? "yes" : "no");
   std::fflush(stdout);
   fmt::print(
       stderr,

@@ -12,6 +12,6 @@ std::string size_with_ring(const sandpile::Stabilised& result);
 RunSummary summary_of(const SandpileRequest& request, const sandpile::Stabilised& result);
 
 void print_report(const SandpileRequest& request, const runtime::Session& session,
-                  const sandpile::Stabilised& result, double seconds);
+                  const sandpile::Stabilised& result, double seconds, std::optional<bool> recurrent = {});
 
 }  // namespace scree::apps

@@ -4,6 +4,7 @@
 
 #include "apps/common/digest.hpp"
 #include "apps/common/numbers.hpp"
+#include "apps/sandpile/operands.hpp"
 #include "scree/geometry/error.hpp"
 #include "scree/io/array_writer.hpp"
 #include "scree/io/output_file.hpp"
@@ -19,6 +20,7 @@ std::string examples(const std::string& name) {
   return fmt::format(
       "  {0} -s 2048 --output pile.png\n"
       "  {0} --identity --cells 500 --output identity.png\n"
+      "  {0} --input a.npy --add b.npy --inverse --output c.npy\n"
       "  {0} --pile 2^17 --verify --odometer topplings.npy\n"
       "  {0} --cells 640x480 --fill 6 --output pile.npy --json\n"
       "  STARPU_SCHED=dmda {0} -s 512 -a spirals -ts 64 -sh\n",
@@ -44,12 +46,34 @@ void settle_start(SandpileRequest& request) {
   if (request.identity && request.pile) starts.emplace_back("--pile");
   if (starts.size() > 1)
     throw InputError(fmt::format("{} and {} both give the start; use one.", starts[0], starts[1]));
-  refuse_if(request.origin_in_centre && !(request.input && request.cells),
-            "--origin is for a list on a grid of a given size.");
 
-  if (starts.empty() && !request.pile) request.start_name = "4partout";
+  if (!request.cells) request.cells = size_from_files(request);
+  refuse_if(request.origin_in_centre && !(request.input && request.cells) && request.added.empty(),
+            "--origin is for a list on a grid of a given size.");
+  if (starts.empty() && !request.pile && request.added.empty()) request.start_name = "4partout";
   const bool on_plane = request.pile && !request.start_name;
   if (!request.cells && !request.input && !on_plane) request.cells = {kDefaultSize - 2, kDefaultSize - 2};
+}
+
+void declare_group(CommandLine& line, SandpileRequest& request) {
+  const auto added = std::make_shared<std::vector<std::string>>();
+  const auto format = std::make_shared<std::optional<std::string>>();
+  line.add({"--add", "FILE", "Add this configuration to the start; may be repeated"},
+           [added](const std::string& name) { added->push_back(name); });
+  line.add({"--add-format", "NAME", "As --input-format, for those files"}, *format);
+  line.add({"--inverse", "", "The start's inverse in the sandpile group"}, request.inverse);
+  line.add({"--recurrent", "", "The recurrent configuration that is equivalent to the start"},
+           request.recurrent);
+  line.add({"--is-recurrent", "", "Say whether the result is recurrent"}, request.tests_recurrence);
+  line.then([added, format, &request] {
+    refuse_if(*format && added->empty(), "--add-format needs an --add.");
+    refuse_if(request.inverse && request.recurrent,
+              "An --inverse is recurrent already; leave out --recurrent.");
+    const bool input_is_piped = request.input && request.input->name() == "-";
+    refuse_if(std::count(added->begin(), added->end(), "-") > (input_is_piped ? 0 : 1),
+              "Only one of --input and --add can have standard input.");
+    for (const std::string& name : *added) request.added.emplace_back(name, *format);
+  });
 }
 
 void declare_files(CommandLine& line, SandpileRequest& request) {
@@ -100,6 +124,12 @@ std::string start_flags(const SandpileRequest& request, bool digests) {
     flags.emplace_back(*request.origin_in_centre ? "--origin centre" : "--origin corner");
   if (request.identity) flags.emplace_back("--identity");
   if (request.pile) flags.push_back(fmt::format("--pile {}", *request.pile));
+  for (const Input& file : request.added)
+    flags.push_back("--add " + (digests ? digest_of_file(file.path()) : file.name()));
+  if (!request.added.empty() && request.added.front().options().format)
+    flags.push_back("--add-format " + *request.added.front().options().format);
+  if (request.inverse) flags.emplace_back("--inverse");
+  if (request.recurrent) flags.emplace_back("--recurrent");
   return fmt::format("{}", fmt::join(flags, " "));
 }
 
@@ -141,6 +171,7 @@ std::optional<SandpileRequest> parse_request(sandpile::Order order,
              request.origin_in_centre = place != "corner";
            });
   line.add({"--identity", "", "The identity of the sandpile group"}, request.identity);
+  declare_group(line, request);
   line.add({"-i,--iterations", "N", "Stop after N iterations"}, settings.iteration_limit, 0);
   line.add({"--no-head-start", "", "Topple from the start itself"}, no_head_start);
   declare_files(line, request);

@@ -27,6 +27,13 @@ struct SandpileRequest {
   bool verify = false;
   bool dump = false;
   bool show_hash = false;
+  std::vector<Input> added;
+  bool inverse = false;
+  bool recurrent = false;  // the recurrent equivalent
+  bool tests_recurrence = false;
+
+  // The unbounded plane has no sink, and so no group.
+  bool needs_bounds() const { return !added.empty() || inverse || recurrent || tests_recurrence; }
 };
 
 std::string program_name(sandpile::Order order);

@@ -14,7 +14,8 @@ namespace {
 // A row of the lowered guess, with the sink's zero at either end. A sudden drop would heap sand along it,
 // where the slow, wide kernel would have to clear it. So the margin fades in from the sink, and from cells at
 // rest.
-std::vector<std::uint64_t> lowered_row(View<const std::uint64_t> guess, Index row, std::uint64_t margin) {
+std::vector<std::uint64_t> lowered_row(View<const std::uint64_t> guess, Index row, std::uint64_t margin,
+                                       Counts kind) {
   const auto [width, height] = guess.extent();
   std::vector<std::uint64_t> counts(width + 2);
   if (row < 0 || row == height) return counts;
@@ -28,7 +29,7 @@ std::vector<std::uint64_t> lowered_row(View<const std::uint64_t> guess, Index ro
     const std::uint64_t from_sink = std::min({from_top_or_bottom, column + 1, width - column});
     const std::uint64_t drop = from_sink > widest_ramp ? margin : std::min(margin, slope * from_sink);
     const std::uint64_t count = guessed[column];
-    if (count / 2 >= drop) {
+    if (count / 2 >= drop || kind == Counts::of_either_sign) {
       counts[column + 1] = count - drop;
     } else if (count > 0) {
       const auto real = static_cast<double>(count);
@@ -39,12 +40,12 @@ std::vector<std::uint64_t> lowered_row(View<const std::uint64_t> guess, Index ro
 }
 
 // The sums may wrap on the way, but the heights fit.
-void topple_band(RawView start, View<const std::uint64_t> guess, std::uint64_t margin,
+void topple_band(RawView start, View<const std::uint64_t> guess, std::uint64_t margin, Counts kind,
                  View<std::int64_t> heights, Rect band) {
-  auto above = lowered_row(guess, band.top - 1, margin);
-  auto here = lowered_row(guess, band.top, margin);
+  auto above = lowered_row(guess, band.top - 1, margin, kind);
+  auto here = lowered_row(guess, band.top, margin, kind);
   for (Index row = band.top; row < band.bottom; ++row) {
-    auto below = lowered_row(guess, row + 1, margin);
+    auto below = lowered_row(guess, row + 1, margin, kind);
     const Rect cells{0, row, band.right, row + 1};
     convert_heights(start.window(cells), heights.window(cells));
     std::int64_t* out = heights.row(row);
@@ -129,11 +130,12 @@ void fill_holes_across_ranks(const runtime::Ranks& ranks, View<std::int64_t> hei
 
 }  // namespace
 
-PartlyToppled apply_guess(runtime::Session& session, RawView start, Odometer guess, std::uint64_t margin) {
+PartlyToppled apply_guess(runtime::Session& session, RawView start, Odometer guess, std::uint64_t margin,
+                          Counts kind) {
   const Extent cells = start.extent();
   const runtime::Ranks& ranks = session.ranks();
   engine::fetch_margin(ranks, guess.view(), 1);
-  std::vector<std::uint64_t> top_row = lowered_row(guess.view(), 0, margin);
+  std::vector<std::uint64_t> top_row = lowered_row(guess.view(), 0, margin, kind);
   top_row = {top_row.begin() + 1, top_row.end() - 1};
 
   const Grid<std::int64_t> heights(cells);
@@ -141,7 +143,7 @@ PartlyToppled apply_guess(runtime::Session& session, RawView start, Odometer gue
   std::vector<Index> band_ends;
   std::uint64_t tallest = 0;
   runtime::for_each_band(session, "sandpile_apply_guess", cells, [&](Rect band) {
-    topple_band(start, guess.view(), margin, heights.view(), band);
+    topple_band(start, guess.view(), margin, kind, heights.view(), band);
     const Rect inner{0, band.top + 1, band.right, band.bottom - 1};
     HoleFiller(heights.view(), inner, top_row).fill_from(inner);
     // Untoppling raises no cell above 3.

@@ -9,14 +9,10 @@
 namespace scree::sandpile {
 namespace {
 
-Stabilised topple_the_rest(runtime::Session& session, RawView start, PartlyToppled partly, Extent kept,
-                           const Options& options) {
-  const engine::Observer observer = announce(options, "toppling");
-  Stabilised result{kept == start.extent()
-                        ? topple(session, std::move(partly.heights), options.settings, observer,
-                                 partly.top_row, {}, options.watch)
-                        : topple_folded(session, partly, kept, options.settings, observer, options.watch)};
-  result.odometer = march_odometer(start, result.heights.view(), partly.top_row, session.ranks());
+Stabilised with_odometer(runtime::Session& session, RawView start, Toppled toppled,
+                         std::span<const std::uint64_t> top_row) {
+  Stabilised result{std::move(toppled)};
+  result.odometer = march_odometer(start, result.heights.view(), top_row, session.ranks());
   return result;
 }
 
@@ -31,10 +27,10 @@ engine::Observer announce(const Options& options, std::string_view phase) {
 }
 
 Stabilised topple_and_count(runtime::Session& session, RawView start, const Options& options) {
-  return topple_the_rest(
-      session, start,
-      {converted(start, start.cell_bytes(), session.ranks()), std::vector<std::uint64_t>(start.width())},
-      start.extent(), options);
+  std::vector<std::uint64_t> top_row(start.width());
+  Toppled toppled = topple(session, converted(start, start.cell_bytes(), session.ranks()), options.settings,
+                           announce(options, "toppling"), top_row, {}, options.watch);
+  return with_odometer(session, start, std::move(toppled), top_row);
 }
 
 Stabilised finish_from_guess(runtime::Session& session, RawView start, Odometer guess, std::uint64_t margin,
@@ -42,22 +38,17 @@ Stabilised finish_from_guess(runtime::Session& session, RawView start, Odometer 
   Index iterations = 0;
   std::uint64_t lowered = 0;
   Index corrections = 0;
-  // Only the CPU kernels know mirrors.
-  const Extent foldable =
-      session.has_accelerators() ? start.extent() : part_to_keep(start, options.settings, session.ranks());
-  Extent kept = foldable;
   const engine::Watch& watch = options.watch;
   const std::array saved{watch.keep("iterations", iterations), watch.keep("lowered", lowered),
-                         watch.keep("margin", margin),         watch.keep("corrections", corrections),
-                         watch.keep("kept_width", kept.width), watch.keep("kept_height", kept.height)};
-  // Heights that were toppled whole may have lost their symmetry for the time being.
-  if (kept != foldable) kept = start.extent();
-  if (!is_resuming(watch)) unfold(guess.view(), kept, session.ranks());
+                         watch.keep("margin", margin), watch.keep("corrections", corrections)};
+  const Fold fold(session, start, options);
+  if (!is_resuming(watch)) unfold(guess.view(), fold.kept(), session.ranks());
   for (;; ++corrections) {
     PartlyToppled partly = is_resuming(watch) ? PartlyToppled{Heights(start.extent(), 1),
                                                               std::vector<std::uint64_t>(start.width())}
                                               : apply_guess(session, start, std::move(guess), margin);
-    Stabilised result = topple_the_rest(session, start, std::move(partly), kept, options);
+    Toppled toppled = fold.topple(session, partly, announce(options, "toppling"), options);
+    Stabilised result = with_odometer(session, start, std::move(toppled), partly.top_row);
     iterations += result.iterations;
     announce(options, "proving");
     if (proves_least(session, result.heights.view(), result.odometer.view())) {

@@ -110,4 +110,22 @@ Toppled topple_folded(runtime::Session& session, PartlyToppled& partly, Extent k
   return toppling.run(plan, observer, Mirrors{whole, kept}, folded);
 }
 
+Fold::Fold(const runtime::Session& session, RawView start, const Options& options) {
+  // Only the CPU kernels know mirrors.
+  const Extent foldable =
+      session.has_accelerators() ? start.extent() : part_to_keep(start, options.settings, session.ranks());
+  kept_ = foldable;
+  saved_ = {options.watch.keep("kept_width", kept_.width), options.watch.keep("kept_height", kept_.height)};
+  // Heights that were toppled whole may have lost their symmetry for the time being.
+  if (kept_ != foldable) kept_ = start.extent();
+}
+
+Toppled Fold::topple(runtime::Session& session, PartlyToppled& partly, const engine::Observer& observer,
+                     const Options& options) const {
+  if (kept_ != partly.heights.extent())
+    return topple_folded(session, partly, kept_, options.settings, observer, options.watch);
+  return sandpile::topple(session, std::move(partly.heights), options.settings, observer, partly.top_row, {},
+                          options.watch);
+}
+
 }  // namespace scree::sandpile

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scree/sandpile/head_start/apply_guess.hpp"
-#include "scree/sandpile/topple.hpp"
+#include "scree/sandpile/stabilise.hpp"
 
 namespace scree::sandpile {
 
@@ -16,5 +16,22 @@ void unfold(RawView cells, Extent kept, const runtime::Ranks& ranks = {});
 // Stabilises heights that have that symmetry, and adds to the top row's counts.
 Toppled topple_folded(runtime::Session& session, PartlyToppled& partly, Extent kept, Settings settings,
                       const engine::Observer& observer, const engine::Watch& watch = {});
+
+// What to topple of one level's start, which a checkpoint remembers.
+class Fold {
+ public:
+  Fold(const runtime::Session& session, RawView start, const Options& options);
+  Fold(const Fold&) = delete;
+  Fold& operator=(const Fold&) = delete;
+
+  Extent kept() const { return kept_; }
+  // As `topple_folded`, even if all is kept.
+  Toppled topple(runtime::Session& session, PartlyToppled& partly, const engine::Observer& observer,
+                 const Options& options) const;
+
+ private:
+  Extent kept_;
+  std::vector<engine::Kept> saved_;
+};
 
 }  // namespace scree::sandpile

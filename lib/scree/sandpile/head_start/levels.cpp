@@ -14,8 +14,6 @@
 namespace scree::sandpile {
 namespace {
 
-// In grains: smaller than what rounding the guess adds anyway.
-constexpr double kPoissonTolerance = 0.25;
 constexpr double kMostTopplings = 0x1p63 - 1024;
 
 Index shorter_side(Extent cells) { return std::min(cells.width, cells.height); }
@@ -41,7 +39,7 @@ Grid<double> sand_to_lose(runtime::Session& session, Extent cells, RawView start
 // The odometer that takes `load` off each cell, raised by a constant and rounded.
 Odometer odometer_for(runtime::Session& session, Grid<double> load, std::uint64_t raised) {
   const Extent cells = load.extent();
-  const Field potential = solve_poisson(session, load.view(), kPoissonTolerance);
+  const Field potential = solve_poisson(session, load.view(), kGuessTolerance);
   load = {};
 
   Odometer guess(cells);
@@ -81,16 +79,9 @@ Heights loaded_rim(Extent cells, const runtime::Ranks& ranks) {
 }
 
 // Climbs from the coarsest level. With no starts, the problem is the identity.
-Stabilised climb(runtime::Session& session, const std::vector<Extent>& extents,
-                 const std::vector<RawView>& starts, const Options& options) {
-  const Index levels = std::ssize(extents);
+Stabilised climb(runtime::Session& session, const std::vector<Rung>& ladder, const Options& options) {
+  const bool is_identity = ladder.back().start.bounds().empty();
   Index level = 1;
-  Options at_level = options;
-  if (options.observer) {
-    at_level.observer = [&](const Status& status) {
-      options.observer({level, levels, status.phase, status.toppling});
-    };
-  }
   Forecast forecast;
   Heights coarser;
   std::vector<double> guessed;
@@ -98,14 +89,13 @@ Stabilised climb(runtime::Session& session, const std::vector<Extent>& extents,
   const std::array kept{watch.keep("level", level), watch.keep("coarser", coarser),
                         watch.keep("guessed", guessed)};
   const std::vector<engine::Kept> kept_forecast = forecast.keep(watch);
-  if (level < 1 || level > levels) watch.keeper->refuse("it has no such level");
 
   const runtime::Ranks& ranks = session.ranks();
   Stabilised solved;
-  for (; level <= levels; ++level) {
-    const Extent cells = extents[levels - level];
-    const RawView start = starts.empty() ? RawView() : starts[levels - level];
-    at_level.watch = level == levels ? watch : watch.unseen();
+  do {
+    const Options at_level = options_at(level, ladder, options);
+    const Extent cells = ladder[level - 1].cells;
+    const RawView start = ladder[level - 1].start;
     Odometer guess;
     if (level > 1 && !is_resuming(watch)) {
       announce(at_level, "guessing");
@@ -114,20 +104,20 @@ Stabilised climb(runtime::Session& session, const std::vector<Extent>& extents,
           sand_to_lose(session, cells, start, solved.heights.view(), coarser.view(), forecast.drift());
       coarser = std::move(solved.heights);
       // The rim's load only raises the whole odometer, which is more exact to add than to solve for.
-      guess = odometer_for(session, std::move(load), starts.empty() ? rim_load(cells) : 0);
+      guess = odometer_for(session, std::move(load), is_identity ? rim_load(cells) : 0);
       guessed = sample_odometer(guess.view(), ranks);
     }
 
-    const Heights rim = starts.empty() ? loaded_rim(cells, ranks) : Heights();
+    const Heights rim = is_identity ? loaded_rim(cells, ranks) : Heights();
     if (level == 1) {
-      solved = topple_and_count(session, starts.empty() ? rim.view() : start, at_level);
+      solved = topple_and_count(session, is_identity ? rim.view() : start, at_level);
       continue;
     }
     const double margin = std::clamp(forecast.overshoot(cells), 1.0, kMostTopplings);
-    solved = finish_from_guess(session, starts.empty() ? rim.view() : start, std::move(guess),
+    solved = finish_from_guess(session, is_identity ? rim.view() : start, std::move(guess),
                                static_cast<std::uint64_t>(margin), at_level);
     forecast.learn(guessed, sample_odometer(solved.odometer.view(), ranks));
-  }
+  } while (++level <= std::ssize(ladder));
   return solved;
 }
 
@@ -135,22 +125,11 @@ Stabilised climb(runtime::Session& session, const std::vector<Extent>& extents,
 
 Stabilised stabilise_by_levels(runtime::Session& session, RawView start, const Census& census,
                                const Options& options) {
-  const Shrinker shrinker(session, start, census);
-  std::vector<Heights> coarse;
-  std::vector<RawView> starts{start};
-  std::vector<Extent> extents{start.extent()};
-  while (starts.size() == 1 || shorter_side(extents.back()) > kCoarsestSide) {
-    starts.push_back(coarse.emplace_back(shrinker.shrink(starts.back(), halved(extents.back()))).view());
-    extents.push_back(starts.back().extent());
-  }
-  return climb(session, extents, starts, options);
+  return climb(session, ladder_of(session, start, census), options);
 }
 
 Stabilised identity_by_levels(runtime::Session& session, Extent cells, const Options& options) {
-  std::vector<Extent> extents{cells};
-  while (extents.size() == 1 || shorter_side(extents.back()) > kCoarsestSide)
-    extents.push_back(halved(extents.back()));
-  return climb(session, extents, {}, options);
+  return climb(session, ladder_of(cells), options);
 }
 
 }  // namespace scree::sandpile

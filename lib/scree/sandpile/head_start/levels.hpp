@@ -1,15 +1,12 @@
 // The recursion: each level's odometer is guessed from the result at half its size.
 #pragma once
 
-#include "scree/sandpile/stabilise.hpp"
+#include "scree/sandpile/head_start/ladder.hpp"
 
 namespace scree::sandpile {
 
 // The most memory that these take, beside the start.
 inline constexpr double kHeadStartBytesPerCell = 23;
-
-// Up to this side, plain toppling is over before a guess could be made.
-inline constexpr Index kCoarsestSide = 64;
 
 // Both keep the odometer.
 Stabilised stabilise_by_levels(runtime::Session& session, RawView start, const Census& census,

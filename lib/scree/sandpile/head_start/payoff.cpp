@@ -5,7 +5,7 @@
 
 #include "scree/engine/spread.hpp"
 #include "scree/sandpile/head_start/finish.hpp"
-#include "scree/sandpile/head_start/levels.hpp"
+#include "scree/sandpile/head_start/ladder.hpp"
 #include "scree/sandpile/head_start/resample.hpp"
 
 namespace scree::sandpile {
@@ -22,6 +22,19 @@ constexpr double kLeastExcess = 30000;
 constexpr double kDensestStaying = 2.2;
 
 }  // namespace
+
+bool may_guess(const Options& options) {
+  return options.head_start != HeadStart::never && options.settings.order == Order::asynchronous &&
+         !options.settings.iteration_limit && options.settings.variant == "starpu";
+}
+
+bool resumes_head_start(const Options& options) {
+  if (!options.watch.holds("level")) return false;
+  if (options.settings.iteration_limit || options.settings.variant != "starpu")
+    options.watch.keeper->refuse(
+        "it is in the middle of a head start, which has no iteration limit and no variants");
+  return true;
+}
 
 bool large_enough_for_head_start(Extent cells) {
   return std::min(cells.width, cells.height) > 2 * kCoarsestSide;

@@ -18,6 +18,9 @@ class Field {
   Grid<double> ringed_;
 };
 
+// In grains: smaller than what rounding a guess adds anyway.
+inline constexpr double kGuessTolerance = 0.25;
+
 // Solves 4 u - (the four neighbours of u) = load, with u = 0 all round, until no residual is above
 // `tolerance` or rounding stops them from falling.
 Field solve_poisson(runtime::Session& session, View<double> load, double tolerance);

@@ -37,14 +37,14 @@ class BurningRule : public engine::Rule {
   }
 };
 
-// Cells that never toppled count as burnt from the outset, like the sink.
-void lay_fuel(RawView heights, View<const std::uint64_t> odometer, View<std::int8_t> fuel, Rect band) {
+// Sets a 1 for each cell of a row that counts as burnt from the outset, like the sink, and a 0 for the rest.
+using MarkIdle = std::function<void(Index row, std::int8_t* idle)>;
+
+void lay_fuel(RawView heights, const MarkIdle& mark_idle, View<std::int8_t> fuel, Rect band) {
   const Index width = fuel.width();
   const auto idle_cells = [&](Index row) {
     std::vector<std::int8_t> idle(width + 2, 1);
-    if (row < 0 || row == fuel.height()) return idle;
-    std::transform(odometer.row(row), odometer.row(row) + width, &idle[1],
-                   [](auto count) { return count == 0; });
+    if (row >= 0 && row < fuel.height()) mark_idle(row, &idle[1]);
     return idle;
   };
   convert_heights(heights.window(band), fuel.window(band));
@@ -62,13 +62,10 @@ void lay_fuel(RawView heights, View<const std::uint64_t> odometer, View<std::int
   }
 }
 
-}  // namespace
-
-bool proves_least(runtime::Session& session, RawView heights, View<const std::uint64_t> odometer) {
-  engine::fetch_margin(session.ranks(), engine::for_fetching(odometer), 1);
+bool burns(runtime::Session& session, RawView heights, const MarkIdle& mark_idle) {
   const Grid<std::int8_t> fuel(heights.extent());
   runtime::for_each_band(session, "sandpile_fuel", heights.extent(),
-                         [&](Rect band) { lay_fuel(heights, odometer, fuel.view(), band); });
+                         [&](Rect band) { lay_fuel(heights, mark_idle, fuel.view(), band); });
 
   // The fire comes back to a tile many times, and each visit copies it.
   constexpr Index kTile = 256;
@@ -82,6 +79,21 @@ bool proves_least(runtime::Session& session, RawView heights, View<const std::ui
     if (signs >= 0) all_burnt = false;
   });
   return session.ranks().all(all_burnt);
+}
+
+}  // namespace
+
+bool proves_least(runtime::Session& session, RawView heights, View<const std::uint64_t> odometer) {
+  engine::fetch_margin(session.ranks(), engine::for_fetching(odometer), 1);
+  return burns(session, heights, [&](Index row, std::int8_t* idle) {
+    std::transform(odometer.row(row), odometer.row(row) + odometer.width(), idle,
+                   [](auto count) { return count == 0; });
+  });
+}
+
+bool burns_whole(runtime::Session& session, RawView heights) {
+  return burns(session, heights,
+               [&](Index /*row*/, std::int8_t* idle) { std::fill_n(idle, heights.width(), 0); });
 }
 
 }  // namespace scree::sandpile

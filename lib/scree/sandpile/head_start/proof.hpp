@@ -9,4 +9,7 @@ namespace scree::sandpile {
 // stable. By the least action principle, both are then exact.
 bool proves_least(runtime::Session& session, RawView heights, View<const std::uint64_t> odometer);
 
+// Dhar's test, for stable `heights`: whether fire from the sink burns every cell.
+bool burns_whole(runtime::Session& session, RawView heights);
+
 }  // namespace scree::sandpile

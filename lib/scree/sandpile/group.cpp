@@ -1,0 +1,130 @@
+#include "scree/sandpile/group.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "scree/geometry/error.hpp"
+#include "scree/runtime/bands.hpp"
+#include "scree/sandpile/head_start/levels.hpp"
+#include "scree/sandpile/head_start/payoff.hpp"
+#include "scree/sandpile/head_start/proof.hpp"
+#include "scree/sandpile/head_start/recurrent.hpp"
+#include "scree/sandpile/starts.hpp"
+
+namespace scree::sandpile {
+namespace {
+
+constexpr std::uint64_t kTwiceStable = 2 * kTallestStable;
+
+// `join(first's height, second's)` on each cell. None may come out above `tallest`.
+template <class Join>
+Heights joined(runtime::Session& session, RawView first, RawView second, std::uint64_t tallest,
+               const Join& join) {
+  Heights result = make_heights(first.extent(), tallest, session.ranks());
+  runtime::for_each_band(session, "sandpile_join", first.extent(), [&](Rect band) {
+    std::vector<std::uint64_t> left(band.width());
+    std::vector<std::uint64_t> right(band.width());
+    for (Index row = band.top; row < band.bottom; ++row) {
+      const Rect cells{0, row, band.right, row + 1};
+      convert_heights(first.window(cells), View(left.data(), cells.extent()));
+      convert_heights(second.window(cells), View(right.data(), cells.extent()));
+      std::transform(left.begin(), left.end(), right.begin(), left.begin(), join);
+      convert_heights(View(left.data(), cells.extent()), result.view().window(cells));
+    }
+  });
+  return result;
+}
+
+// Whether to climb once, where the definition would take several stabilisations.
+bool climbs(Extent cells, const Options& options, const runtime::Ranks& ranks) {
+  check_extent(cells);
+  if (options.settings.iteration_limit)
+    throw InputError("The identity, an inverse or a recurrent equivalent can't stop at an iteration limit.");
+  const bool guesses =
+      may_guess(options) && (options.head_start == HeadStart::always || large_enough_for_head_start(cells));
+  if (guesses) check_room_for_head_start(cells, options, ranks);
+  if (is_resuming(options.watch))
+    return !options.watch.holds("first_iterations") && resumes_head_start(options);
+  return guesses && !options.keep_start && !options.keep_odometer;
+}
+
+// 6 - stab(6) is equivalent to no sand, and so high that whatever lies on it topples to a recurrent result.
+Stabilised by_definition(runtime::Session& session, Heights start, Sign sign, const Options& options) {
+  const engine::Watch& watch = options.watch;
+  Options inner = options;
+  inner.keep_start = inner.keep_odometer = false;
+  inner.watch = watch.unseen();
+
+  Index earlier_iterations = 0;
+  Heights zero;
+  Heights stable;
+  const std::array kept{watch.keep("first_iterations", earlier_iterations), watch.keep("second_start", zero),
+                        watch.keep("stable_start", stable)};
+  const auto stabilised = [&](Heights heights) {
+    Stabilised stage = stabilise(session, std::move(heights), inner);
+    earlier_iterations += stage.iterations;
+    return std::move(stage.heights);
+  };
+  if (zero.view().bounds().empty()) {
+    const Heights six = stabilised(filled_start(start.extent(), kTwiceStable, session.ranks()));
+    zero = joined(session, six.view(), six.view(), kTwiceStable,
+                  [](auto height, auto /*again*/) { return kTwiceStable - height; });
+  }
+  if (sign == Sign::minus && stable.view().bounds().empty())
+    stable = stabilised(converted(start.view(), start.cell_bytes(), session.ranks()));
+  start = sign == Sign::plus ? heaped(session, zero.view(), start.view())
+                             : joined(session, zero.view(), stable.view(), 2 * kTwiceStable,
+                                      [](auto high, auto taken) { return 2 * high - taken; });
+  Stabilised result = stabilise(session, std::move(start), options);
+  result.iterations += earlier_iterations;
+  return result;
+}
+
+Stabilised recurrent_in_class(runtime::Session& session, Heights start, Sign sign, const Options& options) {
+  const bool guesses = climbs(start.extent(), options, session.ranks());
+  const Census census = take_census(session, start.view());
+  check_grains(census.grains);
+  return guesses ? recurrent_by_levels(session, start.view(), census, sign, options)
+                 : by_definition(session, std::move(start), sign, options);
+}
+
+}  // namespace
+
+Heights heaped(runtime::Session& session, RawView first, RawView second) {
+  if (first.extent() != second.extent()) {
+    throw InputError(fmt::format("Grids of {}x{} and {}x{} cells can't be added.", first.width(),
+                                 first.height(), second.width(), second.height()));
+  }
+  const Census one = take_census(session, first);
+  const Census other = take_census(session, second);
+  check_grains((Census(one) += other).grains);
+  return joined(session, first, second, one.tallest + other.tallest, std::plus());
+}
+
+Stabilised add(runtime::Session& session, RawView first, RawView second, const Options& options) {
+  return stabilise(session, heaped(session, first, second), options);
+}
+
+Stabilised identity(runtime::Session& session, Extent cells, const Options& options) {
+  if (!climbs(cells, options, session.ranks()))
+    return by_definition(session, filled_start(cells, 0, session.ranks()), Sign::plus, options);
+  Stabilised result = identity_by_levels(session, cells, options);
+  result.odometer = {};
+  return result;
+}
+
+Stabilised recurrent_equivalent(runtime::Session& session, Heights start, const Options& options) {
+  return recurrent_in_class(session, std::move(start), Sign::plus, options);
+}
+
+Stabilised inverse(runtime::Session& session, Heights start, const Options& options) {
+  return recurrent_in_class(session, std::move(start), Sign::minus, options);
+}
+
+bool is_recurrent(runtime::Session& session, RawView heights) {
+  check_extent(heights.extent());
+  return find_tallest(session.ranks(), heights) <= kTallestStable && burns_whole(session, heights);
+}
+
+}  // namespace scree::sandpile

@@ -1,0 +1,27 @@
+// The levels of a head start: one problem, again and again at half the size.
+#pragma once
+
+#include <vector>
+
+#include "scree/sandpile/stabilise.hpp"
+
+namespace scree::sandpile {
+
+// Up to this side, plain toppling is over before a guess could be made.
+inline constexpr Index kCoarsestSide = 64;
+
+struct Rung {
+  Extent cells;
+  RawView start = {};
+  Heights storage = {};  // of a coarse start
+};
+
+// Coarsest first; at least two. The last refers to `start`.
+std::vector<Rung> ladder_of(runtime::Session& session, RawView start, const Census& census);
+// The same with no starts.
+std::vector<Rung> ladder_of(Extent cells);
+
+// For the work on one level, counted from 1: the observer hears which it is, and only the last is shown.
+Options options_at(Index level, const std::vector<Rung>& ladder, const Options& options);
+
+}  // namespace scree::sandpile

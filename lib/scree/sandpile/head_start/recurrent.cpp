@@ -1,0 +1,101 @@
+#include "scree/sandpile/head_start/recurrent.hpp"
+
+#include <array>
+
+#include "scree/engine/spread.hpp"
+#include "scree/runtime/bands.hpp"
+#include "scree/sandpile/head_start/finish.hpp"
+#include "scree/sandpile/head_start/fold.hpp"
+#include "scree/sandpile/head_start/ladder.hpp"
+#include "scree/sandpile/head_start/poisson.hpp"
+#include "scree/sandpile/head_start/potential.hpp"
+#include "scree/sandpile/head_start/proof.hpp"
+#include "scree/sandpile/head_start/resample.hpp"
+#include "scree/sandpile/starts.hpp"
+
+namespace scree::sandpile {
+namespace {
+
+// Above this, a double can't hold a pile's counts to the unit.
+constexpr std::uint64_t kTallestToGuess = std::uint64_t{1} << 30;
+
+// The start, toppled to about the density of `coarse`, and then `margin` times less.
+PartlyToppled aim_at(runtime::Session& session, RawView coarse, RawView start, Sign sign, Extent kept,
+                     std::uint64_t margin) {
+  const runtime::Ranks& ranks = session.ranks();
+  const Extent cells = start.extent();
+  const SignedSand sand =
+      sign == Sign::plus ? difference(session, cells, start, {}) : difference(session, cells, {}, start);
+  engine::fetch_margin(ranks, coarse, kResampleReach);
+  const auto guess = [&] {
+    Grid<double> load = as_load(session, sand.view());
+    runtime::for_each_band(session, "sandpile_aim", cells,
+                           [&](Rect band) { add_enlarged(coarse, -1, load.view(), band); });
+    Odometer counts = counts_to_shed(session, std::move(load), kGuessTolerance);
+    unfold(counts.view(), kept, ranks);
+    return counts;
+  };
+  for (std::uint64_t tallest = find_tallest(ranks, start); tallest > kTallestToGuess;)
+    tallest = topple_by(session, sand.view(), guess().view());
+  return apply_guess(session, sand.view(), guess(), margin, Counts::of_either_sign);
+}
+
+// A result that is not recurrent has toppled too often, so it is untoppled all over and toppled again.
+// `margin` grows by all that this takes off.
+Stabilised solve_level(runtime::Session& session, Heights coarse, RawView start, Sign sign,
+                       std::uint64_t& margin, const Options& options) {
+  const engine::Watch& watch = options.watch;
+  Index iterations = 0;
+  Index corrections = 0;
+  const std::array saved{watch.keep("iterations", iterations), watch.keep("corrections", corrections)};
+  const Fold fold(session, start, options);
+
+  PartlyToppled partly{Heights(start.extent(), 1), {}};
+  if (!is_resuming(watch)) {
+    announce(options, "guessing");
+    partly = aim_at(session, coarse.view(), start, sign, fold.kept(), margin);
+  }
+  for (coarse = {};; ++corrections) {
+    partly.top_row.clear();
+    Stabilised result{fold.topple(session, partly, announce(options, "toppling"), options)};
+    iterations += result.iterations;
+    announce(options, "proving");
+    if (burns_whole(session, result.heights.view())) {
+      result.iterations = iterations;
+      result.guessed = true;
+      result.corrections = corrections;
+      return result;
+    }
+    const std::uint64_t step = 1 + margin / 2;
+    margin += step;
+    partly =
+        apply_guess(session, result.heights.view(), Odometer(start.extent()), step, Counts::of_either_sign);
+  }
+}
+
+}  // namespace
+
+Stabilised recurrent_by_levels(runtime::Session& session, RawView start, const Census& census, Sign sign,
+                               const Options& options) {
+  const std::vector<Rung> ladder = ladder_of(session, start, census);
+  Index level = 1;
+  std::uint64_t margin = 0;
+  const std::array kept{options.watch.keep("level", level), options.watch.keep("margin", margin)};
+
+  // No recurrent configuration is denser, so the coarsest guess errs on the safe side.
+  Stabilised solved;
+  solved.heights = filled_start({1, 1}, kTallestStable, session.ranks());
+  do {
+    const Options at_level = options_at(level, ladder, options);
+    const Rung& rung = ladder[level - 1];
+    // Errors double with the side.
+    if (!is_resuming(options.watch)) {
+      margin = std::max<std::uint64_t>(solved.corrections > 0 ? 2 * margin : 0,
+                                       1 + std::min(rung.cells.width, rung.cells.height) / 4);
+    }
+    solved = solve_level(session, std::move(solved.heights), rung.start, sign, margin, at_level);
+  } while (++level <= std::ssize(ladder));
+  return solved;
+}
+
+}  // namespace scree::sandpile
