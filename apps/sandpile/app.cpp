@@ -13,11 +13,6 @@
 namespace scree::apps {
 namespace {
 
-void check_plane(const SandpileRequest& request) {
-  refuse_if(request.needs_bounds(),
-            "The unbounded plane has no sink and no group; give a size with --cells.");
-}
-
 sandpile::Stabilised solve_start(runtime::Session& session, sandpile::Heights start,
                                  const SandpileRequest& request, const sandpile::Options& options) {
   start = with_added(session, std::move(start), request);
@@ -32,7 +27,6 @@ sandpile::Stabilised solve_file(runtime::Session& session, const SandpileRequest
                                 const sandpile::Options& options) {
   const auto file = request.input->open();
   if (!request.cells && !file->states_size()) {
-    check_plane(request);
     refuse_if(request.pile.has_value(), "On the plane, give the pile as a line of the list.");
     return sandpile::list_on_plane(session, *file, options);
   }
@@ -75,7 +69,6 @@ sandpile::Stabilised solve(runtime::Session& session, const SandpileRequest& req
   if (request.identity && request.added.empty()) return sandpile::identity(session, *request.cells, options);
   if (request.input) return solve_file(session, request, options);
   if (request.cells) return solve_start(session, make_start(request), request, options);
-  check_plane(request);
   return sandpile::pile_on_plane(session, *request.pile, request.fill.value_or(0), options);
 }
 
@@ -85,12 +78,13 @@ void run(const SandpileRequest& request) {
   runtime::Session& session = app.session();
   const sandpile::Stabilised result = solve(session, request, app.watch());
   std::optional<bool> recurrent;
-  if (request.tests_recurrence) recurrent = sandpile::is_recurrent(session, result.heights.view());
+  if (request.tests_recurrence)
+    recurrent = sandpile::is_recurrent(session, result.heights.view(), request.options.domain);
   const double seconds = app.stop_clock();
 
   if (request.verify)
     sandpile::verify(result.start.view(), result.heights.view(), result.odometer.view(), result.stable,
-                     session.ranks());
+                     session.ranks(), request.options.domain);
   write_files(request, result);
   print_report(request, session, result, seconds, recurrent);
   app.finish([&] { return summary_of(request, result); });

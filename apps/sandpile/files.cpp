@@ -31,22 +31,25 @@ void write_grid(const SandpileRequest& request, const std::filesystem::path& pat
 
 void write_files(const SandpileRequest& request, const sandpile::Stabilised& result) {
   const RawView heights = result.heights.view();
+  const sandpile::Domain& domain = request.options.domain;
   for (const auto& path : request.shared.outputs) {
     write_grid(request, path, heights, result.place, {}, [&](const Rows& rows, std::uint64_t tallest) {
-      return sandpile::picture_of(rows, tallest, request.palette);
+      return sandpile::picture_of(rows, tallest, request.palette, domain);
     });
   }
   for (const auto& path : request.odometer_outputs) {
-    write_grid(
-        request, path, result.odometer.view(), result.place, sizeof(std::uint64_t),
-        [](const Rows& rows, std::uint64_t most) { return sandpile::picture_of_odometer(rows, most); });
+    write_grid(request, path, result.odometer.view(), result.place, sizeof(std::uint64_t),
+               [&](const Rows& rows, std::uint64_t most) {
+                 return sandpile::picture_of_odometer(rows, most, domain);
+               });
   }
   if (!request.dump) return;
   const std::string name =
       fmt::format("dump-{}-{}-dim-{}-iter-{}.png", easypap_kernel(request), request.options.settings.variant,
                   size_with_ring(result), result.iterations);
-  sandpile::draw_on_first(request.shared.session.ranks, heights,
-                          [&](const io::Picture& picture) { io::write_png(name, picture); });
+  sandpile::draw_on_first(
+      request.shared.session.ranks, heights,
+      [&](const io::Picture& picture) { io::write_png(name, picture); }, domain);
 }
 
 }  // namespace scree::apps

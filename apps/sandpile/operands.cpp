@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "scree/geometry/error.hpp"
+#include "scree/io/mask.hpp"
 #include "scree/sandpile/group.hpp"
 #include "scree/sandpile/starts.hpp"
 
@@ -33,11 +34,24 @@ std::unique_ptr<io::ArrayReader> open_added(const Input& file) {
 }  // namespace
 
 std::optional<Extent> size_from_files(const SandpileRequest& request) {
-  if (request.added.empty() || (request.input && request.input->open()->states_size())) return std::nullopt;
+  if ((request.added.empty() && !request.mask) || (request.input && request.input->open()->states_size()))
+    return std::nullopt;
   for (const Input& file : request.added) {
     if (const auto reader = open_added(file); reader->states_size()) return reader->extent();
   }
-  return std::nullopt;
+  std::optional<Extent> cells;
+  if (request.mask) request.shared.session.ranks.together([&] { cells = io::grid_extent_in(*request.mask); });
+  return cells;
+}
+
+sandpile::Domain domain_of(const SandpileRequest& request) {
+  if (!request.disc && !request.mask) return {};
+  const Extent cells = request.cells ? *request.cells : request.input->open()->extent();
+  sandpile::Domain domain;
+  request.shared.session.ranks.together([&] {
+    domain = request.disc ? sandpile::Domain::disc(cells) : sandpile::Domain::read(*request.mask, cells);
+  });
+  return domain;
 }
 
 Rect grid_of_input(const SandpileRequest& request, const io::ArrayReader& file) {

@@ -1,4 +1,4 @@
-// The files that a sandpile run starts from.
+// The files and the domain that a sandpile run starts from.
 #pragma once
 
 #include "apps/sandpile/request.hpp"
@@ -7,6 +7,9 @@ namespace scree::apps {
 
 // The size that a file beside --input gives the grid, if it needs one.
 std::optional<Extent> size_from_files(const SandpileRequest& request);
+
+// Of --disc or --mask, once the size is settled.
+sandpile::Domain domain_of(const SandpileRequest& request);
 
 // Where the grid lies in the coordinates of --input.
 Rect grid_of_input(const SandpileRequest& request, const io::ArrayReader& file);

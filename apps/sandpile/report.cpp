@@ -11,9 +11,10 @@ namespace scree::apps {
 namespace {
 
 // On the first rank.
-std::string hash_of(const runtime::Ranks& ranks, RawView heights) {
+std::string hash_of(const runtime::Ranks& ranks, RawView heights, const sandpile::Domain& domain) {
   std::string hash;
-  sandpile::draw_on_first(ranks, heights, [&](const io::Picture& picture) { hash = io::hash_of(picture); });
+  sandpile::draw_on_first(
+      ranks, heights, [&](const io::Picture& picture) { hash = io::hash_of(picture); }, domain);
   return hash;
 }
 
@@ -36,6 +37,8 @@ Json as_json(const SandpileRequest& request, const runtime::Session& session,
   for (const Input& file : request.added) json["add"].push_back(file.name());
   json["inverse"] = request.inverse;
   json["recurrent_equivalent"] = request.recurrent;
+  json["disc"] = request.disc;
+  json["mask"] = or_null(request.mask);
   json["iteration_limit"] = or_null(request.options.settings.iteration_limit);
   json["tile_width"] = result.plan.tile.width;
   json["tile_height"] = result.plan.tile.height;
@@ -82,7 +85,8 @@ RunSummary summary_of(const SandpileRequest& request, const sandpile::Stabilised
 
 void print_report(const SandpileRequest& request, const runtime::Session& session,
                   const sandpile::Stabilised& result, double seconds, std::optional<bool> recurrent) {
-  const std::string hash = request.show_hash ? hash_of(session.ranks(), result.heights.view()) : "";
+  const std::string hash =
+      request.show_hash ? hash_of(session.ranks(), result.heights.view(), request.options.domain) : "";
   const sandpile::Topplings topplings = sandpile::total_topplings(result.odometer.view(), session.ranks());
   if (request.shared.json) {
     Json json = as_json(request, session, result, seconds);

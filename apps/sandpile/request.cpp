@@ -53,6 +53,20 @@ void settle_start(SandpileRequest& request) {
   if (starts.empty() && !request.pile && request.added.empty()) request.start_name = "4partout";
   const bool on_plane = request.pile && !request.start_name;
   if (!request.cells && !request.input && !on_plane) request.cells = {kDefaultSize - 2, kDefaultSize - 2};
+  refuse_if(
+      request.needs_bounds() && !request.cells && !(request.input && request.input->open()->states_size()),
+      "The unbounded plane has no group and no domain; give a size with --cells.");
+}
+
+void settle_domain(SandpileRequest& request) {
+  refuse_if(request.disc && request.mask, "--disc and --mask both give the domain; use one.");
+  request.options.domain = domain_of(request);
+  if (request.options.domain.is_rectangle()) return;
+  runtime::SessionOptions& session = request.shared.session;
+  const runtime::Devices asked = session.devices.value_or(runtime::Devices{});
+  refuse_if(session.accelerators_only || asked.opencl || asked.cuda,
+            "Accelerators topple only rectangles; --disc and --mask run on the CPU.");
+  session.devices = {.cpu = true};
 }
 
 void declare_group(CommandLine& line, SandpileRequest& request) {
@@ -65,6 +79,9 @@ void declare_group(CommandLine& line, SandpileRequest& request) {
   line.add({"--recurrent", "", "The recurrent configuration that is equivalent to the start"},
            request.recurrent);
   line.add({"--is-recurrent", "", "Say whether the result is recurrent"}, request.tests_recurrence);
+  line.add({"--disc", "", "Only the cells in the largest circle are live; the rest are sink"}, request.disc);
+  line.add({"--mask", "FILE", "Only the cells where this picture is bright, or this array is not 0"},
+           request.mask);
   line.then([added, format, &request] {
     refuse_if(*format && added->empty(), "--add-format needs an --add.");
     refuse_if(request.inverse && request.recurrent,
@@ -130,6 +147,8 @@ std::string start_flags(const SandpileRequest& request, bool digests) {
     flags.push_back("--add-format " + *request.added.front().options().format);
   if (request.inverse) flags.emplace_back("--inverse");
   if (request.recurrent) flags.emplace_back("--recurrent");
+  if (request.disc) flags.emplace_back("--disc");
+  if (request.mask) flags.push_back("--mask " + (digests ? digest_of_file(*request.mask) : *request.mask));
   return fmt::format("{}", fmt::join(flags, " "));
 }
 
@@ -191,6 +210,7 @@ std::optional<SandpileRequest> parse_request(sandpile::Order order,
   request.cells = given_cells(size, cells);
   settle_start(request);
   check_files(request);
+  settle_domain(request);
 
   settings.order = order;
   settings.tile_width = request.shared.tile_width();

@@ -31,9 +31,13 @@ struct SandpileRequest {
   bool inverse = false;
   bool recurrent = false;  // the recurrent equivalent
   bool tests_recurrence = false;
+  bool disc = false;
+  std::optional<std::string> mask;
 
   // The unbounded plane has no sink, and so no group.
-  bool needs_bounds() const { return !added.empty() || inverse || recurrent || tests_recurrence; }
+  bool needs_bounds() const {
+    return !added.empty() || inverse || recurrent || tests_recurrence || disc || mask;
+  }
 };
 
 std::string program_name(sandpile::Order order);

@@ -62,6 +62,10 @@ struct Bits {
 #endif
 };
 
+Planes<Bits> planes_of(const BitPlanes& layout) {
+  return {layout.extent, layout.order, layout.memory, layout.with_sinks};
+}
+
 // Copies a few cells to another size, and returns all their bits. Fixed blocks become single vectors.
 template <class From, class To>
 HWY_INLINE From copy_run(const From* HWY_RESTRICT from, Index count, To* HWY_RESTRICT to) {
@@ -193,7 +197,7 @@ class BandRow {
 // that row's planes are in the cache.
 template <class Action>
 HWY_INLINE bool for_each_row(const BitPlanes& layout, Rect where, const Action& action) {
-  const Planes<Bits> planes(layout.extent, layout.order, layout.memory);
+  const Planes<Bits> planes = planes_of(layout);
   Index first_band = where.top / planes.rows;
   Index row = where.top % planes.rows;
   for (Index first = 0; first < std::min(where.height(), planes.rows); ++first) {
@@ -233,8 +237,10 @@ void unslice(const BitPlanes& planes, Rect where, RawView cells) {
   visit_unsigned(cells, [&](auto typed) { unslice_cells(planes, where, typed); });
 }
 
+void mark_sinks(const BitPlanes& planes, const Sinks& sinks) { planes_of(planes).mark(sinks); }
+
 SweepResult sweep_bits(const BitPlanes& planes, const SweepJob& job) {
-  return run_wavefront(Planes<Bits>(planes.extent, planes.order, planes.memory), job);
+  return run_wavefront(planes_of(planes), job);
 }
 
 }  // namespace scree::sandpile::HWY_NAMESPACE
@@ -245,6 +251,7 @@ namespace scree::sandpile {
 
 HWY_EXPORT(slice);
 HWY_EXPORT(unslice);
+HWY_EXPORT(mark_sinks);
 HWY_EXPORT(sweep_bits);
 
 bool slice(const BitPlanes& planes, Rect where, RawView cells) noexcept {
@@ -253,6 +260,10 @@ bool slice(const BitPlanes& planes, Rect where, RawView cells) noexcept {
 
 void unslice(const BitPlanes& planes, Rect where, RawView cells) noexcept {
   HWY_DYNAMIC_DISPATCH(unslice)(planes, where, cells);
+}
+
+void mark_sinks(const BitPlanes& planes, const Sinks& sinks) noexcept {
+  HWY_DYNAMIC_DISPATCH(mark_sinks)(planes, sinks);
 }
 
 SweepResult sweep_bits(const BitPlanes& planes, const SweepJob& job) noexcept {

@@ -13,11 +13,13 @@ struct BitPlanes {
   Extent extent;
   Order order = Order::synchronous;
   Index first_colour = 0;
+  bool with_sinks = false;  // a further plane, for `mark_sinks`
 };
 
-constexpr Index bit_planes_bytes(Extent extent) {
+constexpr Index bit_planes_bytes(Extent extent, bool with_sinks = false) {
   return (round_up(divide_up(extent.height, 8), 2) + 3) *
-         (4 * round_up(extent.width, 2 * kWidestVectorBytes) + 2 * kWidestVectorBytes);
+         ((with_sinks ? 5 : 4) * round_up(extent.width, 2 * kWidestVectorBytes) +
+          (with_sinks ? 3 : 2) * kWidestVectorBytes);
 }
 
 // Copies cells of any size into `where`. Returns false, with `where` spoilt, if they don't fit: three planes
@@ -25,7 +27,10 @@ constexpr Index bit_planes_bytes(Extent extent) {
 bool slice(const BitPlanes& planes, Rect where, RawView cells) noexcept;
 void unslice(const BitPlanes& planes, Rect where, RawView cells) noexcept;
 
-// The job's order and first colour must be the planes'. Its workspace is not used.
+// Once, for planes that have room for them.
+void mark_sinks(const BitPlanes& planes, const Sinks& sinks) noexcept;
+
+// The job's order and first colour must be the planes'. Its workspace and its sinks are not used.
 SweepResult sweep_bits(const BitPlanes& planes, const SweepJob& job) noexcept;
 
 }  // namespace scree::sandpile

@@ -18,6 +18,19 @@ bool drain_side(Cell* first, Index stride, Index count, const Spill& spill) noex
   return full;
 }
 
+// Sinks cut the rows into runs, each of which is swept as a rectangle of its own.
+template <class Sweeps, class Cell>
+bool sweep_between_sinks(View<Cell> cells, const Sinks& sinks, Cell* spare_row) noexcept {
+  bool toppled = false;
+  for (Index row = 0; row < cells.height(); ++row) {
+    sinks.for_each_live_run(row, [&](Index left, Index right) {
+      spare_row[right - left] = 0;
+      toppled |= Sweeps::asynchronous(cells.window({left, row, right, row + 1}), spare_row);
+    });
+  }
+  return toppled;
+}
+
 // `Sweeps::synchronous(now, next, watched)` and `Sweeps::asynchronous(cells, spare_row)` sweep a view whose
 // ring may be read and written. Each returns whether a watched cell toppled.
 template <class Sweeps, class Cell>
@@ -43,13 +56,15 @@ SweepResult sweep_framed(View<Cell> cells, const SweepJob& job) noexcept {
       std::swap(now, next);
       more = toppled || !job.lazy || job.watched != cells.bounds();
     } else {
-      toppled = Sweeps::asynchronous(now, next.row(0));
+      toppled = job.sinks.none() ? Sweeps::asynchronous(now, next.row(0))
+                                 : sweep_between_sinks<Sweeps>(now, job.sinks, next.row(0));
       bool full = drain_side(now.row(-1), 1, now.width(), job.spills.north);
       full |= drain_side(now.row(now.height()), 1, now.width(), job.spills.south);
       full |= drain_side(now.row(0) - 1, now.pitch(), now.height(), job.spills.west);
       full |= drain_side(now.row(0) + now.width(), now.pitch(), now.height(), job.spills.east);
       more = (toppled || !job.lazy) && !full;
     }
+    job.sinks.clear(now);
     if (toppled) result.last_toppling = sweep;
   }
   copy_cells(now, cells);

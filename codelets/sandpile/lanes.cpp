@@ -71,8 +71,9 @@ void join(const Planes<Lanes<Cell>>& planes, const SweepJob& job, View<Cell> cel
 
 template <class Cell>
 SweepResult sweep_cells(View<Cell> cells, const SweepJob& job) {
-  const Planes<Lanes<Cell>> planes(cells.extent(), job.order, job.workspace);
+  const Planes<Lanes<Cell>> planes(cells.extent(), job.order, job.workspace, !job.sinks.none());
   split(cells, planes, job);
+  planes.mark(job.sinks);
   const SweepResult result = run_wavefront(planes, job);
   join(planes, job, cells);
   return result;

@@ -2,7 +2,8 @@
 //
 // A cell is split into its rest (h mod 4) and what is falling from it (h / 4). An update adds the neighbours'
 // falling grains to the rest, and splits again. Even and odd columns are stored apart, so that a vector holds
-// one colour of the chessboard. A `Form` says what a lane is and how it adds.
+// one colour of the chessboard. A `Form` says what a lane is and how it adds. A sink inside the rectangle is
+// a cell from which nothing falls.
 
 #if defined(SCREE_SANDPILE_PLANES_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SCREE_SANDPILE_PLANES_INL
@@ -37,14 +38,16 @@ class Planes {
  public:
   using Lane = typename Form::Lane;
 
-  Planes(Extent cells, Order order, std::byte* memory)
+  Planes(Extent cells, Order order, std::byte* memory, bool with_sinks)
       : extent(cells),
         lanes(static_cast<Index>(hn::Lanes(Tag<Lane>()))),
         // Bands start on even rows, so that a lane holds one colour.
         rows(round_up(divide_up(cells.height, Form::kBands), 2)),
         length(round_up(divide_up(cells.width, 2), lanes)),
         falling_length(2 * length + lanes),
-        pitch(2 * Form::kRestPlanes * length + (order == Order::synchronous ? 2 : 1) * falling_length),
+        buffers(order == Order::synchronous ? 2 : 1),
+        has_sinks(with_sinks),
+        pitch(2 * Form::kRestPlanes * length + (buffers + (has_sinks ? 1 : 0)) * falling_length),
         masks_(reinterpret_cast<Lane*>(memory)),
         first_row_(masks_ + kMasks * length + pitch) {}
 
@@ -57,14 +60,32 @@ class Planes {
   Lane* falling(Index buffer, Index row, Index parity) const {
     return rest(row, 2) + buffer * falling_length + parity * (length + lanes);
   }
+  // Laid out as a falling buffer, if there are any.
+  Lane* sinks(Index row, Index parity) const { return falling(buffers, row, parity); }
   Lane* live_columns(Index parity) const { return masks_ + parity * length; }
   Lane* watched_columns(Index parity) const { return masks_ + (2 + parity) * length; }
+
+  // The plane of sinks must be zero.
+  void mark(const Sinks& cells) const {
+    for (Index row = 0; has_sinks && row < extent.height; ++row) {
+      const Lane band = Form::band_mask(row / rows);
+      cells.for_each_sink_run(row, [&](Index left, Index right) {
+        for (Index parity = 0; parity < 2; ++parity) {
+          Lane* plane = sinks(row % rows, parity);
+          for (Index i = (left + 1 - parity) / 2, end = (right + 1 - parity) / 2; i < end; ++i)
+            plane[i] |= band;
+        }
+      });
+    }
+  }
 
   const Extent extent;
   const Index lanes;           // in a vector
   const Index rows;            // in a band
   const Index length;          // lanes in one parity of a row
   const Index falling_length;  // lanes in both parities of a falling buffer
+  const Index buffers;
+  const bool has_sinks;
   const Index pitch;
 
  private:
@@ -95,6 +116,7 @@ struct RowUpdate {
     lower_rest = planes.rest(row + 1, other) - base;
     upper_falling = planes.falling(to, row, parity) - base;
     lower_falling = planes.falling(to, row + 1, other) - base;
+    to_sinks = (planes.buffers - to) * planes.falling_length;
     upper_live = (parity + 1) * planes.length - planes.lanes;
     lower_live = (other + 1) * planes.length - planes.lanes;
   }
@@ -105,9 +127,10 @@ struct RowUpdate {
   Index upper_rest, lower_rest, upper_falling, lower_falling;
   // Offsets of the last vectors' masks.
   Index upper_live, lower_live;
+  Index to_sinks;  // from the falling grains
 };
 
-template <class Form, Index kRows, class Lane>
+template <class Form, Index kRows, bool kSinks = false, class Lane>
 HWY_INLINE void update_rows(Lane* base, const Lane* live, const RowUpdate& at, Index length) {
   const Tag<Lane> tag;
   const auto lanes = static_cast<Index>(hn::Lanes(tag));
@@ -121,6 +144,8 @@ HWY_INLINE void update_rows(Lane* base, const Lane* live, const RowUpdate& at, I
   Lane* lower_rest = base + at.lower_rest;
   Lane* upper = base + at.upper_falling;
   Lane* lower = base + at.lower_falling;
+  const Lane* upper_sinks = upper + at.to_sinks;
+  const Lane* lower_sinks = lower + at.to_sinks;
 
   auto upper_falling = hn::Zero(tag);
   auto lower_falling = hn::Zero(tag);
@@ -138,10 +163,12 @@ HWY_INLINE void update_rows(Lane* base, const Lane* live, const RowUpdate& at, I
       lower_pair = Form::pair(below, hn::LoadU(tag, lower_across + i));
     }
     upper_falling = Form::absorb(upper_rest + Form::kRestPlanes * i, shared, shared_pair, above, upper_pair);
+    if constexpr (kSinks) upper_falling = hn::AndNot(hn::Load(tag, upper_sinks + i), upper_falling);
     hn::Store(upper_falling, tag, upper + i);
     if constexpr (kRows == 2) {
       lower_falling =
           Form::absorb(lower_rest + Form::kRestPlanes * i, shared, shared_pair, below, lower_pair);
+      if constexpr (kSinks) lower_falling = hn::AndNot(hn::Load(tag, lower_sinks + i), lower_falling);
       hn::Store(lower_falling, tag, lower + i);
     }
     i += lanes;
@@ -155,10 +182,10 @@ HWY_INLINE void update_rows(Lane* base, const Lane* live, const RowUpdate& at, I
 }
 
 // The hot loop, kept apart so that it has all the registers.
-template <class Form, class Lane>
+template <class Form, bool kSinks, class Lane>
 HWY_NOINLINE void update_row_pairs(Lane* base, const Lane* live, const RowUpdate* next, const RowUpdate* end,
                                    Index length) {
-  for (; next != end; ++next) update_rows<Form, 2>(base, live, *next, length);
+  for (; next != end; ++next) update_rows<Form, 2, kSinks>(base, live, *next, length);
 }
 
 }  // namespace scree::sandpile::HWY_NAMESPACE

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "codelets/sandpile/sinks.hpp"
 #include "scree/geometry/view.hpp"
 
 namespace scree::sandpile {
@@ -40,6 +41,8 @@ struct SweepJob {
   Index first_colour = 0;  // on the chessboard, cells with this parity of row + column topple first
   Index l1_bytes = 0;
   std::byte* workspace = nullptr;  // `sweep_workspace_bytes` long, on a 64-byte boundary
+  // Inside the rectangle. They must be stable at first, and stay so, but what they hold means nothing.
+  Sinks sinks = {};
 };
 
 struct SweepResult {
@@ -49,10 +52,10 @@ struct SweepResult {
 
 inline constexpr Index kWidestVectorBytes = 64;
 
-// Room for any kernel's copy of the cells: up to three planes, padded to whole vectors.
-constexpr Index sweep_workspace_bytes(Extent extent, Index cell_bytes) {
+// Room for any kernel's copy of the cells: up to three planes and one of sinks, padded to whole vectors.
+constexpr Index sweep_workspace_bytes(Extent extent, Index cell_bytes, bool with_sinks = false) {
   const Index row_bytes = round_up(extent.width * cell_bytes, 2 * kWidestVectorBytes) + kWidestVectorBytes;
-  return 3 * (extent.height + 8) * row_bytes;
+  return (with_sinks ? 4 : 3) * (extent.height + 8) * row_bytes;
 }
 
 // The plain loops, row by row: the reference. Asynchronous cells must hold the rectangle's total.

@@ -81,6 +81,7 @@ class TileRun {
     for (const auto& [spill, ring] : sides) {
       if (collects(ring)) add_heights(View(spill->counts, ring.extent()), cells_, ring, surplus_);
     }
+    job_.sinks.clear(cells_);
     return toppled;
   }
 
@@ -101,8 +102,10 @@ class TileRun {
   Index sweep_narrowest(Rect window, std::uint64_t tallest, SweepJob& sweeps) {
     const Index cell_bytes = bytes_to_hold(tallest_reachable(job_.order, tallest));
     if (job_.kernel == Kernel::bits && tallest <= kTallestInBits) {
-      const BitPlanes planes{workspace_, window.extent(), job_.order, sweeps.first_colour};
-      std::fill_n(planes.memory, bit_planes_bytes(planes.extent), std::byte{});
+      const BitPlanes planes{workspace_, window.extent(), job_.order, sweeps.first_colour,
+                             !sweeps.sinks.none()};
+      std::fill_n(planes.memory, bit_planes_bytes(planes.extent, planes.with_sinks), std::byte{});
+      mark_sinks(planes, sweeps.sinks);
       if (slice(planes, Rect::of(planes.extent), cells_.window(window))) {
         const Index toppled = sweep_bits(planes, sweeps).last_toppling;
         unslice(planes, Rect::of(planes.extent), cells_.window(window));
@@ -137,14 +140,16 @@ class TileRun {
 
 }  // namespace
 
-Index tile_workspace_bytes(Kernel kernel, Order order, Extent padded, Index cell_bytes) noexcept {
+Index tile_workspace_bytes(Kernel kernel, Order order, Extent padded, Index cell_bytes,
+                           bool with_sinks) noexcept {
   Index widest = order == Order::synchronous ? cell_bytes : std::min<Index>(2 * cell_bytes, 8);
   if (needs_overflow_zone(kernel, order)) widest = 8;
   return spill_bytes(padded) + round_up(padded.cells() * widest, kWidestVectorBytes) +
-         sweep_workspace_bytes(padded, widest);
+         sweep_workspace_bytes(padded, widest, with_sinks);
 }
 
 SweepResult topple_tile(RawView cells, const TileJob& job, std::byte* workspace, Surplus& surplus) noexcept {
+  job.sinks.clear(cells);
   TileRun run(cells, job, workspace, surplus);
   const Index last_toppling =
       needs_overflow_zone(job.kernel, job.order) ? run.row_by_row() : run.in_windows();

@@ -37,6 +37,7 @@ struct TileJob {
   std::uint64_t* top_row_topplings = nullptr;
 
   Index l1_bytes = 0;
+  Sinks sinks = {};  // of `padded`; they swallow what they hold, but may be left with up to 3
 
   // The sweeps for a window, given within `padded`. The chessboard is the grid's, whatever the window.
   SweepJob in_window(Rect window, Index count, std::byte* workspace) const {
@@ -49,11 +50,13 @@ struct TileJob {
                                                                       : nullptr}},
             .first_colour = (padded.top + padded.left + window.top + window.left) & 1,
             .l1_bytes = l1_bytes,
-            .workspace = workspace};
+            .workspace = workspace,
+            .sinks = sinks.window(window).pruned()};
   }
 };
 
-Index tile_workspace_bytes(Kernel kernel, Order order, Extent padded, Index cell_bytes) noexcept;
+Index tile_workspace_bytes(Kernel kernel, Order order, Extent padded, Index cell_bytes,
+                           bool with_sinks = false) noexcept;
 
 // With ghosts, the cells must hold `tallest_reachable`. With an overflow zone, the sweeps stop once it is
 // full. `workspace` lies on a 64-byte boundary. The result is about the owned cells.

@@ -96,8 +96,7 @@ class Wavefront {
       if (!near_sink) {
         // Steps that are known to topple need no watching.
         next = std::min(end, next + std::max<Index>(0, last_toppling_ - first) * kColoursInStep);
-        update_row_pairs<Form>(planes_.rest(down, 0), planes_.live_columns(0), front.data(), next,
-                               planes_.length);
+        update_unwatched(front.data(), next, down);
       }
       for (; next != end; ++next) update<2>(*next, down);
     }
@@ -117,8 +116,7 @@ class Wavefront {
       for (; top + down + 1 < bottom; down += 2) {
         const Index row = top + down;
         if (step < last_toppling_ && row != 0 && row != sink_row_ && row + 1 != sink_row_) {
-          update_row_pairs<Form>(planes_.rest(down, 0), planes_.live_columns(0), &at, &at + 1,
-                                 planes_.length);
+          update_unwatched(&at, &at + 1, down);
         } else {
           update<2>(at, down);
         }
@@ -141,6 +139,16 @@ class Wavefront {
     }
   }
 
+  HWY_INLINE void update_unwatched(const RowUpdate* first, const RowUpdate* end, Index down) const {
+    if (planes_.has_sinks) {
+      update_row_pairs<Form, true>(planes_.rest(down, 0), planes_.live_columns(0), first, end,
+                                   planes_.length);
+    } else {
+      update_row_pairs<Form, false>(planes_.rest(down, 0), planes_.live_columns(0), first, end,
+                                    planes_.length);
+    }
+  }
+
   // Runs an update `down` rows lower than planned, and keeps the books on the grains that landed in it.
   template <Index kRows>
   HWY_NOINLINE void update(const RowUpdate& at, Index down) {
@@ -148,6 +156,8 @@ class Wavefront {
     for (Index i = 0; i < kRows; ++i) {
       const Index row = at.row + down + i;
       const Index parity = at.parity ^ i;
+      if (planes_.has_sinks)
+        silence_inner_sinks(planes_.falling(at.to, row, parity), planes_.sinks(row, parity));
       if (row == sink_row_) silence_sink(planes_.falling(at.to, row, parity));
       if (last_toppling_ <= at.step && any_falling(at.from, row, 1 - parity, true))
         last_toppling_ = at.step + 1;
@@ -159,6 +169,12 @@ class Wavefront {
   void silence_sink(Lane* falling) const {
     const Lane live = bands_within(sink_row_, Rect::of(planes_.extent));
     for (Index i = 0, end = planes_.length; i < end; ++i) falling[i] &= live;
+  }
+
+  void silence_inner_sinks(Lane* falling, const Lane* sinks) const {
+    const Tag<Lane> tag;
+    for (Index i = 0, end = planes_.length; i < end; i += static_cast<Index>(hn::Lanes(tag)))
+      hn::Store(hn::AndNot(hn::Load(tag, sinks + i), hn::Load(tag, falling + i)), tag, falling + i);
   }
 
   Lane bands_within(Index row, Rect rect) const {

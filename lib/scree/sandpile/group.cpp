@@ -39,10 +39,11 @@ Heights joined(runtime::Session& session, RawView first, RawView second, std::ui
 // Whether to climb once, where the definition would take several stabilisations.
 bool climbs(Extent cells, const Options& options, const runtime::Ranks& ranks) {
   check_extent(cells);
+  options.domain.check_fits(cells);
   if (options.settings.iteration_limit)
     throw InputError("The identity, an inverse or a recurrent equivalent can't stop at an iteration limit.");
-  const bool guesses =
-      may_guess(options) && (options.head_start == HeadStart::always || large_enough_for_head_start(cells));
+  const bool guesses = may_guess(options) && (options.head_start == HeadStart::always ||
+                                              large_enough_for_head_start(cells, options.domain));
   if (guesses) check_room_for_head_start(cells, options, ranks);
   if (is_resuming(options.watch))
     return !options.watch.holds("first_iterations") && resumes_head_start(options);
@@ -83,6 +84,7 @@ Stabilised by_definition(runtime::Session& session, Heights start, Sign sign, co
 
 Stabilised recurrent_in_class(runtime::Session& session, Heights start, Sign sign, const Options& options) {
   const bool guesses = climbs(start.extent(), options, session.ranks());
+  options.domain.clear_outside(start.view(), session.ranks());
   const Census census = take_census(session, start.view());
   check_grains(census.grains);
   return guesses ? recurrent_by_levels(session, start.view(), census, sign, options)
@@ -107,8 +109,8 @@ Stabilised add(runtime::Session& session, RawView first, RawView second, const O
 }
 
 Stabilised identity(runtime::Session& session, Extent cells, const Options& options) {
-  if (!climbs(cells, options, session.ranks()))
-    return by_definition(session, filled_start(cells, 0, session.ranks()), Sign::plus, options);
+  if (!options.domain.is_rectangle() || !climbs(cells, options, session.ranks()))
+    return recurrent_equivalent(session, filled_start(cells, 0, session.ranks()), options);
   Stabilised result = identity_by_levels(session, cells, options);
   result.odometer = {};
   return result;
@@ -122,9 +124,13 @@ Stabilised inverse(runtime::Session& session, Heights start, const Options& opti
   return recurrent_in_class(session, std::move(start), Sign::minus, options);
 }
 
-bool is_recurrent(runtime::Session& session, RawView heights) {
+bool is_recurrent(runtime::Session& session, RawView heights, const Domain& domain) {
   check_extent(heights.extent());
-  return find_tallest(session.ranks(), heights) <= kTallestStable && burns_whole(session, heights);
+  domain.check_fits(heights.extent());
+  const Heights inside = converted(heights, heights.cell_bytes(), session.ranks());
+  domain.clear_outside(inside.view(), session.ranks());
+  return find_tallest(session.ranks(), inside.view()) <= kTallestStable &&
+         burns_whole(session, inside.view(), domain);
 }
 
 }  // namespace scree::sandpile

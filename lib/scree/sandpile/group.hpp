@@ -18,7 +18,7 @@ Stabilised add(runtime::Session& session, RawView first, RawView second, const O
 Stabilised recurrent_equivalent(runtime::Session& session, Heights start, const Options& options = {});
 Stabilised inverse(runtime::Session& session, Heights start, const Options& options = {});
 
-// Whether the heights are stable, and pass Dhar's burning test.
-bool is_recurrent(runtime::Session& session, RawView heights);
+// Whether the heights are stable, and pass Dhar's burning test. Cells outside the domain don't count.
+bool is_recurrent(runtime::Session& session, RawView heights, const Domain& domain = {});
 
 }  // namespace scree::sandpile

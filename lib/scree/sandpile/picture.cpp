@@ -17,27 +17,30 @@ io::Pixel shade_of(std::uint64_t count, std::uint64_t most) {
 }
 
 template <class Colour>
-io::Picture ringed_picture(const Rows& cells, std::uint64_t most, Colour colour) {
-  const auto paint = [cells, colour, most](Index row, std::span<io::Pixel> pixels) {
+io::Picture ringed_picture(const Rows& cells, std::uint64_t most, const Domain& domain, Colour colour) {
+  const auto paint = [cells, colour, most, domain](Index row, std::span<io::Pixel> pixels) {
     std::fill(pixels.begin(), pixels.end(), io::Pixel{});
     if (row == 0 || row > cells.extent.height) return;
     visit_unsigned(cells.row(row - 1), [&](auto typed) {
       std::transform(typed.row(0), typed.row(0) + typed.width(), pixels.begin() + 1,
                      [&](auto value) { return colour(value, most); });
     });
+    domain.sinks({0, row - 1, cells.extent.width, row})
+        .clear(View(&pixels[1], Extent{cells.extent.width, 1}));
   };
   return {{cells.extent.width + 2, cells.extent.height + 2}, paint};
 }
 
 }  // namespace
 
-io::Picture picture_of(const Rows& heights, std::uint64_t tallest, const io::Palette& palette) {
-  return ringed_picture(heights, tallest,
+io::Picture picture_of(const Rows& heights, std::uint64_t tallest, const io::Palette& palette,
+                       const Domain& domain) {
+  return ringed_picture(heights, tallest, domain,
                         [palette](auto height, auto most) { return palette.colour(height, most); });
 }
 
-io::Picture picture_of_odometer(const Rows& odometer, std::uint64_t most) {
-  return ringed_picture(odometer, most, shade_of);
+io::Picture picture_of_odometer(const Rows& odometer, std::uint64_t most, const Domain& domain) {
+  return ringed_picture(odometer, most, domain, shade_of);
 }
 
 io::Picture picture_of(RawView heights) { return picture_of(rows_of(heights), find_tallest(heights)); }
@@ -47,9 +50,11 @@ io::Picture picture_of_odometer(RawView odometer) {
 }
 
 void draw_on_first(const runtime::Ranks& ranks, RawView heights,
-                   const std::function<void(const io::Picture&)>& use) {
+                   const std::function<void(const io::Picture&)>& use, const Domain& domain) {
   const std::uint64_t tallest = find_tallest(ranks, heights);
-  engine::stream_to_first(ranks, heights, [&](const Rows& rows) { use(picture_of(rows, tallest)); });
+  engine::stream_to_first(ranks, heights, [&](const Rows& rows) {
+    use(picture_of(rows, tallest, io::Palette::named("easypap"), domain));
+  });
 }
 
 }  // namespace scree::sandpile

@@ -3,7 +3,7 @@
 
 #include "scree/geometry/rows.hpp"
 #include "scree/io/palette.hpp"
-#include "scree/runtime/ranks.hpp"
+#include "scree/sandpile/domain.hpp"
 
 namespace scree::sandpile {
 
@@ -14,13 +14,13 @@ io::Picture picture_of(RawView heights);
 // The same for an odometer, from dark blue for none to yellow for the most.
 io::Picture picture_of_odometer(RawView odometer);
 
-// The same from rows, whose largest value the caller has found.
+// The same from rows, whose largest value the caller has found. Cells outside the domain are transparent.
 io::Picture picture_of(const Rows& heights, std::uint64_t tallest,
-                       const io::Palette& palette = io::Palette::named("easypap"));
-io::Picture picture_of_odometer(const Rows& odometer, std::uint64_t most);
+                       const io::Palette& palette = io::Palette::named("easypap"), const Domain& domain = {});
+io::Picture picture_of_odometer(const Rows& odometer, std::uint64_t most, const Domain& domain = {});
 
 // Every rank calls this, and the first is given the picture of the heights.
 void draw_on_first(const runtime::Ranks& ranks, RawView heights,
-                   const std::function<void(const io::Picture&)>& use);
+                   const std::function<void(const io::Picture&)>& use, const Domain& domain = {});
 
 }  // namespace scree::sandpile

@@ -50,6 +50,10 @@ void crop(Stabilised& result, Rect grid, Rect start, std::uint64_t background, c
   result.place = window.placed_in(grid);
 }
 
+void check_unbounded(const Options& options) {
+  if (!options.domain.is_rectangle()) throw InputError("The unbounded plane can't have a domain.");
+}
+
 }  // namespace
 
 Stabilised pile_on_plane(runtime::Session& session, std::uint64_t grains, std::uint64_t background,
@@ -57,6 +61,7 @@ Stabilised pile_on_plane(runtime::Session& session, std::uint64_t grains, std::u
   if (background >= kPileWidths.size()) {
     throw InputError("On a background of 3 or more, a pile spreads for ever: give the grid a size.");
   }
+  check_unbounded(options);
   check_grains(grains);
   const runtime::Ranks& ranks = session.ranks();
   double width =
@@ -83,6 +88,7 @@ Stabilised pile_on_plane(runtime::Session& session, std::uint64_t grains, std::u
 }
 
 Stabilised list_on_plane(runtime::Session& session, io::ArrayReader& list, const Options& options) {
+  check_unbounded(options);
   const runtime::Ranks& ranks = session.ranks();
   const Rect box = list.list_bounds().value_or(Rect::of(list.extent()));
   check_extent(box.extent());

@@ -17,7 +17,7 @@ constexpr std::byte kSliced{1};
 BitPlanes resident_planes(const TileJob& job, std::byte* state) {
   const Extent extent = job.padded.extent();
   return {state + kWidestVectorBytes, extent, job.order,
-          job.in_window(Rect::of(extent), 0, nullptr).first_colour};
+          job.in_window(Rect::of(extent), 0, nullptr).first_colour, !job.sinks.none()};
 }
 
 void reflect(const BitPlanes& planes, const Image& image) {
@@ -60,7 +60,7 @@ engine::Exchange TopplingRule::exchange() const {
 }
 
 Index TopplingRule::workspace_bytes(Extent padded, Index cell_bytes) const {
-  return tile_workspace_bytes(plan_.kernel, plan_.order, padded, cell_bytes);
+  return tile_workspace_bytes(plan_.kernel, plan_.order, padded, cell_bytes, !domain_.is_rectangle());
 }
 
 Rect TopplingRule::unrest(RawView cells) const { return find_unstable(cells); }
@@ -74,7 +74,8 @@ TileJob TopplingRule::job_for(const engine::TileStep& step) const {
       .overflow_depth = plan_.overflow_zones ? plan_.halo.left : 0,
       .padded = step.padded,
       .owned = mirrors_ ? step.owned.clipped(Rect::of(mirrors_->kept).relative_to(step.padded)) : step.owned,
-      .l1_bytes = l1_bytes_};
+      .l1_bytes = l1_bytes_,
+      .sinks = domain_.sinks(step.padded).pruned()};
 }
 
 bool TopplingRule::counts_top_row(const engine::TileStep& step) const {
@@ -116,15 +117,17 @@ void TopplingRule::absorb(const engine::TileStep& step, RawView cells, engine::P
 }
 
 Index TopplingRule::resident_bytes(Extent padded) const {
-  return plan_.kernel == Kernel::bits && !plan_.overflow_zones ? kWidestVectorBytes + bit_planes_bytes(padded)
-                                                               : 0;
+  return plan_.kernel == Kernel::bits && !plan_.overflow_zones
+             ? kWidestVectorBytes + bit_planes_bytes(padded, !domain_.is_rectangle())
+             : 0;
 }
 
 std::optional<engine::TileReport> TopplingRule::advance_resident(const engine::TileStep& step,
                                                                  std::byte* state, RawView body,
                                                                  std::span<const engine::Patch> halo,
                                                                  std::span<const engine::Patch> edges) {
-  const BitPlanes planes = resident_planes(job_for(step), state);
+  const TileJob tile = job_for(step);
+  const BitPlanes planes = resident_planes(tile, state);
   if (*state != kSliced && !worth_slicing(body, plan_.lazy)) return std::nullopt;
   const auto fits = [&](const engine::Patch& patch) { return slice(planes, patch.where, patch.cells); };
   if (!std::all_of(halo.begin(), halo.end(), fits) || (*state != kSliced && !fits({step.owned, body}))) {
@@ -132,7 +135,7 @@ std::optional<engine::TileReport> TopplingRule::advance_resident(const engine::T
     return std::nullopt;
   }
 
-  *state = kSliced;
+  if (std::exchange(*state, kSliced) != kSliced) mark_sinks(planes, tile.sinks);
   if (mirrors_) for_each_image(*mirrors_, step.padded, [&](const Image& image) { reflect(planes, image); });
   const engine::TileReport report = count_top_row(step, [&](const TileJob& job) {
     return sweep_bits(planes, job.in_window(Rect::of(planes.extent), job.sweeps, nullptr));
@@ -146,7 +149,8 @@ void TopplingRule::write_back(const engine::TileStep& step, std::byte* state, Ra
 }
 
 const device::Program* TopplingRule::device_program() const {
-  return plan_.overflow_zones || needs_overflow_zone(plan_.kernel, plan_.order) || mirrors_
+  return plan_.overflow_zones || needs_overflow_zone(plan_.kernel, plan_.order) || mirrors_ ||
+                 !domain_.is_rectangle()
              ? nullptr
              : &sandpile_program();
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "scree/engine/rule.hpp"
+#include "scree/sandpile/domain.hpp"
 #include "scree/sandpile/mirror.hpp"
 #include "scree/sandpile/plan.hpp"
 
@@ -22,9 +23,10 @@ class TopplingRule : public engine::Rule {
  public:
   // Unless it is empty, the topplings of the grid's top row are added to `top_row`.
   // With mirrors, the grid ends a halo past them, and each task makes those images anew.
+  // Cells outside the domain may be left holding anything.
   TopplingRule(const Plan& plan, Index l1_bytes, std::span<std::uint64_t> top_row = {},
-               std::optional<Mirrors> mirrors = {})
-      : plan_(plan), l1_bytes_(l1_bytes), mirrors_(mirrors), top_row_(top_row) {}
+               std::optional<Mirrors> mirrors = {}, Domain domain = {})
+      : plan_(plan), l1_bytes_(l1_bytes), mirrors_(mirrors), domain_(std::move(domain)), top_row_(top_row) {}
 
   std::string name() const override;
   engine::Exchange exchange() const override;
@@ -60,6 +62,7 @@ class TopplingRule : public engine::Rule {
   const Plan plan_;
   const Index l1_bytes_;
   const std::optional<Mirrors> mirrors_;
+  const Domain domain_;
   std::mutex mutex_;  // guards the two below
   std::span<std::uint64_t> top_row_;
   std::vector<SurplusGrains> surplus_;

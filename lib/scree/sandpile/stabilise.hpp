@@ -32,6 +32,8 @@ struct Options {
   std::function<void(const Status&)> observer = {};
   // Only the finest level of a head start is shown. A checkpoint decides whether there is a head start.
   engine::Watch watch = {};
+  // Start grains outside it are lost, and results hold 0 there. Only rectangles run on accelerators.
+  Domain domain = {};
 };
 
 // After a head start, `iterations` counts the sweeps of the finest level.

@@ -6,14 +6,15 @@ namespace scree::sandpile {
 
 Toppled topple(runtime::Session& session, Heights start, const Settings& settings,
                const engine::Observer& observer, std::span<std::uint64_t> top_row,
-               std::optional<Census> start_census, const engine::Watch& watch) {
+               std::optional<Census> start_census, const engine::Watch& watch, const Domain& domain) {
   const Extent cells = start.extent();
   check_extent(cells);
+  domain.check_fits(cells);
   if (!top_row.empty() && std::ssize(top_row) != cells.width) {
     throw std::invalid_argument("Counting the top row takes one count a column.");
   }
   if (is_resuming(watch)) start_census.reset();
-  Toppling toppling(session, std::move(start), top_row, watch);
+  Toppling toppling(session, std::move(start), top_row, watch, domain);
   Heights& heights = toppling.heights;
   const Census census = start_census ? *start_census : take_census(session, heights.view());
   check_grains(census.grains);

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "scree/engine/watch.hpp"
+#include "scree/sandpile/domain.hpp"
 #include "scree/sandpile/heights.hpp"
 #include "scree/sandpile/plan.hpp"
 
@@ -20,10 +21,11 @@ struct Toppled {
 
 // Topples until stable, or up to the iteration limit. Throws InputError for bad settings, too many grains or
 // too little memory. Unless it is empty, the top row's topplings are added to `top_row`. A caller that has
-// the start's census saves a pass with it.
+// the start's census saves a pass with it. Grains outside the domain are lost.
 Toppled topple(runtime::Session& session, Heights start, const Settings& settings = {},
                const engine::Observer& observer = {}, std::span<std::uint64_t> top_row = {},
-               std::optional<Census> start_census = {}, const engine::Watch& watch = {});
+               std::optional<Census> start_census = {}, const engine::Watch& watch = {},
+               const Domain& domain = {});
 
 // Whether the watch has a checkpoint of a toppling that is yet to be taken up.
 inline bool is_resuming(const engine::Watch& watch) { return watch.holds("heights"); }

@@ -4,17 +4,25 @@
 
 #include <map>
 
+#include "scree/geometry/error.hpp"
 #include "scree/sandpile/head_start/fold.hpp"
 #include "scree/sandpile/picture.hpp"
 
 namespace scree::sandpile {
 
 Toppling::Toppling(runtime::Session& session, Heights start, std::span<std::uint64_t> top_row,
-                   engine::Watch watch)
-    : heights(std::move(start)), session_(session), watch_(std::move(watch)), top_row_(top_row) {
+                   engine::Watch watch, Domain domain)
+    : heights(std::move(start)),
+      session_(session),
+      watch_(std::move(watch)),
+      domain_(std::move(domain)),
+      top_row_(top_row) {
+  if (!domain_.is_rectangle() && session.cpu_workers() == 0)
+    throw InputError("Accelerators topple only rectangles; this domain needs CPU workers.");
   const Extent cells = heights.extent();
   kept_ = {watch_.keep("heights", heights), watch_.keep("sweeps", sweeps_), watch_.keep("top_row", top_row_)};
   if (heights.extent() != cells) watch_.keeper->refuse("its grid has another size");
+  domain_.clear_outside(heights.view(), session.ranks());
 }
 
 Toppled Toppling::run(const Plan& plan, const engine::Observer& observer, std::optional<Mirrors> mirrors,
@@ -22,7 +30,7 @@ Toppled Toppling::run(const Plan& plan, const engine::Observer& observer, std::o
   const runtime::Ranks& ranks = session_.ranks();
   const Extent cells = heights.extent();
   if (!mirrors) part = Rect::of(cells);
-  TopplingRule rule(plan, session_.machine().l1_bytes, top_row_, mirrors);
+  TopplingRule rule(plan, session_.machine().l1_bytes, top_row_, mirrors, domain_);
   ranks.require_memory(engine::overhead_bytes(rule, part.extent(), heights.cell_bytes(), plan, session_),
                        fmt::format("Toppling {}x{} cells in tiles of {}x{}", cells.width, cells.height,
                                    plan.tile.width, plan.tile.height));
@@ -51,7 +59,9 @@ Toppled Toppling::run(const Plan& plan, const engine::Observer& observer, std::o
       unfold(heights.view(), mirrors->kept, ranks);
       if (!top_row_.empty()) unfold(View(top_row_.data(), Extent{cells.width, 1}), {mirrors->kept.width, 1});
     }
-    goes_on = return_surplus(rule.take_surplus()) || outcome.paused ||
+    const bool had_surplus = return_surplus(rule.take_surplus());
+    domain_.clear_outside(heights.view(), ranks);
+    goes_on = had_surplus || outcome.paused ||
               (stop < limit && take_census(session_, heights.view()).unstable_cells > 0);
     goes_on ? watch_.pause(scene(false)) : watch_.show(scene(true));
   }
@@ -90,7 +100,7 @@ engine::Scene Toppling::scene(bool is_last) const {
           divide_up(heights.extent().cells(), kCellsPerSweepShown),
           heights.extent(),
           1,
-          [this](const auto& use) { draw_on_first(session_.ranks(), heights.view(), use); }};
+          [this](const auto& use) { draw_on_first(session_.ranks(), heights.view(), use, domain_); }};
 }
 
 }  // namespace scree::sandpile

@@ -9,7 +9,8 @@ namespace scree::sandpile {
 class Toppling {
  public:
   // A checkpoint, if there is one, takes the place of `start` and of the counts in `top_row`.
-  Toppling(runtime::Session& session, Heights start, std::span<std::uint64_t> top_row, engine::Watch watch);
+  Toppling(runtime::Session& session, Heights start, std::span<std::uint64_t> top_row, engine::Watch watch,
+           Domain domain = {});
   Toppling(const Toppling&) = delete;
   Toppling& operator=(const Toppling&) = delete;
 
@@ -25,6 +26,7 @@ class Toppling {
 
   runtime::Session& session_;
   const engine::Watch watch_;
+  const Domain domain_;
   const std::span<std::uint64_t> top_row_;
   Index sweeps_ = 0;
   std::vector<engine::Kept> kept_;

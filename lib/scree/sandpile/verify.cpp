@@ -94,10 +94,11 @@ Topplings total_topplings(View<const std::uint64_t> odometer, const runtime::Ran
 }
 
 void verify(RawView start, RawView result, View<const std::uint64_t> odometer, bool should_be_stable,
-            const runtime::Ranks& ranks) {
+            const runtime::Ranks& ranks, const Domain& domain) {
   if (start.extent() != result.extent() || start.extent() != odometer.extent()) {
     throw std::invalid_argument("The start, the result and the odometer must have one size.");
   }
+  domain.check_fits(start.extent());
   engine::fetch_margin(ranks, engine::for_fetching(odometer), 1);
   const auto count = [&](Cell cell) -> Topplings {
     return odometer.bounds().contains(cell.row, cell.column) ? odometer(cell.row, cell.column) : 0;
@@ -108,6 +109,10 @@ void verify(RawView start, RawView result, View<const std::uint64_t> odometer, b
     for (Cell cell{own.top, 0}; cell.row < own.bottom; ++cell.row) {
       for (cell.column = 0; cell.column < start.width(); ++cell.column) {
         const std::uint64_t height = height_at(result, cell.row, cell.column);
+        if (!domain.contains(cell.row, cell.column)) {
+          if (height > 0 || count(cell) > 0) reject(cell, "is a sink, but holds sand or toppled");
+          continue;
+        }
         Topplings received = height_at(start, cell.row, cell.column);
         Topplings heat = height;
         for (const Cell next : cell.neighbours()) {

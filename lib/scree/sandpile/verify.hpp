@@ -4,7 +4,7 @@
 #include <string>
 
 #include "scree/geometry/view.hpp"
-#include "scree/runtime/ranks.hpp"
+#include "scree/sandpile/domain.hpp"
 
 namespace scree::sandpile {
 
@@ -16,6 +16,6 @@ Topplings total_topplings(View<const std::uint64_t> odometer, const runtime::Ran
 // Checks that `result` is `start` after the odometer's topplings, that it is stable if it should be, and that
 // no toppling was one too many. Throws std::runtime_error, naming a cell, if not.
 void verify(RawView start, RawView result, View<const std::uint64_t> odometer, bool should_be_stable,
-            const runtime::Ranks& ranks = {});
+            const runtime::Ranks& ranks = {}, const Domain& domain = {});
 
 }  // namespace scree::sandpile

@@ -7,45 +7,66 @@
 #include "codelets/sandpile/sweep.hpp"
 #include "scree/engine/spread.hpp"
 #include "scree/runtime/bands.hpp"
+#include "scree/sandpile/head_start/shore.hpp"
 
 namespace scree::sandpile {
 namespace {
 
-// A row of the lowered guess, with the sink's zero at either end. A sudden drop would heap sand along it,
-// where the slow, wide kernel would have to clear it. So the margin fades in from the sink, and from cells at
-// rest.
-std::vector<std::uint64_t> lowered_row(View<const std::uint64_t> guess, Index row, std::uint64_t margin,
-                                       Counts kind) {
-  const auto [width, height] = guess.extent();
-  std::vector<std::uint64_t> counts(width + 2);
-  if (row < 0 || row == height) return counts;
+// A sudden drop would heap sand along it, where the slow, wide kernel would have to clear it. So the margin
+// fades in from the sink, and from cells at rest.
+class LoweredGuess {
+ public:
+  LoweredGuess(View<const std::uint64_t> guess, std::uint64_t margin, Counts kind, const Domain& domain,
+               Rect rows)
+      : guess_(guess),
+        margin_(margin),
+        kind_(kind),
+        widest_ramp_(std::min(1 + domain.breadth(guess.extent()) / 16, ShoreDistances::kFarthest)),
+        shore_(domain, guess.extent(), rows.grown(1), static_cast<Index>(widest_ramp_)) {}
 
-  constexpr std::uint64_t kGentlestSlope = 12;
-  const std::uint64_t widest_ramp = 1 + std::min(width, height) / 16;
-  const std::uint64_t slope = std::max(kGentlestSlope, margin / widest_ramp);
-  const std::uint64_t* guessed = guess.row(row);
-  const Index from_top_or_bottom = std::min(row + 1, height - row);
-  for (Index column = 0; column < width; ++column) {
-    const std::uint64_t from_sink = std::min({from_top_or_bottom, column + 1, width - column});
-    const std::uint64_t drop = from_sink > widest_ramp ? margin : std::min(margin, slope * from_sink);
-    const std::uint64_t count = guessed[column];
-    if (count / 2 >= drop || kind == Counts::of_either_sign) {
-      counts[column + 1] = count - drop;
-    } else if (count > 0) {
-      const auto real = static_cast<double>(count);
-      counts[column + 1] = static_cast<std::uint64_t>(real * real / (4 * static_cast<double>(drop)));
+  // One of `rows`, or next to them, with the sink's zero at either end.
+  std::vector<std::uint64_t> row(Index index) const {
+    const auto [width, height] = guess_.extent();
+    std::vector<std::uint64_t> counts(width + 2);
+    if (index < 0 || index == height) return counts;
+
+    constexpr std::uint64_t kGentlestSlope = 12;
+    const std::uint64_t margin = margin_;
+    const std::uint64_t widest_ramp = widest_ramp_;
+    const std::uint64_t slope = std::max(kGentlestSlope, margin / widest_ramp);
+    const std::uint64_t* guessed = guess_.row(index);
+    const std::uint16_t* from_shore = shore_.row(index);
+    const Index from_top_or_bottom = std::min(index + 1, height - index);
+    for (Index column = 0; column < width; ++column) {
+      const std::uint64_t from_sink = from_shore != nullptr
+                                          ? from_shore[column]
+                                          : std::min({from_top_or_bottom, column + 1, width - column});
+      const std::uint64_t drop = from_sink > widest_ramp ? margin : std::min(margin, slope * from_sink);
+      const std::uint64_t count = guessed[column];
+      if (count / 2 >= drop || kind_ == Counts::of_either_sign) {
+        counts[column + 1] = count - drop;
+      } else if (count > 0) {
+        const auto real = static_cast<double>(count);
+        counts[column + 1] = static_cast<std::uint64_t>(real * real / (4 * static_cast<double>(drop)));
+      }
     }
+    return counts;
   }
-  return counts;
-}
+
+ private:
+  View<const std::uint64_t> guess_;
+  std::uint64_t margin_;
+  Counts kind_;
+  std::uint64_t widest_ramp_;
+  ShoreDistances shore_;
+};
 
 // The sums may wrap on the way, but the heights fit.
-void topple_band(RawView start, View<const std::uint64_t> guess, std::uint64_t margin, Counts kind,
-                 View<std::int64_t> heights, Rect band) {
-  auto above = lowered_row(guess, band.top - 1, margin, kind);
-  auto here = lowered_row(guess, band.top, margin, kind);
+void topple_band(RawView start, const LoweredGuess& guess, View<std::int64_t> heights, Rect band) {
+  auto above = guess.row(band.top - 1);
+  auto here = guess.row(band.top);
   for (Index row = band.top; row < band.bottom; ++row) {
-    auto below = lowered_row(guess, row + 1, margin, kind);
+    auto below = guess.row(row + 1);
     const Rect cells{0, row, band.right, row + 1};
     convert_heights(start.window(cells), heights.window(cells));
     std::int64_t* out = heights.row(row);
@@ -61,8 +82,8 @@ void topple_band(RawView start, View<const std::uint64_t> guess, std::uint64_t m
 class HoleFiller {
  public:
   // Only cells in `rows` are untoppled, but the rows next to them lose sand.
-  HoleFiller(View<std::int64_t> heights, Rect rows, std::vector<std::uint64_t>& top_row)
-      : heights_(heights), rows_(rows), top_row_(top_row) {}
+  HoleFiller(View<std::int64_t> heights, Rect rows, std::vector<std::uint64_t>& top_row, const Domain& domain)
+      : heights_(heights), sinks_(domain.sinks(heights.bounds())), rows_(rows), top_row_(top_row) {}
 
   void fill_from(Rect seeds) {
     seeds = seeds.clipped(rows_);
@@ -84,6 +105,10 @@ class HoleFiller {
 
  private:
   void untopple(Index row, Index column) {
+    if (sinks_.at(row, column)) {
+      heights_(row, column) = 0;
+      return;
+    }
     const std::int64_t times = (3 - heights_(row, column)) / 4;
     heights_(row, column) += 4 * times;
     if (row == 0) top_row_[column] -= times;
@@ -99,6 +124,7 @@ class HoleFiller {
   }
 
   View<std::int64_t> heights_;
+  Sinks sinks_;
   Rect rows_;
   std::vector<std::uint64_t>& top_row_;
   std::vector<std::pair<Index, Index>> holes_;
@@ -131,11 +157,14 @@ void fill_holes_across_ranks(const runtime::Ranks& ranks, View<std::int64_t> hei
 }  // namespace
 
 PartlyToppled apply_guess(runtime::Session& session, RawView start, Odometer guess, std::uint64_t margin,
-                          Counts kind) {
+                          Counts kind, const Domain& domain) {
   const Extent cells = start.extent();
   const runtime::Ranks& ranks = session.ranks();
   engine::fetch_margin(ranks, guess.view(), 1);
-  std::vector<std::uint64_t> top_row = lowered_row(guess.view(), 0, margin, kind);
+  const Rect own = ranks.own_rows(cells);
+  const LoweredGuess lowered(guess.view(), margin, kind, domain, own);
+  // Only the rank that holds it needs it right.
+  std::vector<std::uint64_t> top_row = lowered.row(own.contains(0, 0) ? 0 : -1);
   top_row = {top_row.begin() + 1, top_row.end() - 1};
 
   const Grid<std::int64_t> heights(cells);
@@ -143,9 +172,10 @@ PartlyToppled apply_guess(runtime::Session& session, RawView start, Odometer gue
   std::vector<Index> band_ends;
   std::uint64_t tallest = 0;
   runtime::for_each_band(session, "sandpile_apply_guess", cells, [&](Rect band) {
-    topple_band(start, guess.view(), margin, kind, heights.view(), band);
+    topple_band(start, lowered, heights.view(), band);
+    domain.sinks(band).clear(heights.view().window(band));
     const Rect inner{0, band.top + 1, band.right, band.bottom - 1};
-    HoleFiller(heights.view(), inner, top_row).fill_from(inner);
+    HoleFiller(heights.view(), inner, top_row, domain).fill_from(inner);
     // Untoppling raises no cell above 3.
     std::int64_t most = kTallestStable;
     for (const std::int64_t height : std::span(heights.view().row(band.top), band.extent().cells())) {
@@ -157,7 +187,7 @@ PartlyToppled apply_guess(runtime::Session& session, RawView start, Odometer gue
   });
   guess = {};
 
-  HoleFiller filler(heights.view(), ranks.own_rows(cells), top_row);
+  HoleFiller filler(heights.view(), own, top_row, domain);
   for (const Index row : band_ends) filler.fill_from({0, row, cells.width, row + 1});
   fill_holes_across_ranks(ranks, heights.view(), filler);
   ranks.broadcast(std::span(top_row), ranks.bands(cells).holder(0, 0));

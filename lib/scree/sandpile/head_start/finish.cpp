@@ -4,15 +4,18 @@
 
 #include "scree/sandpile/head_start/apply_guess.hpp"
 #include "scree/sandpile/head_start/fold.hpp"
+#include "scree/sandpile/head_start/potential.hpp"
 #include "scree/sandpile/head_start/proof.hpp"
 
 namespace scree::sandpile {
 namespace {
 
 Stabilised with_odometer(runtime::Session& session, RawView start, Toppled toppled,
-                         std::span<const std::uint64_t> top_row) {
+                         std::span<const std::uint64_t> top_row, const Domain& domain) {
   Stabilised result{std::move(toppled)};
-  result.odometer = march_odometer(start, result.heights.view(), top_row, session.ranks());
+  result.odometer = domain.is_rectangle()
+                        ? march_odometer(start, result.heights.view(), top_row, session.ranks())
+                        : solve_for_odometer(session, start, result.heights.view(), domain);
   return result;
 }
 
@@ -29,8 +32,8 @@ engine::Observer announce(const Options& options, std::string_view phase) {
 Stabilised topple_and_count(runtime::Session& session, RawView start, const Options& options) {
   std::vector<std::uint64_t> top_row(start.width());
   Toppled toppled = topple(session, converted(start, start.cell_bytes(), session.ranks()), options.settings,
-                           announce(options, "toppling"), top_row, {}, options.watch);
-  return with_odometer(session, start, std::move(toppled), top_row);
+                           announce(options, "toppling"), top_row, {}, options.watch, options.domain);
+  return with_odometer(session, start, std::move(toppled), top_row, options.domain);
 }
 
 Stabilised finish_from_guess(runtime::Session& session, RawView start, Odometer guess, std::uint64_t margin,
@@ -44,11 +47,12 @@ Stabilised finish_from_guess(runtime::Session& session, RawView start, Odometer 
   const Fold fold(session, start, options);
   if (!is_resuming(watch)) unfold(guess.view(), fold.kept(), session.ranks());
   for (;; ++corrections) {
-    PartlyToppled partly = is_resuming(watch) ? PartlyToppled{Heights(start.extent(), 1),
-                                                              std::vector<std::uint64_t>(start.width())}
-                                              : apply_guess(session, start, std::move(guess), margin);
+    PartlyToppled partly =
+        is_resuming(watch)
+            ? PartlyToppled{Heights(start.extent(), 1), std::vector<std::uint64_t>(start.width())}
+            : apply_guess(session, start, std::move(guess), margin, Counts::natural, options.domain);
     Toppled toppled = fold.topple(session, partly, announce(options, "toppling"), options);
-    Stabilised result = with_odometer(session, start, std::move(toppled), partly.top_row);
+    Stabilised result = with_odometer(session, start, std::move(toppled), partly.top_row, options.domain);
     iterations += result.iterations;
     announce(options, "proving");
     if (proves_least(session, result.heights.view(), result.odometer.view())) {
@@ -61,7 +65,7 @@ Stabilised finish_from_guess(runtime::Session& session, RawView start, Odometer 
     // lowered at once. The steps grow, and an odometer of zeros passes in the end.
     lowered += std::min(margin, UINT64_MAX - lowered);
     margin = std::max<std::uint64_t>(corrections < 2 ? lowered / 2 : lowered,
-                                     2 + std::min(start.width(), start.height()) / 10);
+                                     2 + options.domain.breadth(start.extent()) / 10);
     guess = std::move(result.odometer);
   }
 }

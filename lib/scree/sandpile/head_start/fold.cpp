@@ -64,15 +64,17 @@ Index tile_side_for(Index length, Index side) {
 
 }  // namespace
 
-Extent part_to_keep(RawView start, const Settings& settings, const runtime::Ranks& ranks) {
+Extent part_to_keep(RawView start, const Settings& settings, const runtime::Ranks& ranks,
+                    const Domain& domain) {
   const auto [width, height] = start.extent();
   if (settings.tile_width || settings.tile_height || settings.depth ||
       needs_overflow_zone(settings.kernel, settings.order)) {
     return start.extent();
   }
-  bool across = width >= kShortestFoldedSide &&
+  bool across = width >= kShortestFoldedSide && domain.same_from_left_and_right() &&
                 ranks.all(same_from_left_and_right(start.window(ranks.own_rows(start.extent()))));
-  bool down = height >= kShortestFoldedSide && same_from_top_and_bottom(start, ranks);
+  bool down = height >= kShortestFoldedSide && domain.same_from_top_and_bottom() &&
+              same_from_top_and_bottom(start, ranks);
   // An even side takes the synchronous order, whose double cost only a second fold makes up for.
   if (!(across && down)) {
     across = across && width % 2 == 1;
@@ -91,8 +93,8 @@ void unfold(RawView cells, Extent kept, const runtime::Ranks& ranks) {
 }
 
 Toppled topple_folded(runtime::Session& session, PartlyToppled& partly, Extent kept, Settings settings,
-                      const engine::Observer& observer, const engine::Watch& watch) {
-  Toppling toppling(session, std::move(partly.heights), partly.top_row, watch);
+                      const engine::Observer& observer, const engine::Watch& watch, const Domain& domain) {
+  Toppling toppling(session, std::move(partly.heights), partly.top_row, watch, domain);
   const RawView heights = toppling.heights.view();
   const Extent whole = heights.extent();
   const Rect folded = Rect::of(kept).grown(kImageDepth).clipped(heights.bounds());
@@ -112,8 +114,9 @@ Toppled topple_folded(runtime::Session& session, PartlyToppled& partly, Extent k
 
 Fold::Fold(const runtime::Session& session, RawView start, const Options& options) {
   // Only the CPU kernels know mirrors.
-  const Extent foldable =
-      session.has_accelerators() ? start.extent() : part_to_keep(start, options.settings, session.ranks());
+  const Extent foldable = session.has_accelerators() && options.domain.is_rectangle()
+                              ? start.extent()
+                              : part_to_keep(start, options.settings, session.ranks(), options.domain);
   kept_ = foldable;
   saved_ = {options.watch.keep("kept_width", kept_.width), options.watch.keep("kept_height", kept_.height)};
   // Heights that were toppled whole may have lost their symmetry for the time being.
@@ -123,9 +126,9 @@ Fold::Fold(const runtime::Session& session, RawView start, const Options& option
 Toppled Fold::topple(runtime::Session& session, PartlyToppled& partly, const engine::Observer& observer,
                      const Options& options) const {
   if (kept_ != partly.heights.extent())
-    return topple_folded(session, partly, kept_, options.settings, observer, options.watch);
+    return topple_folded(session, partly, kept_, options.settings, observer, options.watch, options.domain);
   return sandpile::topple(session, std::move(partly.heights), options.settings, observer, partly.top_row, {},
-                          options.watch);
+                          options.watch, options.domain);
 }
 
 }  // namespace scree::sandpile

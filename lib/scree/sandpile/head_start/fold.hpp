@@ -8,14 +8,16 @@ namespace scree::sandpile {
 
 // The part of `start`, from its top left corner, of which the rest is a mirror image. All of it if it has no
 // symmetry, or folding would not pay with these settings.
-Extent part_to_keep(RawView start, const Settings& settings, const runtime::Ranks& ranks = {});
+Extent part_to_keep(RawView start, const Settings& settings, const runtime::Ranks& ranks = {},
+                    const Domain& domain = {});
 
 // Overwrites the rest with the mirror images of that part.
 void unfold(RawView cells, Extent kept, const runtime::Ranks& ranks = {});
 
 // Stabilises heights that have that symmetry, and adds to the top row's counts.
 Toppled topple_folded(runtime::Session& session, PartlyToppled& partly, Extent kept, Settings settings,
-                      const engine::Observer& observer, const engine::Watch& watch = {});
+                      const engine::Observer& observer, const engine::Watch& watch = {},
+                      const Domain& domain = {});
 
 // What to topple of one level's start, which a checkpoint remembers.
 class Fold {

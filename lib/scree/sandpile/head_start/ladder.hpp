@@ -12,16 +12,19 @@ inline constexpr Index kCoarsestSide = 64;
 
 struct Rung {
   Extent cells;
+  Domain domain = {};
   RawView start = {};
   Heights storage = {};  // of a coarse start
 };
 
 // Coarsest first; at least two. The last refers to `start`.
-std::vector<Rung> ladder_of(runtime::Session& session, RawView start, const Census& census);
-// The same with no starts.
+std::vector<Rung> ladder_of(runtime::Session& session, RawView start, const Census& census,
+                            const Domain& domain);
+// The same for a rectangle, with no starts.
 std::vector<Rung> ladder_of(Extent cells);
 
-// For the work on one level, counted from 1: the observer hears which it is, and only the last is shown.
+// For the work on one level, counted from 1: it has its own domain, the observer hears which it is, and only
+// the last is shown.
 Options options_at(Index level, const std::vector<Rung>& ladder, const Options& options);
 
 }  // namespace scree::sandpile

@@ -8,7 +8,7 @@
 #include "scree/runtime/bands.hpp"
 #include "scree/sandpile/head_start/finish.hpp"
 #include "scree/sandpile/head_start/forecast.hpp"
-#include "scree/sandpile/head_start/poisson.hpp"
+#include "scree/sandpile/head_start/masked_poisson.hpp"
 #include "scree/sandpile/head_start/resample.hpp"
 
 namespace scree::sandpile {
@@ -37,9 +37,10 @@ Grid<double> sand_to_lose(runtime::Session& session, Extent cells, RawView start
 }
 
 // The odometer that takes `load` off each cell, raised by a constant and rounded.
-Odometer odometer_for(runtime::Session& session, Grid<double> load, std::uint64_t raised) {
+Odometer odometer_for(runtime::Session& session, const Domain& domain, Grid<double> load,
+                      std::uint64_t raised) {
   const Extent cells = load.extent();
-  const Field potential = solve_poisson(session, load.view(), kGuessTolerance);
+  const Field potential = solve_poisson_on(session, domain, load.view(), kGuessTolerance);
   load = {};
 
   Odometer guess(cells);
@@ -104,7 +105,7 @@ Stabilised climb(runtime::Session& session, const std::vector<Rung>& ladder, con
           sand_to_lose(session, cells, start, solved.heights.view(), coarser.view(), forecast.drift());
       coarser = std::move(solved.heights);
       // The rim's load only raises the whole odometer, which is more exact to add than to solve for.
-      guess = odometer_for(session, std::move(load), is_identity ? rim_load(cells) : 0);
+      guess = odometer_for(session, at_level.domain, std::move(load), is_identity ? rim_load(cells) : 0);
       guessed = sample_odometer(guess.view(), ranks);
     }
 
@@ -125,7 +126,7 @@ Stabilised climb(runtime::Session& session, const std::vector<Rung>& ladder, con
 
 Stabilised stabilise_by_levels(runtime::Session& session, RawView start, const Census& census,
                                const Options& options) {
-  return climb(session, ladder_of(session, start, census), options);
+  return climb(session, ladder_of(session, start, census, options.domain), options);
 }
 
 Stabilised identity_by_levels(runtime::Session& session, Extent cells, const Options& options) {

@@ -36,16 +36,18 @@ bool resumes_head_start(const Options& options) {
   return true;
 }
 
-bool large_enough_for_head_start(Extent cells) {
-  return std::min(cells.width, cells.height) > 2 * kCoarsestSide;
+bool large_enough_for_head_start(Extent cells, const Domain& domain) {
+  return domain.breadth(cells) > 2 * kCoarsestSide;
 }
 
-bool head_start_pays(runtime::Session& session, RawView start, const Census& census) {
+bool head_start_pays(runtime::Session& session, RawView start, const Census& census, const Domain& domain) {
   const double most_excess = census.most_excess();
-  if (!large_enough_for_head_start(start.extent()) || most_excess < kLeastExcess) return false;
+  if (!large_enough_for_head_start(start.extent(), domain) || most_excess < kLeastExcess) return false;
 
   const Thumbnail small = thumbnail(session, start, census);
-  const Odometer trial = topple_and_count(session, small.heights.view(), {}).odometer;
+  Options trial_options;
+  trial_options.domain = domain.shrunk(small.heights.extent());
+  const Odometer trial = topple_and_count(session, small.heights.view(), trial_options).odometer;
   engine::fetch_all(session.ranks(), trial.view());
   const std::span counts(trial.view().row(0), trial.extent().cells());
   const auto most = static_cast<double>(*std::max_element(counts.begin(), counts.end()));
@@ -59,7 +61,7 @@ bool head_start_pays(runtime::Session& session, RawView start, const Census& cen
   const double busy_share = 1 - static_cast<double>(std::count(counts.begin(), counts.end(), 0)) / samples;
   const double plain_sweeps = most * cells / samples * busy_share;
   const double busy_side =
-      std::min(std::sqrt(busy_share * cells), static_cast<double>(std::min(start.width(), start.height())));
+      std::min(std::sqrt(busy_share * cells), static_cast<double>(domain.breadth(start.extent())));
   return plain_sweeps > 1.5 * (kFixedSweeps + kSweepsPerSide * busy_side * busy_share);
 }
 

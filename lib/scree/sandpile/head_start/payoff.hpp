@@ -10,8 +10,9 @@ bool may_guess(const Options& options);
 // Whether the checkpoint is of one. Throws InputError if the options can't go on with it.
 bool resumes_head_start(const Options& options);
 
-bool head_start_pays(runtime::Session& session, RawView start, const Census& census);
+bool head_start_pays(runtime::Session& session, RawView start, const Census& census,
+                     const Domain& domain = {});
 // Below this, it never does; above, it always does for the identity.
-bool large_enough_for_head_start(Extent cells);
+bool large_enough_for_head_start(Extent cells, const Domain& domain = {});
 
 }  // namespace scree::sandpile

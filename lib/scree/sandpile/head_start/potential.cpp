@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 #include <vector>
 
 #include "scree/engine/spread.hpp"
 #include "scree/runtime/bands.hpp"
-#include "scree/sandpile/head_start/poisson.hpp"
+#include "scree/sandpile/head_start/masked_poisson.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -42,9 +43,10 @@ Grid<double> as_load(runtime::Session& session, View<std::int64_t> sand) {
   return load;
 }
 
-Odometer counts_to_shed(runtime::Session& session, Grid<double> load, double tolerance) {
+Odometer counts_to_shed(runtime::Session& session, const Domain& domain, Grid<double> load,
+                        double tolerance) {
   const Extent cells = load.extent();
-  const Field potential = solve_poisson(session, load.view(), tolerance);
+  const Field potential = solve_poisson_on(session, domain, load.view(), tolerance);
   load = {};
   Odometer counts(cells);
   runtime::for_each_band(session, "sandpile_signed_round", cells, [&](Rect band) {
@@ -56,7 +58,8 @@ Odometer counts_to_shed(runtime::Session& session, Grid<double> load, double tol
   return counts;
 }
 
-std::uint64_t topple_by(runtime::Session& session, View<std::int64_t> sand, View<std::uint64_t> counts) {
+std::uint64_t topple_by(runtime::Session& session, View<std::int64_t> sand, View<std::uint64_t> counts,
+                        const Domain& domain) {
   engine::fetch_margin(session.ranks(), counts, 1);
   const std::vector<std::uint64_t> sink(sand.width());
   std::vector<std::uint64_t> most(sand.height());
@@ -70,12 +73,30 @@ std::uint64_t topple_by(runtime::Session& session, View<std::int64_t> sand, View
       for (Index i = 0; i < width; ++i) grains[i] += above[i] + below[i] - 4 * here[i];
       for (Index i = 1; i < width; ++i) grains[i] += here[i - 1];
       for (Index i = 1; i < width; ++i) grains[i - 1] += here[i];
+      const Rect cells{0, row, width, row + 1};
+      domain.sinks(cells).clear(sand.window(cells));
       std::uint64_t largest = 0;
       for (Index i = 0; i < width; ++i) largest = std::max(largest, std::min(grains[i], -grains[i]));
       most[row] = largest;
     }
   });
   return session.ranks().maximum(*std::max_element(most.begin(), most.end()));
+}
+
+Odometer solve_for_odometer(runtime::Session& session, RawView start, RawView result, const Domain& domain) {
+  constexpr Index kMostRounds = 24;
+  const SignedSand excess = difference(session, start.extent(), start, result);
+  Odometer odometer(start.extent());
+  double tolerance = kGuessTolerance;
+  for (Index round = 0; round < kMostRounds; ++round, tolerance /= 4) {
+    const Odometer more = counts_to_shed(session, domain, as_load(session, excess.view()), tolerance);
+    runtime::for_each_band(session, "sandpile_refine", start.extent(), [&](Rect band) {
+      std::uint64_t* counts = odometer.view().row(band.top);
+      std::transform(counts, counts + band.extent().cells(), more.view().row(band.top), counts, std::plus());
+    });
+    if (topple_by(session, excess.view(), more.view(), domain) == 0) return odometer;
+  }
+  throw std::logic_error("No whole topplings take the start to the result; this is a bug in Scree.");
 }
 
 }  // namespace scree::sandpile

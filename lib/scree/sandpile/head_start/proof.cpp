@@ -37,7 +37,7 @@ class BurningRule : public engine::Rule {
   }
 };
 
-// Sets a 1 for each cell of a row that counts as burnt from the outset, like the sink, and a 0 for the rest.
+// In a row of ones, sets a 0 for each cell that does not count as burnt from the outset, as the sink does.
 using MarkIdle = std::function<void(Index row, std::int8_t* idle)>;
 
 void lay_fuel(RawView heights, const MarkIdle& mark_idle, View<std::int8_t> fuel, Rect band) {
@@ -91,9 +91,11 @@ bool proves_least(runtime::Session& session, RawView heights, View<const std::ui
   });
 }
 
-bool burns_whole(runtime::Session& session, RawView heights) {
-  return burns(session, heights,
-               [&](Index /*row*/, std::int8_t* idle) { std::fill_n(idle, heights.width(), 0); });
+bool burns_whole(runtime::Session& session, RawView heights, const Domain& domain) {
+  const Sinks sinks = domain.sinks(heights.bounds());
+  return burns(session, heights, [&](Index row, std::int8_t* idle) {
+    sinks.for_each_live_run(row, [&](Index left, Index right) { std::fill(idle + left, idle + right, 0); });
+  });
 }
 
 }  // namespace scree::sandpile

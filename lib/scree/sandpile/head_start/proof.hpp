@@ -1,6 +1,7 @@
 // The burning proof.
 #pragma once
 
+#include "scree/sandpile/domain.hpp"
 #include "scree/sandpile/odometer.hpp"
 
 namespace scree::sandpile {
@@ -9,7 +10,7 @@ namespace scree::sandpile {
 // stable. By the least action principle, both are then exact.
 bool proves_least(runtime::Session& session, RawView heights, View<const std::uint64_t> odometer);
 
-// Dhar's test, for stable `heights`: whether fire from the sink burns every cell.
-bool burns_whole(runtime::Session& session, RawView heights);
+// Dhar's test, for stable `heights`: whether fire from the sink burns every cell. The sinks must hold 0.
+bool burns_whole(runtime::Session& session, RawView heights, const Domain& domain);
 
 }  // namespace scree::sandpile

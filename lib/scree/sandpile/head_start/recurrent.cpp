@@ -21,7 +21,7 @@ constexpr std::uint64_t kTallestToGuess = std::uint64_t{1} << 30;
 
 // The start, toppled to about the density of `coarse`, and then `margin` times less.
 PartlyToppled aim_at(runtime::Session& session, RawView coarse, RawView start, Sign sign, Extent kept,
-                     std::uint64_t margin) {
+                     std::uint64_t margin, const Domain& domain) {
   const runtime::Ranks& ranks = session.ranks();
   const Extent cells = start.extent();
   const SignedSand sand =
@@ -31,13 +31,13 @@ PartlyToppled aim_at(runtime::Session& session, RawView coarse, RawView start, S
     Grid<double> load = as_load(session, sand.view());
     runtime::for_each_band(session, "sandpile_aim", cells,
                            [&](Rect band) { add_enlarged(coarse, -1, load.view(), band); });
-    Odometer counts = counts_to_shed(session, std::move(load), kGuessTolerance);
+    Odometer counts = counts_to_shed(session, domain, std::move(load), kGuessTolerance);
     unfold(counts.view(), kept, ranks);
     return counts;
   };
   for (std::uint64_t tallest = find_tallest(ranks, start); tallest > kTallestToGuess;)
-    tallest = topple_by(session, sand.view(), guess().view());
-  return apply_guess(session, sand.view(), guess(), margin, Counts::of_either_sign);
+    tallest = topple_by(session, sand.view(), guess().view(), domain);
+  return apply_guess(session, sand.view(), guess(), margin, Counts::of_either_sign, domain);
 }
 
 // A result that is not recurrent has toppled too often, so it is untoppled all over and toppled again.
@@ -53,14 +53,14 @@ Stabilised solve_level(runtime::Session& session, Heights coarse, RawView start,
   PartlyToppled partly{Heights(start.extent(), 1), {}};
   if (!is_resuming(watch)) {
     announce(options, "guessing");
-    partly = aim_at(session, coarse.view(), start, sign, fold.kept(), margin);
+    partly = aim_at(session, coarse.view(), start, sign, fold.kept(), margin, options.domain);
   }
   for (coarse = {};; ++corrections) {
     partly.top_row.clear();
     Stabilised result{fold.topple(session, partly, announce(options, "toppling"), options)};
     iterations += result.iterations;
     announce(options, "proving");
-    if (burns_whole(session, result.heights.view())) {
+    if (burns_whole(session, result.heights.view(), options.domain)) {
       result.iterations = iterations;
       result.guessed = true;
       result.corrections = corrections;
@@ -68,8 +68,8 @@ Stabilised solve_level(runtime::Session& session, Heights coarse, RawView start,
     }
     const std::uint64_t step = 1 + margin / 2;
     margin += step;
-    partly =
-        apply_guess(session, result.heights.view(), Odometer(start.extent()), step, Counts::of_either_sign);
+    partly = apply_guess(session, result.heights.view(), Odometer(start.extent()), step,
+                         Counts::of_either_sign, options.domain);
   }
 }
 
@@ -77,7 +77,7 @@ Stabilised solve_level(runtime::Session& session, Heights coarse, RawView start,
 
 Stabilised recurrent_by_levels(runtime::Session& session, RawView start, const Census& census, Sign sign,
                                const Options& options) {
-  const std::vector<Rung> ladder = ladder_of(session, start, census);
+  const std::vector<Rung> ladder = ladder_of(session, start, census, options.domain);
   Index level = 1;
   std::uint64_t margin = 0;
   const std::array kept{options.watch.keep("level", level), options.watch.keep("margin", margin)};
@@ -91,7 +91,7 @@ Stabilised recurrent_by_levels(runtime::Session& session, RawView start, const C
     // Errors double with the side.
     if (!is_resuming(options.watch)) {
       margin = std::max<std::uint64_t>(solved.corrections > 0 ? 2 * margin : 0,
-                                       1 + std::min(rung.cells.width, rung.cells.height) / 4);
+                                       1 + rung.domain.breadth(rung.cells) / 4);
     }
     solved = solve_level(session, std::move(solved.heights), rung.start, sign, margin, at_level);
   } while (++level <= std::ssize(ladder));
