@@ -5,7 +5,7 @@
 
 #include "scree/engine/spread.hpp"
 #include "scree/sandpile/head_start/finish.hpp"
-#include "scree/sandpile/head_start/levels.hpp"
+#include "scree/sandpile/head_start/ladder.hpp"
 #include "scree/sandpile/head_start/resample.hpp"
 
 namespace scree::sandpile {
@@ -23,16 +23,31 @@ constexpr double kDensestStaying = 2.2;
 
 }  // namespace
 
-bool large_enough_for_head_start(Extent cells) {
-  return std::min(cells.width, cells.height) > 2 * kCoarsestSide;
+bool may_guess(const Options& options) {
+  return options.head_start != HeadStart::never && options.settings.order == Order::asynchronous &&
+         !options.settings.iteration_limit && options.settings.variant == "starpu";
 }
 
-bool head_start_pays(runtime::Session& session, RawView start, const Census& census) {
+bool resumes_head_start(const Options& options) {
+  if (!options.watch.holds("level")) return false;
+  if (options.settings.iteration_limit || options.settings.variant != "starpu")
+    options.watch.keeper->refuse(
+        "it is in the middle of a head start, which has no iteration limit and no variants");
+  return true;
+}
+
+bool large_enough_for_head_start(Extent cells, const Domain& domain) {
+  return domain.breadth(cells) > 2 * kCoarsestSide;
+}
+
+bool head_start_pays(runtime::Session& session, RawView start, const Census& census, const Domain& domain) {
   const double most_excess = census.most_excess();
-  if (!large_enough_for_head_start(start.extent()) || most_excess < kLeastExcess) return false;
+  if (!large_enough_for_head_start(start.extent(), domain) || most_excess < kLeastExcess) return false;
 
   const Thumbnail small = thumbnail(session, start, census);
-  const Odometer trial = topple_and_count(session, small.heights.view(), {}).odometer;
+  Options trial_options;
+  trial_options.domain = domain.shrunk(small.heights.extent());
+  const Odometer trial = topple_and_count(session, small.heights.view(), trial_options).odometer;
   engine::fetch_all(session.ranks(), trial.view());
   const std::span counts(trial.view().row(0), trial.extent().cells());
   const auto most = static_cast<double>(*std::max_element(counts.begin(), counts.end()));
@@ -46,7 +61,7 @@ bool head_start_pays(runtime::Session& session, RawView start, const Census& cen
   const double busy_share = 1 - static_cast<double>(std::count(counts.begin(), counts.end(), 0)) / samples;
   const double plain_sweeps = most * cells / samples * busy_share;
   const double busy_side =
-      std::min(std::sqrt(busy_share * cells), static_cast<double>(std::min(start.width(), start.height())));
+      std::min(std::sqrt(busy_share * cells), static_cast<double>(domain.breadth(start.extent())));
   return plain_sweeps > 1.5 * (kFixedSweeps + kSweepsPerSide * busy_side * busy_share);
 }
 
