@@ -42,6 +42,8 @@ apps_libapps_a_SOURCES = \
   apps/sandpile/app.hpp \
   apps/sandpile/files.cpp \
   apps/sandpile/files.hpp \
+  apps/sandpile/operands.cpp \
+  apps/sandpile/operands.hpp \
   apps/sandpile/report.cpp \
   apps/sandpile/report.hpp \
   apps/sandpile/request.cpp \

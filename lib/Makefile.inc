@@ -34,6 +34,8 @@ lib_libscree_a_SOURCES = \
   codelets/sandpile/lanes.cpp \
   codelets/sandpile/launch.cpp \
   codelets/sandpile/launch.hpp \
+  codelets/sandpile/masked_multigrid.cpp \
+  codelets/sandpile/masked_multigrid.hpp \
   codelets/sandpile/multigrid.cpp \
   codelets/sandpile/multigrid.hpp \
   codelets/sandpile/parameters.h \
@@ -41,6 +43,7 @@ lib_libscree_a_SOURCES = \
   codelets/sandpile/planes-inl.hpp \
   codelets/sandpile/scan.cpp \
   codelets/sandpile/scan.hpp \
+  codelets/sandpile/sinks.hpp \
   codelets/sandpile/sweep.hpp \
   codelets/sandpile/tile.cpp \
   codelets/sandpile/tile.hpp \
@@ -211,6 +214,10 @@ lib_libscree_a_SOURCES = \
   lib/scree/runtime/trace.hpp \
   lib/scree/runtime/transfers.cpp \
   lib/scree/runtime/witness.hpp \
+  lib/scree/sandpile/domain.cpp \
+  lib/scree/sandpile/domain.hpp \
+  lib/scree/sandpile/group.cpp \
+  lib/scree/sandpile/group.hpp \
   lib/scree/sandpile/head_start/apply_guess.cpp \
   lib/scree/sandpile/head_start/apply_guess.hpp \
   lib/scree/sandpile/head_start/finish.cpp \
@@ -219,16 +226,26 @@ lib_libscree_a_SOURCES = \
   lib/scree/sandpile/head_start/fold.hpp \
   lib/scree/sandpile/head_start/forecast.cpp \
   lib/scree/sandpile/head_start/forecast.hpp \
+  lib/scree/sandpile/head_start/ladder.cpp \
+  lib/scree/sandpile/head_start/ladder.hpp \
   lib/scree/sandpile/head_start/levels.cpp \
   lib/scree/sandpile/head_start/levels.hpp \
+  lib/scree/sandpile/head_start/masked_poisson.cpp \
+  lib/scree/sandpile/head_start/masked_poisson.hpp \
   lib/scree/sandpile/head_start/payoff.cpp \
   lib/scree/sandpile/head_start/payoff.hpp \
   lib/scree/sandpile/head_start/poisson.cpp \
   lib/scree/sandpile/head_start/poisson.hpp \
+  lib/scree/sandpile/head_start/potential.cpp \
+  lib/scree/sandpile/head_start/potential.hpp \
   lib/scree/sandpile/head_start/proof.cpp \
   lib/scree/sandpile/head_start/proof.hpp \
+  lib/scree/sandpile/head_start/recurrent.cpp \
+  lib/scree/sandpile/head_start/recurrent.hpp \
   lib/scree/sandpile/head_start/resample.cpp \
   lib/scree/sandpile/head_start/resample.hpp \
+  lib/scree/sandpile/head_start/shore.cpp \
+  lib/scree/sandpile/head_start/shore.hpp \
   lib/scree/sandpile/heights.cpp \
   lib/scree/sandpile/heights.hpp \
   lib/scree/sandpile/mirror.hpp \

@@ -2,6 +2,7 @@ EXTRA_PROGRAMS += tests/scree_tests
 tests_scree_tests_SOURCES = \
   tests/apps/avalanches_test.cpp \
   tests/apps/checkpoint_test.cpp \
+  tests/apps/group_test.cpp \
   tests/apps/observers_test.cpp \
   tests/apps/percolation_test.cpp \
   tests/apps/ranks_test.cpp \
@@ -30,7 +31,10 @@ tests_scree_tests_SOURCES = \
   tests/percolation/lattice_test.cpp \
   tests/runtime/tasks_test.cpp \
   tests/sandpile/answers_test.cpp \
+  tests/sandpile/domain_test.cpp \
+  tests/sandpile/group_test.cpp \
   tests/sandpile/head_start_test.cpp \
+  tests/sandpile/masked_pile.hpp \
   tests/sandpile/stabilise_test.cpp \
   tests/sandpile/topple_test.cpp \
   tests/sandpile/variants_test.cpp \
