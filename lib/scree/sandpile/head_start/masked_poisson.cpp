@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cmath>
-#include <numeric>
+#include <utility>
 #include <vector>
 
 #include "codelets/sandpile/masked_multigrid.hpp"
