@@ -143,7 +143,7 @@ void Border::admit(Turn turn) {
   if (rounds_.wake(turn)) ++unfinished_[turn.round % 2];
 }
 
-void Border::finish(runtime::TaskGroup& group, Turn turn, std::span<const Rect> stirred) {
+void Border::finish(Turn turn, std::span<const Rect> stirred) {
   const auto peers = peers_of_.find(turn.tile);
   if (peers == peers_of_.end()) return;
   --unfinished_[turn.round % 2];
@@ -160,8 +160,8 @@ void Border::finish(runtime::TaskGroup& group, Turn turn, std::span<const Rect> 
     set_mark(link.marks[turn.round % 2], place);
     for_each_edge(tiles_.data(turn.tile).edges_before(turn.round + 1), link.ours[place].second,
                   [&](Side side, const Edge& edge) {
-                    group.send({&edge.handle, peer, tag_of(turn.round, slot_of(turn.tile, side)),
-                                first_round_ + turn.round});
+                    unsent_edges_.push_back({&edge.handle, peer, tag_of(turn.round, slot_of(turn.tile, side)),
+                                             first_round_ + turn.round});
                   });
   }
 }
@@ -206,6 +206,8 @@ std::vector<runtime::Transfer> Border::advance(runtime::TaskGroup& group) {
       break;
     }
   }
+  // After the bulletin, since StarPU copies an edge once more if it comes before it is expected.
+  for (runtime::Transfer& edge : std::exchange(unsent_edges_, {})) group.send(std::move(edge));
   return receipts;
 }
 

@@ -1,6 +1,6 @@
 // Ties this rank's rounds to those of the ranks beside it, with no call that all must make.
 //
-// In each round a rank sends each neighbour the edges that its tiles wrote, and then a bulletin: which tiles
+// In each round a rank sends each neighbour the edges that its tiles wrote, and a bulletin: which tiles
 // those were, and which of the neighbour's they woke. A tile on the border waits for the last round's
 // bulletins; the others run on. Bulletins also carry news for everyone. In round r one goes to the rank
 // 2^(r mod k) further on, so in any k = log2(ranks) rounds every rank hears from every other. All therefore
@@ -26,8 +26,8 @@ class Border {
 
   // In place of Rounds::wake, for a tile of any rank.
   void wake(Turn turn);
-  // Before Rounds::finish. `stirred` is the task's.
-  void finish(runtime::TaskGroup& group, Turn turn, std::span<const Rect> stirred);
+  // Before Rounds::finish, with `advance` to follow. `stirred` is the task's.
+  void finish(Turn turn, std::span<const Rect> stirred);
 
   // Sends what is due, and lets a round end. Returns the receipts of bulletins to post now; when one is done,
   // call `read` with its peer.
@@ -85,6 +85,7 @@ class Border {
   bool at_rest_ = false;
   std::array<Index, 2> unfinished_{};         // tasks on the border, by the parity of their round
   std::array<std::vector<Turn>, 2> waiting_;  // for bulletins
+  std::vector<runtime::Transfer> unsent_edges_;
 
   Index last_busy_round_ = 0;
   Index stop_round_ = INT64_MAX;

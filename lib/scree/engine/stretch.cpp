@@ -214,7 +214,7 @@ void Stretch::finish(Turn turn, const TileTask& work) {
     work_[turn.tile] += updates;
     steps_of_round_.resize(std::max(std::ssize(steps_of_round_), turn.round + 1));
     steps_of_round_[turn.round] = std::max(steps_of_round_[turn.round], steps);
-    border_->finish(*group_, turn, work.stirred);
+    border_->finish(turn, work.stirred);
   }
   rounds_.finish(turn);
 }

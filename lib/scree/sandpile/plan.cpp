@@ -78,9 +78,12 @@ Extent default_tile(Extent cells, Index cell_bytes, const Census& census, const 
   const Extent ideal{std::min(side, cached.width), std::min(side, cached.height)};
   Extent counts{nearest_count(cells.width, ideal.width), nearest_count(cells.height, ideal.height)};
 
-  // Where each rank's band is whole rows of tiles, no tile need travel.
+  // Where each rank's band is whole rows of tiles, no tile need travel. That matters little if all fits in
+  // the cache.
   const Index ranks = session.ranks().count();
-  const Index unit = cells.height / ranks >= kSmallestTile && counts.height < 8 * ranks ? ranks : 1;
+  const bool in_bands =
+      counts.cells() > 1 && cells.height / ranks >= kSmallestTile && counts.height < 8 * ranks;
+  const Index unit = in_bands ? ranks : 1;
   counts.height = round_up(counts.height, unit);
 
   // A few tiles must share out evenly. The kernels do best on rows about half the ideal width.
