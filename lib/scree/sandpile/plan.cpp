@@ -15,6 +15,8 @@ namespace {
 constexpr Index kSmallestTile = 128;
 constexpr Index kDeepest = Index{1} << 24;
 constexpr Index kDeepestOnDevice = 2048;
+// Memory that is not worth saving at the cost of speed.
+constexpr Index kSmallBytes = Index{32} << 20;
 
 Index root(double value) { return std::llround(std::sqrt(value)); }
 
@@ -36,14 +38,31 @@ std::optional<Index> radius_of_lone_piles(Extent cells, const Census& census) {
   return lone ? std::optional(radius) : std::nullopt;
 }
 
-// Round a few tall piles, smaller tiles confine the wide kernels, and let the rest sleep.
+Index spacing_of_piles(Extent cells, const Census& census) {
+  return root(static_cast<double>(cells.cells()) /
+              static_cast<double>(std::max<Index>(1, census.unstable_cells)));
+}
+
+// An overflow zone that holds a whole pile lets one task finish it. That pays if a small tile has about one.
+std::optional<Index> zone_for_whole_piles(const Settings& settings, Extent cells, const Census& census,
+                                          const runtime::Session& session) {
+  const bool may = settings.order == Order::asynchronous && settings.lazy && !settings.iteration_limit &&
+                   !settings.depth && !session.has_accelerators();
+  return may && 4 * spacing_of_piles(cells, census) >= 3 * kSmallestTile ? radius_of_lone_piles(cells, census)
+                                                                         : std::nullopt;
+}
+
+// Round a few tall piles, smaller tiles confine the wide kernels, and let the rest sleep. The closer the
+// piles, the less would sleep.
 Index longest_useful_side(Extent cells, const Census& census) {
-  if (radius_of_lone_piles(cells, census)) return kSmallestTile;
+  if (cells.cells() <= 16 * kSmallestTile * kSmallestTile) return INT64_MAX;
+  const Index for_crowding = 4 * kSmallestTile * kSmallestTile / spacing_of_piles(cells, census);
+  if (radius_of_lone_piles(cells, census)) return std::max(kSmallestTile, for_crowding);
   const double moving = std::min(census.most_excess(), static_cast<double>(census.grains));
   if (census.tallest <= kTallestInBits || census.unstable_cells > cells.cells() / 1000 ||
-      moving > static_cast<double>(cells.cells()))
+      2 * moving > static_cast<double>(cells.cells()))
     return INT64_MAX;
-  return 2 * kSmallestTile + root(std::max(moving, 0.0)) / 8;
+  return std::max(2 * kSmallestTile + root(std::max(moving, 0.0)) / 8, for_crowding);
 }
 
 // Ranks can only share work that lies in several tiles, so a start that is busy in few places needs small
@@ -65,16 +84,17 @@ Index longest_shareable_side(Extent cells, const Census& census, const runtime::
 // cell.
 Index longest_affordable_side(Extent cells, Index cell_bytes, Index workers) {
   if (cell_bytes == 1) return INT64_MAX;
-  const double spare_bytes = static_cast<double>(cells.cells()) * static_cast<double>(9 - cell_bytes);
+  const double spare_bytes =
+      std::max<double>(kSmallBytes, static_cast<double>(cells.cells()) * static_cast<double>(9 - cell_bytes));
   return std::max(2 * kSmallestTile, root(spare_bytes / static_cast<double>(8 * cell_bytes * workers)));
 }
 
-Extent default_tile(Extent cells, Index cell_bytes, const Census& census, const runtime::Session& session) {
+Extent default_tile(Extent cells, Index cell_bytes, Order order, Index longest_side, const Census& census,
+                    const runtime::Session& session) {
   const Index workers = session.shares();
   const Extent cached = cache_sized_tile(session.machine());
-  const Index side = std::min(
-      {longest_useful_side(cells, census), longest_affordable_side(cells, cell_bytes, workers),
-       radius_of_lone_piles(cells, census) ? INT64_MAX : longest_shareable_side(cells, census, session)});
+  const Index side = std::min({longest_side, longest_affordable_side(cells, cell_bytes, workers),
+                               longest_shareable_side(cells, census, session)});
   const Extent ideal{std::min(side, cached.width), std::min(side, cached.height)};
   Extent counts{nearest_count(cells.width, ideal.width), nearest_count(cells.height, ideal.height)};
 
@@ -86,12 +106,13 @@ Extent default_tile(Extent cells, Index cell_bytes, const Census& census, const 
   const Index unit = in_bands ? ranks : 1;
   counts.height = round_up(counts.height, unit);
 
+  // Halves of less would spend their gain on halos. Ranks were asked for, so they get work even then.
+  const Index too_small_to_cut = (ranks > 1 ? 2 : 12 * reach_of_sweep(order)) * kSmallestTile * kSmallestTile;
   // A few tiles must share out evenly. The kernels do best on rows about half the ideal width.
   const auto tile = [&] {
     return Extent{round_up(divide_up(cells.width, counts.width), 64), divide_up(cells.height, counts.height)};
   };
-  while (counts.cells() % workers != 0 && counts.cells() < 4 * workers &&
-         tile().cells() > 6 * kSmallestTile * kSmallestTile) {
+  while (counts.cells() % workers != 0 && counts.cells() < 4 * workers && tile().cells() > too_small_to_cut) {
     const bool wide = 4 * tile().width > 3 * cached.width || tile().width > 2 * tile().height;
     wide ? ++counts.width : counts.height += unit;
   }
@@ -121,8 +142,11 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
 
   const bool accelerated = session.has_accelerators();
   const bool no_cpu = session.cpu_workers() == 0;
-  const Extent chosen = no_cpu ? accelerator_tile(cells, cell_bytes, session.shares())
-                               : default_tile(cells, cell_bytes, census, session);
+  const auto zone = zone_for_whole_piles(settings, cells, census, session);
+  const Index longest_side = zone ? kSmallestTile : longest_useful_side(cells, census);
+  const Extent chosen = no_cpu
+                            ? accelerator_tile(cells, cell_bytes, session.shares())
+                            : default_tile(cells, cell_bytes, settings.order, longest_side, census, session);
   // The chessboard's ghosts, which a device needs, are two deep.
   const Index thinnest = accelerated ? reach_of_sweep(settings.order) : 1;
   const Tiling tiling(cells, {std::max(thinnest, settings.tile_width.value_or(chosen.width)),
@@ -145,12 +169,13 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
 
   // Halos of 64 columns are whole vectors. The edges are kept within 2 bytes a cell, or 1 beside the widest.
   const Index side = tiling.deepest_halo();
-  // A device converts its tile once a task, which takes as long as a hundred steps or more.
-  const Index usual_halo = std::min<Index>(
-      no_cpu ? divide_up(side, 16)
-             : std::min<Index>(64, std::bit_floor<std::uint64_t>(root(6.0 * static_cast<double>(side)))),
-      divide_up(side, cell_bytes == 8 ? 64 : 4 * cell_bytes));
   const Index reach = reach_of_sweep(settings.order);
+  const auto sweeps =
+      static_cast<Index>(std::bit_floor<std::uint64_t>(root(6.0 * static_cast<double>(side))));
+  const Index edge_bytes = cells.cells() * cell_bytes <= kSmallBytes ? 1 : cell_bytes;
+  // A device converts its tile once a task, which takes as long as a hundred steps or more.
+  const Index usual_halo = std::min(no_cpu ? divide_up(side, 16) : std::min<Index>(64, reach * sweeps),
+                                    divide_up(side, edge_bytes == 8 ? 64 : 4 * edge_bytes));
   if (side < reach) plan.kernel = Kernel::autovectorised;
   if (needs_overflow_zone(plan.kernel, settings.order)) {
     plan.overflow_zones = true;
@@ -158,13 +183,10 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
     plan.depth = std::min(settings.depth.value_or(divide_up(side, 16)), kDeepest);
     // A cell that topples n times pushes sand about the root of n deep into empty ground.
     plan.halo = std::min(root(static_cast<double>(plan.depth)) + 1, usual_halo);
-  } else if (const auto radius = radius_of_lone_piles(cells, census);
-             radius && !accelerated && settings.order == Order::asynchronous && !settings.iteration_limit &&
-             settings.lazy && !settings.depth && side >= 2 * *radius) {
-    // A zone that holds a whole pile lets one task finish it.
+  } else if (zone && side >= 2 * *zone) {
     plan.overflow_zones = true;
-    plan.depth = *radius * *radius;
-    plan.halo = *radius;
+    plan.depth = *zone * *zone;
+    plan.halo = *zone;
   } else {
     // Redundant work grows with halo / side, and the cost of a task's set-up with 1 / depth.
     plan.depth = std::min(settings.depth.value_or(divide_up(usual_halo, reach)), side / reach);
