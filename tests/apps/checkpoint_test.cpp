@@ -63,6 +63,21 @@ BOOST_AUTO_TEST_CASE(one_of_version_1_still_opens) {
   check_refused(resume + " -i 99", "already at iteration 100");
 }
 
+BOOST_AUTO_TEST_CASE(so_does_that_of_every_other_app) {
+  for (const std::string command :
+       {"asandpile --cells 140 --fill 5 --output a.npy", "wave2d -s 8 -i 20 --output a.npy",
+        "percolation -p 0.9 --width 64 --height 2e7", "avalanches --cells 8 --drops 1e6 --chains 2"}) {
+    const std::string app = command.substr(0, command.find(' '));
+    const auto outcome = [&](const std::string& flags) {
+      write_file(folder / "a.npy", "");
+      const auto result = json(command + flags);
+      return read_file(folder / "a.npy") + std::to_string(result.value("density", 0.0));
+    };
+    BOOST_TEST((outcome(" --resume " SCREE_SOURCE_DIR "/tests/data/" + app + ".v1.ckpt") == outcome("")),
+               app);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_damaged_or_foreign_one_is_refused_by_name) {
   BOOST_TEST_REQUIRE(run("ssandpile -s 12 -i 5 --checkpoint good.ckpt").status == 0);
   const std::string good = read_file(folder / "good.ckpt");

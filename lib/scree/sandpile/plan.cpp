@@ -89,7 +89,7 @@ Index longest_affordable_side(Extent cells, Index cell_bytes, Index workers) {
   return std::max(2 * kSmallestTile, root(spare_bytes / static_cast<double>(8 * cell_bytes * workers)));
 }
 
-Extent default_tile(Extent cells, Index cell_bytes, Order order, Index longest_side, const Census& census,
+Extent default_tile(Extent cells, Index cell_bytes, Kernel kernel, Index longest_side, const Census& census,
                     const runtime::Session& session) {
   const Index workers = session.shares();
   const Extent cached = cache_sized_tile(session.machine());
@@ -107,7 +107,10 @@ Extent default_tile(Extent cells, Index cell_bytes, Order order, Index longest_s
   counts.height = round_up(counts.height, unit);
 
   // Halves of less would spend their gain on halos. Ranks were asked for, so they get work even then.
-  const Index too_small_to_cut = (ranks > 1 ? 2 : 12 * reach_of_sweep(order)) * kSmallestTile * kSmallestTile;
+  const Index too_small_to_cut = (ranks > 1                ? 2
+                                  : kernel == Kernel::bits ? 20
+                                                           : 6) *
+                                 kSmallestTile * kSmallestTile;
   // A few tiles must share out evenly. The kernels do best on rows about half the ideal width.
   const auto tile = [&] {
     return Extent{round_up(divide_up(cells.width, counts.width), 64), divide_up(cells.height, counts.height)};
@@ -146,7 +149,7 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   const Index longest_side = zone ? kSmallestTile : longest_useful_side(cells, census);
   const Extent chosen = no_cpu
                             ? accelerator_tile(cells, cell_bytes, session.shares())
-                            : default_tile(cells, cell_bytes, settings.order, longest_side, census, session);
+                            : default_tile(cells, cell_bytes, settings.kernel, longest_side, census, session);
   // The chessboard's ghosts, which a device needs, are two deep.
   const Index thinnest = accelerated ? reach_of_sweep(settings.order) : 1;
   const Tiling tiling(cells, {std::max(thinnest, settings.tile_width.value_or(chosen.width)),

@@ -30,7 +30,7 @@ constexpr std::array kVariants{
     Variant{"lazy", {}, LoopKind::serial, Cut::tiles, true},
     Variant{"omp_lazy", {}, LoopKind::parallel_for, Cut::tiles, true}};
 
-constexpr Extent kUsualLoopTile{128, 64};
+constexpr Extent kUsualLoopTile{128, 128};
 // A lone tile's sweeps are cut only to see whether it is stable, and to show progress.
 constexpr Index kLoneTileSweeps = 256;
 
@@ -76,7 +76,10 @@ Plan plan_of_variant(const Settings& settings, Extent cells) {
     return plan;
   }
   plan.overflow_zones = overflows;
-  plan.depth = std::min(settings.depth.value_or(1), tiling.deepest_halo() / (zones_in_tile * reach));
+  // About as deep as the task graph goes, so that it is the schedules that are compared.
+  const Index side = tiling.deepest_halo();
+  const Index usual = std::clamp<Index>(side / (row_by_row ? 16 : 4 * reach), 1, 32);
+  plan.depth = std::min(settings.depth.value_or(usual), side / (zones_in_tile * reach));
   plan.halo = row_by_row ? 1 : reach * plan.depth;
   return plan;
 }
