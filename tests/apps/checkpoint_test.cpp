@@ -65,7 +65,7 @@ BOOST_AUTO_TEST_CASE(one_of_version_1_still_opens) {
 
 BOOST_AUTO_TEST_CASE(so_does_that_of_every_other_app) {
   for (const std::string command :
-       {"asandpile --cells 140 --fill 5 --output a.npy", "wave2d -s 8 -i 20 --output a.npy",
+       {"asandpile --cells 130 --identity --output a.npy", "wave2d -s 8 -i 20 --output a.npy",
         "percolation -p 0.9 --width 64 --height 2e7", "avalanches --cells 8 --drops 1e6 --chains 2"}) {
     const std::string app = command.substr(0, command.find(' '));
     const auto outcome = [&](const std::string& flags) {
