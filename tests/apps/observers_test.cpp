@@ -47,7 +47,7 @@ BOOST_AUTO_TEST_CASE(a_trace_has_every_task, *precondition(has_trace_reader)) {
   BOOST_TEST(dumped_lines(*this, "^State.*, wave,") == 40);
   json(job + " --trace-rounds 2:4 --workers 2 --sched peager");
   BOOST_TEST(dumped_lines(*this, "^State.*, wave_team,") == 12);
-  json("ssandpile -s 66 -ts 32 -i 10 -v omp_tiled --workers 2 -t");
+  json("ssandpile -s 66 -ts 32 -i 10 --depth 1 -v omp_tiled --workers 2 -t");
   BOOST_TEST(dumped_lines(*this, "^State.*openmp.*, ssandpile_bits,") == 40);
 }
 
