@@ -71,7 +71,7 @@ EXTRA_DIST += tests/data tests/leaks.txt
 soak: tests/soak/soak$(EXEEXT)
 	$(top_srcdir)/scripts/soak tests/soak/soak$(EXEEXT)
 
-# The same tests on a library with ASan and UBSan, but for those that only run other programs.
+# The same tests on a library with ASan and UBSan, but for those that only run other programs or would take too long.
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 EXTRA_LIBRARIES = lib/libsanitized.a
 lib_libsanitized_a_SOURCES = $(lib_libscree_a_SOURCES)
@@ -88,7 +88,7 @@ tests/sanitized_tests$(EXEEXT): $(tests_scree_tests_OBJECTS) apps/libapps.a lib/
 .PHONY: check-sanitized
 check-sanitized: tests/sanitized_tests$(EXEEXT) $(bin_PROGRAMS)
 	LSAN_OPTIONS=suppressions=$(abs_top_srcdir)/tests/leaks.txt:print_suppressions=0 \
-	  tests/sanitized_tests$(EXEEXT) --report_level=no --catch_system_errors=no -t '!*_apps' $(TEST_FLAGS)
+	  tests/sanitized_tests$(EXEEXT) --report_level=no --catch_system_errors=no -t '!*_apps' -t '!@long' $(TEST_FLAGS)
 
 # Boost.Test and CLI11 take three times as long to compile at -O3, and gain nothing by it.
 $(tests_scree_tests_OBJECTS) $(tests_soak_soak_OBJECTS) $(apps_libapps_a_OBJECTS) $(lib_libsanitized_a_OBJECTS): \

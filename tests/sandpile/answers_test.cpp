@@ -29,22 +29,26 @@ Index check_answer(runtime::Session& session, const Answer& answer, const sandpi
   return result.iterations;
 }
 
+void check_every_way(runtime::Session& session, const Answer& answer) {
+  check_answer(session, answer, {});
+  check_answer(session, answer, {}, HeadStart::always);
+  if (answer.synchronous_iterations == 0) return;
+  BOOST_TEST(check_answer(session, answer, {.order = Order::synchronous}) == answer.synchronous_iterations);
+}
+
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(known_answers, runtime::Session)
 
-BOOST_AUTO_TEST_CASE(asynchronous) {
-  for (const Answer& answer : kAnswers) check_answer(*this, answer, {});
-}
-
-BOOST_AUTO_TEST_CASE(with_the_head_start) {
-  for (const Answer& answer : kAnswers) check_answer(*this, answer, {}, HeadStart::always);
-}
-
-BOOST_AUTO_TEST_CASE(synchronous_with_the_count) {
+BOOST_AUTO_TEST_CASE(up_to_size_256) {
   for (const Answer& answer : kAnswers) {
-    if (answer.synchronous_iterations == 0) continue;
-    BOOST_TEST(check_answer(*this, answer, {.order = Order::synchronous}) == answer.synchronous_iterations);
+    if (answer.size <= 256) check_every_way(*this, answer);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(larger, *boost::unit_test::label("long")) {
+  for (const Answer& answer : kAnswers) {
+    if (answer.size > 256) check_every_way(*this, answer);
   }
 }
 
