@@ -31,10 +31,9 @@ void run_in_parallel(const Loop& loop, Extent counts, const Body& body) {
   }
 #pragma omp parallel num_threads(loop.team_size())
 #pragma omp single
-#pragma omp taskloop collapse(2) shared(body)
-  for (Index row = 0; row < rows; ++row) {
-    for (Index column = 0; column < columns; ++column) body(row, column);
-  }
+#pragma omp taskloop shared(body)
+  for (std::uint64_t tile = 0; tile < static_cast<std::uint64_t>(counts.cells()); ++tile)
+    body(static_cast<Index>(tile) / columns, static_cast<Index>(tile) % columns);
 }
 #else
 Index thread_number() { return 0; }

@@ -51,7 +51,7 @@ void for_each_row_in_stages(Session& session, const std::string& name, Extent ex
 
 // Each band runs a wavefront that narrows from stage to stage, and the gaps are then closed from its top.
 void for_each_row_in_stages_of(Session& session, const std::string& name, Rect all,
-                            std::span<const Stage> stages) {
+                               std::span<const Stage> stages) {
   const Index count = std::ssize(stages);
   const Index rows = std::max(rows_in_band(session, all.extent()), 4 * kStageReach * count);
   run_bands(session, name, all, rows, [&](Rect band) {

@@ -24,6 +24,6 @@ inline constexpr Index kStageReach = 2;
 void for_each_row_in_stages(Session& session, const std::string& name, Extent extent,
                             std::span<const Stage> stages);
 void for_each_row_in_stages_of(Session& session, const std::string& name, Rect all,
-                            std::span<const Stage> stages);
+                               std::span<const Stage> stages);
 
 }  // namespace scree::runtime

@@ -82,8 +82,8 @@ Session::~Session() {
   }
   if (!outlived) return;
   // A StarPU that goes on keeps pointers to the models.
-  static auto& bequeathed = *new std::list<std::map<std::string, Codelet>>;
-  bequeathed.push_back(std::move(state_->codelets));
+  static auto* const bequeathed = new (std::nothrow) std::list<std::map<std::string, Codelet>>;
+  if (bequeathed != nullptr) bequeathed->push_back(std::move(state_->codelets));
 }
 
 const Ranks& Session::ranks() const { return state_->options.ranks; }
