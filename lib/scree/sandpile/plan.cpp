@@ -14,7 +14,7 @@ namespace {
 // Below this side a task is too short to pay for itself.
 constexpr Index kSmallestTile = 128;
 constexpr Index kDeepest = Index{1} << 24;
-constexpr Index kDeepestOnDevice = 2048;
+constexpr Index kDeepestBlind = 2048;  // for a task that cannot stop early
 // Memory that is not worth saving at the cost of speed.
 constexpr Index kSmallBytes = Index{32} << 20;
 
@@ -163,10 +163,10 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   if (tiling.size() == 1) {
     // Nothing is exchanged; tasks are cut only so that progress can be seen.
     const Index updates = Index{1} << (no_cpu ? 37 : settings.kernel == Kernel::bits ? 34 : 28);
-    // A device's launches are all queued at once, even if the tile comes to rest in the first.
+    // A task that is not lazy runs on after the tile has come to rest. So do a device's launches.
     const Index usual =
-        std::min(divide_up(updates, cells.cells()), accelerated ? kDeepestOnDevice : kDeepest);
-    plan.depth = std::min(settings.depth.value_or(usual), accelerated ? 16 * kDeepestOnDevice : kDeepest);
+        std::min(divide_up(updates, cells.cells()), accelerated || !settings.lazy ? kDeepestBlind : kDeepest);
+    plan.depth = std::min(settings.depth.value_or(usual), accelerated ? 16 * kDeepestBlind : kDeepest);
     return plan;
   }
 
