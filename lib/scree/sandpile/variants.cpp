@@ -30,7 +30,7 @@ constexpr std::array kVariants{
     Variant{"lazy", {}, LoopKind::serial, Cut::tiles, true},
     Variant{"omp_lazy", {}, LoopKind::parallel_for, Cut::tiles, true}};
 
-constexpr Extent kUsualLoopTile{128, 128};
+constexpr Extent kUsualLoopTile{512, 128};
 // A lone tile's sweeps are cut only to see whether it is stable, and to show progress.
 constexpr Index kLoneTileSweeps = 256;
 
