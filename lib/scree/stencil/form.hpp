@@ -8,8 +8,11 @@
 
 namespace scree::stencil::detail {
 
+// Two rows share their loads, and fill the wait for each other's sums.
+inline constexpr Index kRowsAtOnce = 2;
+
 // Computes columns [left, right) of `count` rows, in order. Row i goes to `rows[i]`, and its neighbourhoods
-// lie in the 2 * radius + 1 rows after that. Column 0 is on a cache line's boundary.
+// lie in the 2 * radius + 1 rows from `rows[i + kRowsAtOnce]`. Column 0 is on a cache line's boundary.
 using StepRows = void (*)(const void* rule, std::byte* const* rows, Index count, Index left, Index right);
 
 struct Form {

@@ -7,7 +7,7 @@ constexpr Index kLineBytes = 64;
 
 struct Ring {
   Ring(const Form& form, Index width, Index steps)
-      : rows(kBandRows + steps * (2 * form.radius + 1)),
+      : rows(kBandRows + steps * (2 * form.radius + kRowsAtOnce)),
         margin_bytes(round_up(form.radius * form.cell_bytes, kLineBytes)),
         // An odd number of lines, so that the rows fall in different sets of the cache.
         row_bytes((divide_up(2 * margin_bytes + width * form.cell_bytes, kLineBytes) | 1) * kLineBytes) {}
@@ -28,7 +28,7 @@ class Pass {
         owned_(step.owned),
         ring_(form, padded_.width(), steps_),
         has_padding_(form.value_bits != std::vector(form.cell_bytes, std::byte{0xff})),
-        places_(ring_.rows + kBandRows + 2 * radius_ + 1) {
+        places_(ring_.rows + kBandRows + 2 * radius_ + kRowsAtOnce) {
     for (Index place = 0; place < std::ssize(places_); ++place) {
       std::byte* row = workspace + place % ring_.rows * ring_.row_bytes + ring_.margin_bytes;
       places_[place] = row;
@@ -61,7 +61,7 @@ class Pass {
   }
 
   std::byte* const* rows_from(Index row, Index level) const {
-    return &places_[(row + radius_ + (steps_ - level) * (radius_ + 1)) % ring_.rows];
+    return &places_[(row + radius_ + (steps_ - level) * (radius_ + kRowsAtOnce)) % ring_.rows];
   }
 
   std::byte* cell(std::byte* row, Index column) const { return row + column * form_.cell_bytes; }
@@ -107,7 +107,8 @@ class Pass {
     Index row = cells.top;
     for (; row < cells.bottom && level > last_change_; ++row, ++rows) {
       form_.step_rows(form_.rule.data(), rows, 1, cells.left, cells.right);
-      if (owned_.contains(row, owned_.left) && differ(rows[0], rows[radius_ + 1])) last_change_ = level;
+      if (owned_.contains(row, owned_.left) && differ(rows[0], rows[radius_ + kRowsAtOnce]))
+        last_change_ = level;
     }
     form_.step_rows(form_.rule.data(), rows, cells.bottom - row, cells.left, cells.right);
   }

@@ -35,8 +35,9 @@ Extent usual_tile(const runtime::Session& session, Extent grid, const Form& form
 }
 
 Index usual_depth(const runtime::Session& session, const Tiling& tiling, const Form& form) {
-  const Index step_bytes = (2 * form.radius + 1) * tiling.tile().width * form.cell_bytes;
-  const Index fits_l2 = session.cpu_workers() > 0 ? session.machine().l2_bytes / 2 / step_bytes : kDeepest;
+  const Index step_bytes = (2 * form.radius + kRowsAtOnce) * tiling.tile().width * form.cell_bytes;
+  const Index fits_l2 =
+      session.cpu_workers() > 0 ? 3 * session.machine().l2_bytes / 4 / step_bytes : kDeepest;
   // A halo of an eighth of a tile adds a quarter to its work. Small tiles need more steps to outweigh a task.
   const Index affordable = tiling.deepest_halo() / (8 * std::max<Index>(form.radius, 1));
   const Index wanted = kUsualDepth * divide_up(kFewestTileBytes, tiling.tile().cells() * form.cell_bytes);

@@ -48,43 +48,64 @@ struct Neighbourhood {
 #pragma nv_diag_suppress 1675  // nvcc hands GCC's pragmas on, but warns that it doesn't know them
 #endif
 
-// The loop must stay a loop until it is vectorised.
-template <class Rule, class Cell>
+// The loop must stay a loop until it is vectorised. `below` is written only for a pair of rows.
+template <bool kPair, class Rule, class Cell>
 [[gnu::always_inline]] inline void step_cells(const Rule& rule, const Cell* const* rows,
-                                              Cell* __restrict next, Index first, Index count) {
+                                              Cell* __restrict next, Cell* __restrict below, Index first,
+                                              Index count) {
+  using Near = Neighbourhood<Cell, Rule::kRadius>;
 #if defined(__clang__)
 #pragma clang loop unroll(disable)
 #elif !defined(__CUDA_ARCH__)
 #pragma GCC ivdep
 #pragma GCC unroll 1
 #endif
-  for (Index i = 0; i < count; ++i)
-    new (next + first + i) Cell(rule(Neighbourhood<Cell, Rule::kRadius>{rows, first + i}));
+  for (Index i = 0; i < count; ++i) {
+    if constexpr (kPair) {
+      const Cell upper = rule(Near{rows, first + i});
+      below[first + i] = rule(Near{rows + 1, first + i});
+      next[first + i] = upper;
+    } else {
+      new (next + first + i) Cell(rule(Near{rows, first + i}));
+    }
+  }
 }
 
 #ifdef __CUDACC__
 #pragma nv_diagnostic pop
 #endif
 
+template <bool kPair, class Rule>
+[[gnu::always_inline]] inline void step_row(const Rule& rule, std::byte* const* rows, Index left,
+                                            Index right) {
+  using Cell = typename Rule::Cell;
+  constexpr Index kLanes = 64 / alignof(Cell);
+  std::array<const Cell*, 2 * Rule::kRadius + (kPair ? 2 : 1)> near;
+  for (std::size_t i = 0; i < near.size(); ++i)
+    near[i] = reinterpret_cast<const Cell*>(rows[kRowsAtOnce + i]);
+  Cell* next = reinterpret_cast<Cell*>(rows[0]);
+  Cell* below = reinterpret_cast<Cell*>(rows[1]);
+  // A vector of structs may read past its last cell, so the compiler needs to end the row in its own way.
+  if (!std::is_scalar_v<Cell> || right - left < kLanes) {
+    step_cells<kPair>(rule, near.data(), next, below, left, right - left);
+  } else {
+    // The first and last vectors overlap those between them, so that those are aligned and none is partial.
+    for (Index first = (left + kLanes) & -kLanes; first < right - kLanes; first += kLanes)
+      step_cells<kPair>(rule, near.data(), next, below, first, kLanes);
+    for (const Index first : {left, right - kLanes})
+      step_cells<kPair>(rule, near.data(), next, below, first, kLanes);
+  }
+}
+
 template <class Rule>
 [[gnu::always_inline]] inline void step_rows(const Rule& rule, std::byte* const* rows, Index count,
                                              Index left, Index right) {
-  using Cell = typename Rule::Cell;
-  constexpr Index kLanes = 64 / alignof(Cell);
-  for (Index row = 0; row < count; ++row) {
-    std::array<const Cell*, 2 * Rule::kRadius + 1> near;
-    for (std::size_t i = 0; i < near.size(); ++i) near[i] = reinterpret_cast<const Cell*>(rows[row + 1 + i]);
-    Cell* next = reinterpret_cast<Cell*>(rows[row]);
-    // A vector of structs may read past its last cell, so the compiler needs to end the row in its own way.
-    if (!std::is_scalar_v<Cell> || right - left < kLanes) {
-      step_cells(rule, near.data(), next, left, right - left);
-    } else {
-      // The first and last vectors overlap those between them, so that those are aligned and none is partial.
-      for (Index first = (left + kLanes) & -kLanes; first < right - kLanes; first += kLanes)
-        step_cells(rule, near.data(), next, first, kLanes);
-      for (const Index first : {left, right - kLanes}) step_cells(rule, near.data(), next, first, kLanes);
-    }
+  Index row = 0;
+  // Larger rules have work enough for the processor in one row, and no registers to spare.
+  if constexpr (std::is_scalar_v<typename Rule::Cell> && Rule::kRadius <= 2) {
+    for (; row + kRowsAtOnce <= count; row += kRowsAtOnce) step_row<true>(rule, rows + row, left, right);
   }
+  for (; row < count; ++row) step_row<false>(rule, rows + row, left, right);
 }
 
 #define SCREE_STEP_ROWS(name, ...)                                                                       \
