@@ -15,7 +15,6 @@ constexpr double kEdgeCostPerPoint = 8;
 constexpr double kRowCost = 48;  // of a step, for a row's ends
 constexpr double kTaskCost = 100000;
 constexpr double kMessageCost = 200000;
-constexpr double kOutOfCacheFactor = 1.5;
 
 constexpr double kUsableCache = 0.85;
 // A lone tile's tasks are this long: StarPU's share is then lost in the noise, and progress still shows.
@@ -23,6 +22,9 @@ constexpr Index kUpdatesPerTask = Index{1} << 24;
 constexpr Index kDeepest = Index{1} << 20;  // a device queues all of a task's launches at once
 constexpr Index kFewestSharedPoints = Index{1} << 18;
 constexpr Index kSamplesPerTask = Index{1} << 15;
+
+// A processor with a small second-level cache is built to work from its third. Measured on Zen 3 and Skylake.
+double out_of_cache_factor(Index l2_bytes) { return l2_bytes <= Index{512} << 10 ? 1.1 : 1.5; }
 
 // The time for one step of the whole sheet.
 double cost(const Job& job, const Tiling& tiling, Index trip, Index workers, Index l2_bytes) {
@@ -38,7 +40,7 @@ double cost(const Job& job, const Tiling& tiling, Index trip, Index workers, Ind
                           (tiling.size() > 1 ? kTaskCost : 0) +
                           (tiling.size() > 1 && job.ranks > 1 ? kMessageCost : 0);
   const bool in_cache = window <= kUsableCache * static_cast<double>(l2_bytes);
-  return (updates * (in_cache ? 1 : kOutOfCacheFactor) + per_trip / steps) *
+  return (updates * (in_cache ? 1 : out_of_cache_factor(l2_bytes)) + per_trip / steps) *
          static_cast<double>(divide_up(tiling.size(), workers));
 }
 
