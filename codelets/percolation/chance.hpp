@@ -3,9 +3,8 @@
 //
 // Each word has an xoshiro128++ stream for each epoch of 128 rows, started by Philox4x32-10. A row takes a
 // fixed number of draws from it, and each site reads off a binary digit of p:
-//  1. Six draws. A site takes digit i of p if the i-th draw from the end is the last with its bit set. One
-//  site
-//     in 64 stays undecided.
+//  1. Six draws. A site takes digit i of p if the i-th draw from the end is the last with its bit set.
+//     One site in 64 stays undecided.
 //  2. Two draws. In each half of the word, the lowest undecided site compares that half of the draw with the
 //     next 16 digits.
 //  3. The few that are left or tied compare Philox draws of their own with all the remaining digits.
