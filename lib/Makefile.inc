@@ -187,6 +187,7 @@ lib_libscree_a_SOURCES = \
   lib/scree/runtime/accelerators.hpp \
   lib/scree/runtime/bands.cpp \
   lib/scree/runtime/bands.hpp \
+  lib/scree/runtime/chores.cpp \
   lib/scree/runtime/codelet.hpp \
   lib/scree/runtime/core_share.cpp \
   lib/scree/runtime/core_share.hpp \

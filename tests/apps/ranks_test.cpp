@@ -127,6 +127,14 @@ BOOST_AUTO_TEST_CASE(cpu_and_opencl_mix_in_a_rank, *boost::unit_test::preconditi
   BOOST_TEST(std::min(result["tasks"]["cpu"].get<int>(), result["tasks"]["opencl"].get<int>()) > 0);
 }
 
+BOOST_AUTO_TEST_CASE(the_head_start_is_proven_with_no_cpu_worker,
+                     *boost::unit_test::precondition(has_opencl)) {
+  const std::string command = "asandpile --identity --cells 130 -sh";
+  const auto result = json(mpirun(2) + command + " -o");
+  BOOST_TEST(result["head_start"] == true);
+  BOOST_TEST(result["hash"] == json(command)["hash"]);
+}
+
 BOOST_AUTO_TEST_CASE(bad_input_is_said_once) {
   for (const char* flags : {"--nope", "--output missing/a.png", "--input missing.npy", "-s 64 -v omp"}) {
     const Finished finished = run(mpirun(3) + "asandpile " + flags);

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "scree/runtime/codelet.hpp"
-#include "scree/runtime/stopwatch.hpp"
 
 namespace scree::runtime {
 
@@ -169,13 +168,12 @@ TaskGroup::TaskGroup(Session& session)
 }
 
 TaskGroup::~TaskGroup() {
-  std::unique_lock lock(mutex_);
-  drained_.wait(lock, [this] { return unfinished_ == 0; });
+  work_until_at_most(0);
   if (session_.owns_starpu()) starpu_pause();
 }
 
 void TaskGroup::submit(Codelet& codelet, Task task) {
-  if (!has_cpu_ && !codelet.on_accelerators) return chores_.push_back(std::move(task));
+  if (!has_cpu_ && !codelet.on_accelerators) return submit_chore(std::move(task));
   auto submitted = std::make_unique<Submitted>(Submitted{this, &codelet, std::move(task)});
   const std::vector<Access>& accesses = submitted->task.accesses;
   std::unique_ptr<starpu_task, decltype(&starpu_task_destroy)> owner(starpu_task_create(),
@@ -207,38 +205,15 @@ void TaskGroup::submit(Codelet& codelet, Task task) {
   static_cast<void>(submitted.release());
 }
 
-void TaskGroup::do_chores(const std::function<void()>& meanwhile) {
-  for (Stopwatch since_meanwhile; !chores_.empty(); chores_.pop_front()) {
-    guard([&, &chore = chores_.front()] {
-      std::vector<RawView> views;
-      views.reserve(chore.accesses.size());
-      for (const Access& access : chore.accesses) views.push_back(access.handle->home());
-      chore.body(views, 0);
-      if (chore.then) chore.then();
-      if (!meanwhile || since_meanwhile.seconds() < 0.1) return;
-      meanwhile();
-      since_meanwhile = {};
-    });
-  }
-}
-
 void TaskGroup::wait(const std::function<void()>& meanwhile) {
-  if (!has_cpu_) do_chores(meanwhile);
-  std::unique_lock lock(mutex_);
-  while (!drained_.wait_for(lock, std::chrono::milliseconds(100), [this] { return unfinished_ == 0; })) {
-    lock.unlock();
-    if (meanwhile) guard(meanwhile);
-    lock.lock();
-  }
+  work_until_at_most(0, meanwhile);
+  const std::lock_guard lock(mutex_);
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
 void TaskGroup::wait_for_fewer_than(Index tasks) {
-  std::unique_lock lock(mutex_);
-  if (unfinished_ < tasks) return;
-  notify_at_ = tasks / 2;  // so that we are not woken for every task
-  drained_.wait(lock, [this] { return unfinished_ <= notify_at_; });
-  notify_at_ = 0;
+  if (const std::lock_guard lock(mutex_); unfinished_ < tasks) return;
+  work_until_at_most(tasks / 2);  // so that we are not woken for every task
 }
 
 void TaskGroup::guard(const std::function<void()>& action) noexcept {

@@ -72,9 +72,11 @@ struct Transfer {
   std::function<void()> then = {};
 };
 
+struct Chore;
+
 // Keeps the workers awake, and waits for the tasks submitted through it. The first exception from one of
 // them cancels the rest and comes out of `wait`. In a session with no CPU worker, the waiting thread does the
-// tasks that only a CPU can, in order; their handles must not be used on an accelerator.
+// tasks that only a CPU can.
 class TaskGroup {
  public:
   explicit TaskGroup(Session& session);
@@ -100,15 +102,17 @@ class TaskGroup {
  private:
   friend struct Submitted;
   friend struct Posted;
+  friend struct Chore;
   void admit();
   void retire() noexcept;
   void report(const Transfer& transfer, bool is_send) const;
-  void do_chores(const std::function<void()>& meanwhile);
+  void submit_chore(Task task);
+  void work_until_at_most(Index tasks, const std::function<void()>& meanwhile = {});
 
   Session& session_;
   const bool has_cpu_;
   const Index conversation_;
-  std::deque<Task> chores_;
+  std::deque<Chore*> ready_chores_;
   std::mutex mutex_;
   std::condition_variable drained_;
   Index unfinished_ = 0;

@@ -177,8 +177,9 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
       static_cast<Index>(std::bit_floor<std::uint64_t>(root(6.0 * static_cast<double>(side))));
   const Index edge_bytes = cells.cells() * cell_bytes <= kSmallBytes ? 1 : cell_bytes;
   // A device converts its tile once a task, which takes as long as a hundred steps or more.
-  const Index usual_halo = std::min(no_cpu ? divide_up(side, 16) : std::min<Index>(64, reach * sweeps),
-                                    divide_up(side, edge_bytes == 8 ? 64 : 4 * edge_bytes));
+  const Index usual_halo =
+      std::min(std::max(no_cpu ? divide_up(side, 16) : 0, std::min<Index>(64, reach * sweeps)),
+               divide_up(side, edge_bytes == 8 ? 64 : 4 * edge_bytes));
   if (side < reach) plan.kernel = Kernel::autovectorised;
   if (needs_overflow_zone(plan.kernel, settings.order)) {
     plan.overflow_zones = true;
