@@ -3,10 +3,11 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -I$(top_srcdir) -I$(top_srcdir)/lib -DSCREE_VERSION='"$(PACKAGE_VERSION)"' $(ASSERTIONS) \
   $(STARPU_CFLAGS) $(HWLOC_CFLAGS) $(HWY_CFLAGS) $(FMT_CFLAGS) $(PNG_CFLAGS) $(ZLIB_CFLAGS) $(NETTLE_CFLAGS) \
   $(SNDFILE_CFLAGS) $(SOXR_CFLAGS) $(KISSFFT_CFLAGS) $(CLI11_CFLAGS) $(JSON_CFLAGS) \
-  $(MPI_CFLAGS) $(SDL_CFLAGS) $(OPENCL_CFLAGS) $(CUDA_CFLAGS) -DHWY_DISABLED_TARGETS=HWY_SSSE3
+  $(ICU_CFLAGS) $(STB_CFLAGS) $(MPI_CFLAGS) $(SDL_CFLAGS) $(OPENCL_CFLAGS) $(CUDA_CFLAGS) $(TARGET_FLAGS)
 AM_CXXFLAGS = -Wall -Wextra -fPIC -fno-semantic-interposition -pthread $(OPENMP_CXXFLAGS) $(WERROR)
 DEPENDENCY_LIBS = $(STARPU_LIBS) $(HWLOC_LIBS) $(HWY_LIBS) $(FMT_LIBS) $(PNG_LIBS) $(ZLIB_LIBS) $(NETTLE_LIBS) \
-  $(SNDFILE_LIBS) $(SOXR_LIBS) $(KISSFFT_LIBS) $(MPI_LIBS) $(OPENCL_LIBS) $(CUDA_LIBS)
+  $(SNDFILE_LIBS) $(SOXR_LIBS) $(KISSFFT_LIBS) $(ICU_LIBS) $(STB_LIBS) -lnetpbm \
+  $(MPI_LIBS) $(OPENCL_LIBS) $(CUDA_LIBS)
 LDADD = lib/libscree.a $(DEPENDENCY_LIBS)
 
 noinst_LIBRARIES =
@@ -15,6 +16,7 @@ CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST = README.md docs run scripts traces
 
 include lib/Makefile.inc
+include lib/public_headers.inc
 include lib/install.inc
 include codelets/Makefile.inc
 include apps/Makefile.inc

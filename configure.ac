@@ -20,8 +20,11 @@ AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing: install the
 SCREE_STARPU
 SCREE_MODULE([HWLOC], [hwloc >= 2.0], [libhwloc-dev])
 SCREE_MODULE([HWY], [libhwy >= 1.0.3], [libhwy-dev])
-SCREE_MODULE([FMT], [fmt >= 9], [libfmt-dev])
+SCREE_MODULE([FMT], [fmt >= 8], [libfmt-dev])
 SCREE_MODULE([PNG], [libpng], [libpng-dev])
+SCREE_MODULE([STB], [stb], [libstb-dev])
+SCREE_HEADER([netpbm/pam.h], [libnetpbm-dev])
+SCREE_MODULE([ICU], [icu-i18n icu-uc], [libicu-dev])
 SCREE_MODULE([ZLIB], [zlib], [zlib1g-dev])
 SCREE_MODULE([NETTLE], [nettle], [nettle-dev])
 SCREE_MODULE([SNDFILE], [sndfile >= 1.1], [libsndfile1-dev])
@@ -30,12 +33,21 @@ SCREE_MODULE([KISSFFT], [kissfft-float], [libkissfft-dev])
 SCREE_MODULE([CLI11], [CLI11 >= 2.1], [libcli11-dev])
 SCREE_MODULE([JSON], [nlohmann_json], [nlohmann-json3-dev])
 SCREE_HEADER([Random123/philox.h], [librandom123-dev])
+AC_SEARCH_LIBS([dlopen], [dl])
 SCREE_WITH_MPI
 SCREE_WITH_OPENCL
 SCREE_WITH_CUDA
 SCREE_WITH_SDL
 AC_OPENMP
 SCREE_BOOST_TEST
+
+AC_CANONICAL_HOST
+AS_CASE([$host_cpu],
+  # The kernels keep vectors in arrays and structs, which SVE's have no size for, so Arm gets NEON. GCC would
+  # also fuse plain arithmetic there, and round otherwise than on x86.
+  [aarch64*], [TARGET_FLAGS="-DHWY_DISABLED_TARGETS=HWY_SVE+HWY_SVE2+HWY_SVE_256+HWY_SVE2_128 -ffp-contract=off"],
+  [TARGET_FLAGS=-DHWY_DISABLED_TARGETS=HWY_SSSE3])
+AC_SUBST([TARGET_FLAGS])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])], [], [enable_werror=no])
 AC_ARG_ENABLE([assertions], [AS_HELP_STRING([--enable-assertions], [check the bounds of views])], [],

@@ -12,12 +12,18 @@ apps_libapps_a_SOURCES = \
   apps/common/command_line.hpp \
   apps/common/digest.cpp \
   apps/common/digest.hpp \
+  apps/common/easypap_flags.cpp \
+  apps/common/easypap_flags.hpp \
+  apps/common/file_roles.cpp \
+  apps/common/file_roles.hpp \
   apps/common/frames.cpp \
   apps/common/frames.hpp \
   apps/common/input.cpp \
   apps/common/input.hpp \
   apps/common/json_report.cpp \
   apps/common/json_report.hpp \
+  apps/common/launch.cpp \
+  apps/common/launch.hpp \
   apps/common/numbers.cpp \
   apps/common/numbers.hpp \
   apps/common/overlay.cpp \

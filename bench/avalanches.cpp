@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/groups.hpp"
 #include "codelets/avalanche/draws.hpp"

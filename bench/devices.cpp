@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 
@@ -68,7 +68,7 @@ void placements() {
     return fmt::print("  Skipped: {}\n", error.what());
   }
   print_row("CPU alone", {.workers = 1, .devices = runtime::Devices{.cpu = true}});
-  for (const char* scheduler : {"eager", "dmda", "heft"})
+  for (const char* scheduler : {"eager", "dmda", "modular-heft"})
     print_row(scheduler, {.workers = 1, .scheduler = scheduler, .devices = kBoth});
 }
 

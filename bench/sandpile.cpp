@@ -1,5 +1,5 @@
 // Each table's first row is its baseline.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

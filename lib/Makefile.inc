@@ -118,6 +118,7 @@ lib_libscree_a_SOURCES = \
   lib/scree/io/array_reader.hpp \
   lib/scree/io/array_writer.cpp \
   lib/scree/io/array_writer.hpp \
+  lib/scree/io/brightness.hpp \
   lib/scree/io/checkpoint.cpp \
   lib/scree/io/checkpoint.hpp \
   lib/scree/io/input_file.cpp \
@@ -136,6 +137,8 @@ lib_libscree_a_SOURCES = \
   lib/scree/io/picture.cpp \
   lib/scree/io/picture.hpp \
   lib/scree/io/picture_resize.cpp \
+  lib/scree/io/pixel_file.cpp \
+  lib/scree/io/pixel_file.hpp \
   lib/scree/io/png_array.cpp \
   lib/scree/io/png_array.hpp \
   lib/scree/io/png_read.cpp \
@@ -146,6 +149,8 @@ lib_libscree_a_SOURCES = \
   lib/scree/io/spool.hpp \
   lib/scree/io/text_array.cpp \
   lib/scree/io/text_array.hpp \
+  lib/scree/io/text_brackets.cpp \
+  lib/scree/io/text_brackets.hpp \
   lib/scree/io/text_fields.cpp \
   lib/scree/io/text_fields.hpp \
   lib/scree/io/text_lines.cpp \
@@ -185,24 +190,46 @@ lib_libscree_a_SOURCES = \
   lib/scree/percolation/tangent.hpp \
   lib/scree/runtime/accelerators.cpp \
   lib/scree/runtime/accelerators.hpp \
+  lib/scree/runtime/affinity.cpp \
+  lib/scree/runtime/affinity.hpp \
   lib/scree/runtime/bands.cpp \
   lib/scree/runtime/bands.hpp \
+  lib/scree/runtime/bus_traffic.cpp \
+  lib/scree/runtime/bus_traffic.hpp \
   lib/scree/runtime/chores.cpp \
   lib/scree/runtime/codelet.hpp \
+  lib/scree/runtime/control_group.cpp \
+  lib/scree/runtime/control_group.hpp \
   lib/scree/runtime/core_share.cpp \
   lib/scree/runtime/core_share.hpp \
+  lib/scree/runtime/device_setup.cpp \
+  lib/scree/runtime/device_setup.hpp \
   lib/scree/runtime/devices.cpp \
   lib/scree/runtime/devices.hpp \
   lib/scree/runtime/environment.cpp \
   lib/scree/runtime/environment.hpp \
+  lib/scree/runtime/gpu_choice.cpp \
+  lib/scree/runtime/gpu_choice.hpp \
+  lib/scree/runtime/limits.cpp \
+  lib/scree/runtime/limits.hpp \
   lib/scree/runtime/machine.cpp \
   lib/scree/runtime/machine.hpp \
+  lib/scree/runtime/model_cache.cpp \
+  lib/scree/runtime/model_cache.hpp \
+  lib/scree/runtime/model_files.cpp \
+  lib/scree/runtime/model_files.hpp \
   lib/scree/runtime/mpi.cpp \
   lib/scree/runtime/network.hpp \
+  lib/scree/runtime/passive_openmp.cpp \
+  lib/scree/runtime/passive_openmp.hpp \
   lib/scree/runtime/ranks.cpp \
   lib/scree/runtime/ranks.hpp \
+  lib/scree/runtime/scheduler.cpp \
+  lib/scree/runtime/scheduler.hpp \
   lib/scree/runtime/session.cpp \
   lib/scree/runtime/session.hpp \
+  lib/scree/runtime/starpu_variables.cpp \
+  lib/scree/runtime/starpu_variables.hpp \
   lib/scree/runtime/startup.cpp \
   lib/scree/runtime/startup.hpp \
   lib/scree/runtime/stopwatch.hpp \
@@ -295,6 +322,12 @@ lib_libscree_a_SOURCES = \
   lib/scree/stencil/rule.hpp \
   lib/scree/stencil/run.cpp \
   lib/scree/stencil/run.hpp \
+  lib/scree/stencil/same_rule.cpp \
+  lib/scree/stencil/same_rule.hpp \
+  lib/scree/wave/coarse_shape.cpp \
+  lib/scree/wave/coarse_shape.hpp \
+  lib/scree/wave/defaults.cpp \
+  lib/scree/wave/defaults.hpp \
   lib/scree/wave/medium.cpp \
   lib/scree/wave/medium.hpp \
   lib/scree/wave/modes.cpp \

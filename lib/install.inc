@@ -12,17 +12,13 @@ lib/$(SHARED_LIBRARY): lib/libscree.a
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = lib/scree.pc
 
-# All but those that include another library's. Only those need StarPU or Highway.
-PRINT_PUBLIC_FILES = cd $(top_srcdir) && grep -LE '^.include (<(starpu|hwloc|hwy/|CL/|cuda|png|fmt/|Random123/)|.*-inl\.hpp)' \
-  `printf '%s\n' $(lib_libscree_a_SOURCES) | grep -E '\.(h|hpp)$$'`
-
 install-exec-local: lib/$(SHARED_LIBRARY)
 	$(MKDIR_P) '$(DESTDIR)$(libdir)'
 	$(INSTALL_PROGRAM) lib/$(SHARED_LIBRARY) '$(DESTDIR)$(libdir)'
 	cd '$(DESTDIR)$(libdir)' && ln -sf $(SHARED_LIBRARY) $(SONAME) && ln -sf $(SONAME) libscree.so
 
 install-data-local:
-	@for header in $$($(PRINT_PUBLIC_FILES)); do \
+	@for header in $(PUBLIC_FILES); do \
 	  target='$(DESTDIR)$(includedir)'/scree/$${header#lib/scree/}; \
 	  $(MKDIR_P) "$${target%/*}" && $(INSTALL_DATA) $(top_srcdir)/$$header "$$target" || exit 1; \
 	done

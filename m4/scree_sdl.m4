@@ -6,7 +6,6 @@ AC_DEFUN([SCREE_WITH_SDL], [
     AS_IF([$PKG_CONFIG --exists sdl2 || test "$with_sdl" = yes], [
       SCREE_MODULE([SDL], [sdl2], [libsdl2-dev])
       SDL_CFLAGS="$SDL_CFLAGS -DSCREE_SDL"
-      AC_SEARCH_LIBS([dlopen], [dl])
       scree_sdl=yes
     ], [scree_sdl="no: it needs libsdl2-dev"])
   ])

@@ -2,9 +2,14 @@ EXTRA_PROGRAMS += tests/scree_tests
 tests_scree_tests_SOURCES = \
   tests/apps/avalanches_test.cpp \
   tests/apps/checkpoint_test.cpp \
+  tests/apps/easypap_test.cpp \
+  tests/apps/environment_test.cpp \
   tests/apps/group_test.cpp \
+  tests/apps/limits_test.cpp \
+  tests/apps/nothing_lost_test.cpp \
   tests/apps/observers_test.cpp \
   tests/apps/percolation_test.cpp \
+  tests/apps/published_files_test.cpp \
   tests/apps/ranks_test.cpp \
   tests/apps/sandpile_files_test.cpp \
   tests/apps/sandpile_test.cpp \
@@ -23,12 +28,14 @@ tests_scree_tests_SOURCES = \
   tests/io/paje_test.cpp \
   tests/io/pictures_test.cpp \
   tests/io/png_encoder.hpp \
+  tests/io/printed_arrays_test.cpp \
   tests/io/text_read_test.cpp \
   tests/io/timing_test.cpp \
   tests/layers_test.cpp \
   tests/main.cpp \
   tests/percolation/bits_test.cpp \
   tests/percolation/lattice_test.cpp \
+  tests/runtime/surroundings_test.cpp \
   tests/runtime/tasks_test.cpp \
   tests/sandpile/answers_test.cpp \
   tests/sandpile/domain_test.cpp \
@@ -57,19 +64,31 @@ tests_scree_tests_SOURCES = \
   tests/support/scratch.hpp \
   tests/support/targets.hpp \
   tests/support/wave_reference.hpp \
+  tests/wave/defaults_test.cpp \
   tests/wave/solve_test.cpp
 TEST_DEFINES = -DBOOST_TEST_DYN_LINK -DSCREE_SOURCE_DIR='"$(abs_top_srcdir)"' \
   -DSCREE_BUILD_DIR='"$(abs_top_builddir)"' -DSCREE_CXX='"$(CXX)"'
 tests_scree_tests_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_DEFINES)
 tests_scree_tests_LDADD = apps/libapps.a $(LDADD) -lboost_unit_test_framework
 
+# Libraries that the tests have the apps load.
+TEST_PLUGINS = tests/plugins/long_name.so tests/plugins/own_scheduler.so
+EXTRA_DIST += tests/plugins/long_name.cpp tests/plugins/own_scheduler.cpp
+CLEANFILES += $(TEST_PLUGINS)
+LINK_PLUGIN = $(MKDIR_P) tests/plugins && $(CXX) -shared -fPIC $(STARPU_CFLAGS) $(LDFLAGS) -o $@
+tests/plugins/long_name.so: tests/plugins/long_name.cpp
+	$(AM_V_GEN)$(LINK_PLUGIN) $(top_srcdir)/tests/plugins/long_name.cpp $(LIBS)
+tests/plugins/own_scheduler.so: tests/plugins/own_scheduler.cpp
+	$(AM_V_GEN)$(LINK_PLUGIN) $(top_srcdir)/tests/plugins/own_scheduler.cpp $(STARPU_LIBS)
+
 EXTRA_PROGRAMS += tests/soak/soak
 tests_soak_soak_SOURCES = tests/soak/main.cpp tests/soak/trials.cpp tests/soak/trials.hpp
 EXTRA_DIST += tests/data tests/leaks.txt
 
 .PHONY: soak
-soak: tests/soak/soak$(EXEEXT)
+soak: tests/soak/soak$(EXEEXT) $(bin_PROGRAMS)
 	$(top_srcdir)/scripts/soak tests/soak/soak$(EXEEXT)
+	$(top_srcdir)/scripts/check-schedulers apps
 
 # The same tests on a library with ASan and UBSan, but for those that only run other programs or would take too long.
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -96,7 +115,7 @@ $(tests_scree_tests_OBJECTS) $(tests_soak_soak_OBJECTS) $(apps_libapps_a_OBJECTS
 
 if HAVE_BOOST_TEST
 check-local: tests/scree_tests$(EXEEXT) tests/soak/soak$(EXEEXT) $(bin_PROGRAMS) $(CUDA_CHECK) \
-  $(EXAMPLES) $(STENCIL_CHECKS)
+  $(EXAMPLES) $(STENCIL_CHECKS) $(TEST_PLUGINS)
 	tests/scree_tests$(EXEEXT) --report_level=no --catch_system_errors=no $(TEST_FLAGS)
 else
 check-local:

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "scree/runtime/environment.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -15,9 +16,11 @@ namespace {
 namespace unit_test = boost::unit_test;
 
 struct Tally : unit_test::test_observer {
-  static constexpr unsigned kSecondsBeforeHang = 240;
+  // An emulator needs more.
+  const unsigned seconds_before_hang =
+      std::stoi(scree::runtime::read_variable("SCREE_TEST_SECONDS").value_or("240"));
 
-  void test_unit_start(const unit_test::test_unit& /*unit*/) override { alarm(kSecondsBeforeHang); }
+  void test_unit_start(const unit_test::test_unit& /*unit*/) override { alarm(seconds_before_hang); }
 
   void test_unit_finish(const unit_test::test_unit& unit, unsigned long /*microseconds*/) override {
     if (unit.p_type != unit_test::TUT_CASE) return;
@@ -40,7 +43,11 @@ int main(int argc, char** argv) try {
   for (const char* name : {"STARPU_SCHED", "STARPU_NCPU", "STARPU_NCPUS"}) unsetenv(name);
 
   // Before any other session hides the devices.
+  const auto plugins = scree::runtime::read_variable("HWLOC_PLUGINS_PATH");
   scree::test::has_opencl(0);
+  // A driver is loaded once in a process, so only here can it be seen to leave the environment alone.
+  if (scree::runtime::read_variable("HWLOC_PLUGINS_PATH") != plugins)
+    throw std::logic_error("A session left HWLOC_PLUGINS_PATH changed.");
 
   Tally tally;
   unit_test::framework::register_observer(tally);

@@ -1,8 +1,9 @@
 #include "apps/avalanche/app.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/avalanche/report.hpp"
+#include "apps/common/launch.hpp"
 #include "apps/common/progress_bar.hpp"
 #include "scree/avalanche/tables.hpp"
 #include "scree/sandpile/picture.hpp"
@@ -47,8 +48,8 @@ void run(const AvalanchesRequest& request) {
 }  // namespace
 
 int avalanches_main(int argc, char** argv) {
-  return exit_status_of(kAvalanchesProgram, [&] {
-    if (const auto request = parse_avalanches_request({argv + 1, argv + argc})) run(*request);
+  return run_app(kAvalanchesProgram, argc, argv, [](const auto& arguments) {
+    if (const auto request = parse_avalanches_request(arguments)) run(*request);
   });
 }
 

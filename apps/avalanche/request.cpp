@@ -1,6 +1,6 @@
 #include "apps/avalanche/request.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/common/numbers.hpp"
 #include "scree/geometry/error.hpp"
@@ -49,11 +49,6 @@ void refuse_clashes(const AvalanchesRequest& request) {
   if (!request.log) return;
   refuse_if(request.shared.checkpoints.resume_from.has_value(),
             "--log can't go with --resume: a checkpoint doesn't hold the earlier avalanches.");
-  const auto resolved = [](const auto& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-  };
-  for (const auto& path : request.shared.outputs)
-    refuse_if(resolved(path) == resolved(*request.log), "--log and --output name the same file.");
 }
 
 }  // namespace
@@ -71,6 +66,7 @@ std::optional<AvalanchesRequest> parse_avalanches_request(const std::vector<std:
   if (!line.parse(arguments)) return std::nullopt;
 
   refuse_clashes(request);
+  if (request.log) request.shared.files.add("--log", Role::result, *request.log);
   keep_to_cpu(request.shared);
   experiment.chains = chains.value_or(avalanche::default_chains(experiment.cells, experiment.drops));
   avalanche::check_experiment(experiment);

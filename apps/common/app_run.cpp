@@ -1,16 +1,26 @@
 #include "apps/common/app_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>
 #include <cmath>
 
+#include "apps/common/launch.hpp"
 #include "scree/io/timing_csv.hpp"
 #include "scree/runtime/environment.hpp"
 
 namespace scree::apps {
 namespace {
+
+const SharedFlags& with_distinct_files(const SharedFlags& flags) {
+  flags.session.ranks.on_first([&] { flags.files.check(); });
+  return flags;
+}
+
+void warn_of_limits(const runtime::Session& session) {
+  for (const std::string& notice : session.notices()) warn(notice);
+}
 
 std::optional<engine::Keeper> keeper_for(const SharedFlags& flags,
                                          const std::function<std::string()>& problem) {
@@ -35,10 +45,10 @@ std::string size_text(Extent extent) {
 
 AppRun::AppRun(const std::string& program, const SharedFlags& flags,
                const std::function<std::string()>& problem)
-    : flags_(flags), keeper_(keeper_for(flags, problem)), session_(flags.session) {
+    : flags_(with_distinct_files(flags)), keeper_(keeper_for(flags, problem)), session_(flags.session) {
   if (keeper_) watch_.keeper = &*keeper_;
   if (flags.checkpoints.save_to) save_on_signal_.emplace(*keeper_);
-  warn_of_worker_cap(program, session_);
+  warn_of_limits(session_);
   if (flags.view) watch_.spectators.push_back(&window_.emplace(program, session_, flags, watch_.keeper));
   if (flags.frames) watch_.spectators.push_back(&frames_.emplace(session_, flags));
   if (flags.trace_file) trace_.emplace(session_, flags.trace_rounds);
@@ -46,10 +56,11 @@ AppRun::AppRun(const std::string& program, const SharedFlags& flags,
 }
 
 void AppRun::finish(const std::function<RunSummary()>& summary) {
+  warn_of_limits(session_);
   if (trace_) trace_->write(*flags_.trace_file);
   if (flags_.timing_file) append_timing_row(summary());
   std::fflush(stdout);
-  if (window_) window_->wait_until_closed();
+  if (window_ && !flags_.closes_when_done) window_->wait_until_closed();
 }
 
 void AppRun::append_timing_row(const RunSummary& summary) const {
@@ -59,6 +70,7 @@ void AppRun::append_timing_row(const RunSummary& summary) const {
   std::replace(devices.begin(), devices.end(), ',', '+');
   std::string config = fmt::format("ranks={},depth={},devices={},auto={},result={}", session_.ranks().count(),
                                    summary.depth, devices, automatic_settings(flags_), summary.result);
+  if (!summary.threads) config += ",policy=" + session_.policy();
   if (summary.updates) config += fmt::format(",updates={}", *summary.updates);
   if (summary.cycles_per_point) config += fmt::format(",cycles_per_point={:.4g}", *summary.cycles_per_point);
   const io::TimingRow row{.machine = host.data(),

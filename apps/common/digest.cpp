@@ -1,13 +1,11 @@
 #include "apps/common/digest.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
-
-#include <fstream>
 
 #include "codelets/sandpile/scan.hpp"
 #include "scree/engine/spread.hpp"
-#include "scree/geometry/error.hpp"
+#include "scree/io/input_file.hpp"
 
 namespace scree::apps {
 namespace {
@@ -21,6 +19,15 @@ class Checksum {
   uLong sum_ = 0;
 };
 
+std::string digest_of_last(std::uint64_t bytes, const std::filesystem::path& path) {
+  io::InputFile file(path);
+  file.seek(file.size() - std::min(bytes, file.size()));
+  Checksum sum;
+  std::vector<char> block(1 << 16);
+  while (const Index count = file.read(block)) sum.add(block.data(), count);
+  return sum.text();
+}
+
 }  // namespace
 
 std::string digest_of_text(std::string_view text) {
@@ -29,16 +36,8 @@ std::string digest_of_text(std::string_view text) {
   return sum.text();
 }
 
-std::string digest_of_file(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw InputError(fmt::format("Can't read '{}': {}.", path.string(), std::strerror(errno)));
-  Checksum sum;
-  for (std::vector<char> block(1 << 16); file;) {
-    file.read(block.data(), std::ssize(block));
-    sum.add(block.data(), file.gcount());
-  }
-  return sum.text();
-}
+std::string digest_of_file(const std::filesystem::path& path) { return digest_of_last(UINT64_MAX, path); }
+std::string digest_of_end(const std::filesystem::path& path) { return digest_of_last(256, path); }
 
 std::string digest_of_grid(const runtime::Ranks& ranks, RawView grid) {
   Checksum sum;

@@ -9,8 +9,9 @@
 namespace scree::apps {
 
 std::string digest_of_text(std::string_view text);
-// Throws InputError.
+// These throw InputError. The second reads only the last few bytes.
 std::string digest_of_file(const std::filesystem::path& path);
+std::string digest_of_end(const std::filesystem::path& path);
 // Of a grid of 8 or 16 bytes a cell, or of narrower unsigned cells by their values. Every rank must call it.
 std::string digest_of_grid(const runtime::Ranks& ranks, RawView grid);
 

@@ -1,6 +1,6 @@
 #include "apps/common/frames.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "scree/geometry/error.hpp"
 
@@ -20,6 +20,12 @@ Frames::Frames(runtime::Session& session, const SharedFlags& flags) : flags_(fla
 
 std::filesystem::path Frames::path_of(Index number) const {
   return std::filesystem::path(*flags_.frames) / fmt::format("frame-{:06}.png", number);
+}
+
+void Frames::add_files(const std::filesystem::path& folder, FileRoles& files) {
+  files.add("--frames", Role::record, folder / ".");
+  files.add_series("--frames", Role::record, folder / "frame-000000.png",
+                   "frame-" + digits_pattern(6) + "*.png");
 }
 
 void Frames::show(const engine::Scene& scene) {

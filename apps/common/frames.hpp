@@ -11,6 +11,8 @@ class Frames : public engine::Spectator {
   // Makes the folder. Throws InputError.
   Frames(runtime::Session& session, const SharedFlags& flags);
 
+  static void add_files(const std::filesystem::path& folder, FileRoles& files);
+
   void show(const engine::Scene& scene) override;
   Index next_stop(Index step) const override { return next_multiple(step, interval_); }
 

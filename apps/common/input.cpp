@@ -1,10 +1,12 @@
 #include "apps/common/input.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <fstream>
 
-#include "scree/runtime/ranks.hpp"
+#include "apps/common/digest.hpp"
+#include "apps/common/launch.hpp"
+#include "scree/geometry/error.hpp"
 
 namespace scree::apps {
 namespace {
@@ -20,12 +22,19 @@ void copy_to_all(const runtime::Ranks& ranks, io::Spool& spool) {
   }
 }
 
+std::string with_flag(std::string sentence, const std::string& flag) {
+  constexpr std::string_view kUsual = "--input-format";
+  for (std::size_t at = 0; (at = sentence.find(kUsual, at)) != std::string::npos; ++at)
+    sentence.replace(at, kUsual.size(), "--" + flag + "-format");
+  return sentence;
+}
+
 }  // namespace
 
-Input::Input(std::string name, std::optional<std::string> format)
-    : name_(std::move(name)), format_(std::move(format)) {
+Input::Input(std::string flag, std::string name, std::optional<std::string> format)
+    : flag_(std::move(flag)), name_(std::move(name)), format_(std::move(format)) {
   if (name_ != "-") return;
-  const runtime::Ranks ranks = runtime::Ranks::launched();
+  const runtime::Ranks& ranks = app_ranks();
   ranks.together([&] {
     spool_ = std::make_shared<io::Spool>(ranks.is_first() ? io::spool_standard_input() : io::Spool());
   });
@@ -33,25 +42,47 @@ Input::Input(std::string name, std::optional<std::string> format)
 }
 
 io::ReadOptions Input::options() const {
-  return {format_, spool_ ? std::optional<std::string>("standard input") : std::nullopt};
+  return {format_, spool_ ? std::optional<std::string>("standard input") : std::nullopt, palette,
+          [flag = flag_](const std::string& sentence) { warn(with_flag(sentence, flag)); }};
 }
 
 std::unique_ptr<io::ArrayReader> Input::open() const {
   std::unique_ptr<io::ArrayReader> reader;
-  runtime::Ranks::launched().together([&] { reader = io::open_array(path(), options()); });
+  reading([&] { app_ranks().together([&] { reader = io::open_array(path(), options()); }); });
   return reader;
 }
 
-void Input::declare(CommandLine& line, const std::string& help, std::optional<Input>& input) {
+void Input::reading(const std::function<void()>& action) const try {
+  action();
+} catch (const InputError& error) {
+  throw InputError(with_flag(error.what(), flag_));
+}
+
+void Input::declare(CommandLine& line, const std::string& flag, const std::string& help,
+                    std::optional<Input>& input) {
   const auto given = std::make_shared<std::pair<std::optional<std::string>, std::optional<std::string>>>();
-  line.add({"--input", "FILE", help + "; - is standard input"}, given->first);
-  line.add({"--input-format", "NAME",
+  line.add({"--" + flag, "FILE", help + "; - is standard input", Shared::file}, given->first);
+  line.add({"--" + flag + "-format", "NAME",
             fmt::format("If the file leaves it open: {}", fmt::join(io::input_formats(), ", "))},
            given->second);
-  line.then([given, &input] {
-    refuse_if(given->second && !given->first, "--input-format needs an --input.");
-    if (given->first) input.emplace(*given->first, given->second);
+  line.then([given, flag, &input] {
+    if (given->second && !given->first)
+      throw InputError(fmt::format("--{0}-format needs {1} --{0}.", flag, flag == "input" ? "an" : "a"));
+    if (given->first) input.emplace(flag, *given->first, given->second);
   });
+}
+
+void MaskFlags::declare(CommandLine& line, const std::string& help) {
+  Input::declare(line, "mask", help, file);
+  line.add({"--invert-mask", "", "Swap its live and dead cells"}, inverted);
+  line.then([this] { refuse_if(inverted && !file, "--invert-mask needs a --mask."); });
+}
+
+std::string MaskFlags::text(bool digest) const {
+  if (!file) return "";
+  const std::optional<std::string> format = file->options().format;
+  return fmt::format("--mask {}{}{}", digest ? digest_of_file(file->path()) : file->name(),
+                     format ? " --mask-format " + *format : "", inverted ? " --invert-mask" : "");
 }
 
 }  // namespace scree::apps

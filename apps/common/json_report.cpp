@@ -9,6 +9,7 @@ void add_run(Json& json, const runtime::Session& session, double seconds) {
   json["workers"] = session.cpu_workers();
   json["ranks"] = ranks.count();
   json["scheduler"] = session.scheduler();
+  json["policy"] = session.policy();
   json["seconds"] = seconds;
   json["tasks"]["cpu"] = ranks.sum(tasks.cpu);
   json["tasks"]["opencl"] = ranks.sum(tasks.opencl);

@@ -1,6 +1,6 @@
 #include "apps/common/numbers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>
@@ -8,6 +8,7 @@
 #include <string>
 
 #include "scree/geometry/error.hpp"
+#include "scree/io/text_number.hpp"
 
 namespace scree::apps {
 namespace {
@@ -35,20 +36,13 @@ std::optional<Wide> whole_number(std::string_view text) {
     return base && exponent ? std::optional(times_power(1, *base, *exponent)) : std::nullopt;
   }
 
-  std::optional<Wide> exponent = 0;
-  if (const auto e = text.find_first_of("eE"); e != std::string_view::npos) {
-    exponent = digits(text.substr(e + (text.substr(e + 1).starts_with('+') ? 2 : 1)));
-    text = text.substr(0, e);
-  }
-  std::string_view fraction;
-  if (const auto point = text.find('.'); point != std::string_view::npos) {
-    fraction = text.substr(point + 1);
-    fraction = fraction.substr(0, fraction.find_last_not_of('0') + 1);
-    text = text.substr(0, point);
-  }
-  const auto mantissa = digits(std::string(text).append(fraction));
-  if (!mantissa || !exponent || *exponent < fraction.size()) return std::nullopt;
-  return times_power(*mantissa, 10, *exponent - fraction.size());
+  const io::TextNumber number = io::scan_number(text);
+  if (text.find_first_of(",dD") != std::string_view::npos || text.starts_with('+') || text.starts_with('-'))
+    return std::nullopt;
+  if (number.kind == io::TextNumber::Kind::beyond_64_bits) return kTooLarge;
+  return number.kind == io::TextNumber::Kind::whole
+             ? std::optional(std::min<Wide>(kTooLarge, number.magnitude))
+             : std::nullopt;
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "apps/common/overlay.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <numeric>

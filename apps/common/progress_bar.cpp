@@ -1,6 +1,6 @@
 #include "apps/common/progress_bar.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -8,7 +8,7 @@
 #include <cmath>
 #include <cstdio>
 
-#include "scree/runtime/ranks.hpp"
+#include "apps/common/launch.hpp"
 
 namespace scree::apps {
 namespace {
@@ -24,8 +24,7 @@ std::size_t usable_columns() {
 
 }  // namespace
 
-ProgressBar::ProgressBar()
-    : on_terminal_(isatty(STDERR_FILENO) == 1 && runtime::Ranks::launched().is_first()) {}
+ProgressBar::ProgressBar() : on_terminal_(isatty(STDERR_FILENO) == 1 && app_ranks().is_first()) {}
 
 ProgressBar::~ProgressBar() {
   if (shown_) std::fprintf(stderr, "\r%s", kWipeToEnd);

@@ -5,7 +5,7 @@
 #ifdef SCREE_SDL
 #include <SDL.h>
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <vector>
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "apps/common/command_line.hpp"
+#include "apps/common/file_roles.hpp"
 #include "scree/engine/keeper.hpp"
 #include "scree/runtime/session.hpp"
 
@@ -18,6 +19,10 @@ struct SharedFlags {
   std::optional<Index> tile_width() const { return width_ ? width_ : size_; }
   std::optional<Index> tile_height() const { return height_ ? height_ : size_; }
 
+  // Turns -nt into the sides of tiles, for a grid of this size. Throws InputError if it has none.
+  void divide_into_tiles(const std::function<std::optional<Extent>()>& size);
+
+  FileRoles files;  // the app adds its own
   std::vector<std::filesystem::path> outputs;
   bool json = false;
   runtime::SessionOptions session;
@@ -30,6 +35,8 @@ struct SharedFlags {
   std::optional<std::string> label;
   bool view = false;
   bool monitoring = false;
+  bool starts_paused = false;
+  bool closes_when_done = false;
   std::optional<std::string> frames;
   std::optional<Index> frame_interval;
 
@@ -37,18 +44,16 @@ struct SharedFlags {
   void declare_checkpoints(CommandLine& line);
   void declare_observers(CommandLine& line);
   void settle_observers();
+  void add_files();
 
   std::optional<double> checkpoint_seconds_;
   bool trace_ = false;
-  std::optional<Index> size_, width_, height_;
+  std::optional<Index> size_, width_, height_, tiles_across_;
   bool no_display_ = false;
 };
 
 // For a variant that is not the task graph. Throws InputError if accelerators were asked for.
 void keep_to_cpu(SharedFlags& flags);
-
-// Says so on standard error if StarPU gave fewer workers than were wanted.
-void warn_of_worker_cap(const std::string& program, const runtime::Session& session);
 
 // Throws InputError unless the path ends in one of `formats` and can be written.
 void check_output(const std::filesystem::path& path, const std::vector<std::string>& formats);

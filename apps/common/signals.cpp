@@ -22,8 +22,8 @@ void end_on_signals() {
   action.sa_handler = on_signal;
   action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-  // A file-size limit should fail a write, not end the process without a word.
-  std::signal(SIGXFSZ, SIG_IGN);
+  // A file-size limit or a closed pipe should fail a write, not end the process without a word.
+  for (const int signal : {SIGXFSZ, SIGPIPE}) std::signal(signal, SIG_IGN);
 }
 
 SaveOnSignal::SaveOnSignal(engine::Keeper& keeper) { saving_keeper = &keeper; }

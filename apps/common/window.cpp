@@ -1,6 +1,6 @@
 #include "apps/common/window.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 
@@ -20,7 +20,7 @@ Window::Window(std::string program, runtime::Session& session, const SharedFlags
     : program_(std::move(program)),
       ranks_(session.ranks()),
       keeper_(keeper),
-      controls_{flags.frame_interval.value_or(0)} {
+      controls_{flags.frame_interval.value_or(0), flags.starts_paused} {
   ranks_.on_first([this] { screen_ = Screen::open(); });
   if (flags.monitoring) overlay_.emplace(session);
 }

@@ -1,7 +1,8 @@
 #include "apps/percolate/app.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "apps/common/launch.hpp"
 #include "apps/common/progress_bar.hpp"
 #include "apps/percolate/report.hpp"
 #include "scree/io/output_file.hpp"
@@ -75,8 +76,8 @@ void run(const PercolationRequest& request) {
 }  // namespace
 
 int percolation_main(int argc, char** argv) {
-  return exit_status_of(kPercolationProgram, [&] {
-    if (const auto request = parse_percolation_request({argv + 1, argv + argc})) run(*request);
+  return run_app(kPercolationProgram, argc, argv, [](const auto& arguments) {
+    if (const auto request = parse_percolation_request(arguments)) run(*request);
   });
 }
 

@@ -1,6 +1,6 @@
 #include "apps/percolate/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/common/digest.hpp"
 #include "apps/common/json_report.hpp"

@@ -123,6 +123,10 @@ std::optional<PercolationRequest> parse_percolation_request(const std::vector<st
   for (const auto& path : request.shared.outputs)
     request.tabled = request.tabled || io::extension_of(path) == ".csv";
   request.effort = given.effort.value_or(1);
+  request.shared.divide_into_tiles([&]() -> std::optional<Extent> {
+    if (request.find_critical) return std::nullopt;
+    return Extent{request.width, request.replicas};
+  });
   request.settings = {request.shared.tile_width(), request.shared.tile_height(), request.shared.depth};
   return request;
 }

@@ -1,7 +1,8 @@
 #include "apps/sandpile/app.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "apps/common/launch.hpp"
 #include "apps/common/progress_bar.hpp"
 #include "apps/sandpile/files.hpp"
 #include "apps/sandpile/operands.hpp"
@@ -40,8 +41,8 @@ sandpile::Stabilised solve_file(runtime::Session& session, const SandpileRequest
 
 sandpile::Heights make_start(const SandpileRequest& request) {
   const runtime::Ranks& ranks = request.shared.session.ranks;
-  const bool unstable_everywhere = request.start_name == "4partout" || request.fill >= 4;
-  if (unstable_everywhere) sandpile::check_room_for_head_start(*request.cells, request.options, ranks);
+  if (request.is_busy_everywhere())
+    sandpile::check_room_for_head_start(*request.cells, request.options, ranks);
   sandpile::Heights start = request.start_name
                                 ? sandpile::named_start(*request.start_name, *request.cells, ranks)
                                 : sandpile::filled_start(*request.cells, request.fill.value_or(0), ranks);
@@ -93,8 +94,8 @@ void run(const SandpileRequest& request) {
 }  // namespace
 
 int sandpile_main(sandpile::Order order, int argc, char** argv) {
-  return exit_status_of(program_name(order), [&] {
-    if (const auto request = parse_request(order, {argv + 1, argv + argc})) run(*request);
+  return run_app(program_name(order), argc, argv, [&](const auto& arguments) {
+    if (const auto request = parse_request(order, arguments)) run(*request);
   });
 }
 

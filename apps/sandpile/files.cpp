@@ -1,6 +1,6 @@
 #include "apps/sandpile/files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/sandpile/report.hpp"
 #include "scree/engine/spread.hpp"
@@ -45,8 +45,7 @@ void write_files(const SandpileRequest& request, const sandpile::Stabilised& res
   }
   if (!request.dump) return;
   const std::string name =
-      fmt::format("dump-{}-{}-dim-{}-iter-{}.png", easypap_kernel(request), request.options.settings.variant,
-                  size_with_ring(result), result.iterations);
+      fmt::format("{}{}-iter-{}.png", dump_prefix(request), size_with_ring(result), result.iterations);
   sandpile::draw_on_first(
       request.shared.session.ranks, heights,
       [&](const io::Picture& picture) { io::write_png(name, picture); }, domain);

@@ -1,6 +1,6 @@
 #include "apps/sandpile/operands.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "scree/geometry/error.hpp"
 #include "scree/io/mask.hpp"
@@ -18,17 +18,15 @@ Rect grid_round(Rect list, Extent cells, const SandpileRequest& request) {
                  : Rect::of(cells);
 }
 
-// The reader's advice on an ambiguous file names the flag that goes with --input.
-std::unique_ptr<io::ArrayReader> open_added(const Input& file) {
-  try {
-    return file.open();
-  } catch (const InputError& error) {
-    constexpr std::string_view kFlag = "--input-format";
-    std::string sentence = error.what();
-    for (std::size_t at = sentence.find(kFlag); at != std::string::npos; at = sentence.find(kFlag))
-      sentence.replace(at, kFlag.size(), "--add-format");
-    throw InputError(sentence);
-  }
+// A domain of many cells takes long to draw, so a grid that can't be had is refused first.
+void check_room(const SandpileRequest& request, Extent cells) {
+  const runtime::Ranks& ranks = request.shared.session.ranks;
+  sandpile::check_extent(cells);
+  if (request.disc && request.is_busy_everywhere())
+    sandpile::check_room_for_head_start(cells, request.options, ranks);
+  const double bytes_a_cell = 1 + static_cast<double>(ranks.count()) / 8;
+  ranks.require_memory(bytes_a_cell * static_cast<double>(cells.cells()),
+                       fmt::format("A grid of {}x{} cells", cells.width, cells.height));
 }
 
 }  // namespace
@@ -37,19 +35,33 @@ std::optional<Extent> size_from_files(const SandpileRequest& request) {
   if ((request.added.empty() && !request.mask) || (request.input && request.input->open()->states_size()))
     return std::nullopt;
   for (const Input& file : request.added) {
-    if (const auto reader = open_added(file); reader->states_size()) return reader->extent();
+    if (const auto reader = file.open(); reader->states_size()) return reader->extent();
   }
   std::optional<Extent> cells;
-  if (request.mask) request.shared.session.ranks.together([&] { cells = io::grid_extent_in(*request.mask); });
+  if (const auto& mask = request.mask.file)
+    mask->reading([&] {
+      request.shared.session.ranks.together(
+          [&] { cells = io::grid_extent_in(mask->path(), mask->options()); });
+    });
   return cells;
+}
+
+std::optional<Extent> stated_cells(const SandpileRequest& request) {
+  if (request.cells || !request.input) return request.cells;
+  const auto file = request.input->open();
+  return file->states_size() ? std::optional(file->extent()) : std::nullopt;
 }
 
 sandpile::Domain domain_of(const SandpileRequest& request) {
   if (!request.disc && !request.mask) return {};
-  const Extent cells = request.cells ? *request.cells : request.input->open()->extent();
+  const Extent cells = *stated_cells(request);
+  check_room(request, cells);
   sandpile::Domain domain;
   request.shared.session.ranks.together([&] {
-    domain = request.disc ? sandpile::Domain::disc(cells) : sandpile::Domain::read(*request.mask, cells);
+    const auto& mask = request.mask.file;
+    if (!mask) domain = sandpile::Domain::disc(cells);
+    if (mask)
+      mask->reading([&] { domain = sandpile::Domain::read(mask->path(), cells, request.mask.options()); });
   });
   return domain;
 }
@@ -65,7 +77,7 @@ sandpile::Heights with_added(runtime::Session& session, sandpile::Heights start,
                              const SandpileRequest& request) {
   const Extent cells = start.extent();
   for (const Input& file : request.added) {
-    const auto reader = open_added(file);
+    const auto reader = file.open();
     Rect grid = reader->list_bounds().value_or(Rect::of(reader->extent()));
     if (!reader->states_size()) grid = grid_round(grid, cells, request);
     if (grid.extent() != cells) {

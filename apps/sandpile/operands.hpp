@@ -8,6 +8,9 @@ namespace scree::apps {
 // The size that a file beside --input gives the grid, if it needs one.
 std::optional<Extent> size_from_files(const SandpileRequest& request);
 
+// By the flags, or else by --input. None on the plane.
+std::optional<Extent> stated_cells(const SandpileRequest& request);
+
 // Of --disc or --mask, once the size is settled.
 sandpile::Domain domain_of(const SandpileRequest& request);
 

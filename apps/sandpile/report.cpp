@@ -10,11 +10,20 @@
 namespace scree::apps {
 namespace {
 
+io::Picture as_abgr(const io::Picture& picture) {
+  return {picture.extent, [&picture](Index row, std::span<io::Pixel> pixels) {
+            picture.paint_row(row, pixels);
+            for (io::Pixel& pixel : pixels) pixel = {pixel.alpha, pixel.blue, pixel.green, pixel.red};
+          }};
+}
+
 // On the first rank.
-std::string hash_of(const runtime::Ranks& ranks, RawView heights, const sandpile::Domain& domain) {
+std::string hash_of(const SandpileRequest& request, RawView heights) {
   std::string hash;
-  sandpile::draw_on_first(
-      ranks, heights, [&](const io::Picture& picture) { hash = io::hash_of(picture); }, domain);
+  const auto take_hash = [&](const io::Picture& picture) {
+    hash = io::hash_of(request.hashes_abgr ? as_abgr(picture) : picture);
+  };
+  sandpile::draw_on_first(request.shared.session.ranks, heights, take_hash, request.options.domain);
   return hash;
 }
 
@@ -38,7 +47,8 @@ Json as_json(const SandpileRequest& request, const runtime::Session& session,
   json["inverse"] = request.inverse;
   json["recurrent_equivalent"] = request.recurrent;
   json["disc"] = request.disc;
-  json["mask"] = or_null(request.mask);
+  json["mask"] = request.mask ? Json(request.mask.file->name()) : Json();
+  json["invert_mask"] = request.mask.inverted;
   json["iteration_limit"] = or_null(request.options.settings.iteration_limit);
   json["tile_width"] = result.plan.tile.width;
   json["tile_height"] = result.plan.tile.height;
@@ -58,6 +68,10 @@ Json as_json(const SandpileRequest& request, const runtime::Session& session,
 
 const char* easypap_kernel(const SandpileRequest& request) {
   return request.options.settings.order == sandpile::Order::synchronous ? "ssandPile" : "asandPile";
+}
+
+std::string dump_prefix(const SandpileRequest& request) {
+  return fmt::format("dump-{}-{}-dim-", easypap_kernel(request), request.options.settings.variant);
 }
 
 std::string size_with_ring(const sandpile::Stabilised& result) {
@@ -85,8 +99,7 @@ RunSummary summary_of(const SandpileRequest& request, const sandpile::Stabilised
 
 void print_report(const SandpileRequest& request, const runtime::Session& session,
                   const sandpile::Stabilised& result, double seconds, std::optional<bool> recurrent) {
-  const std::string hash =
-      request.show_hash ? hash_of(session.ranks(), result.heights.view(), request.options.domain) : "";
+  const std::string hash = request.show_hash ? hash_of(request, result.heights.view()) : "";
   const sandpile::Topplings topplings = sandpile::total_topplings(result.odometer.view(), session.ranks());
   if (request.shared.json) {
     Json json = as_json(request, session, result, seconds);

@@ -7,6 +7,7 @@
 namespace scree::apps {
 
 const char* easypap_kernel(const SandpileRequest& request);
+std::string dump_prefix(const SandpileRequest& request);
 std::string size_with_ring(const sandpile::Stabilised& result);
 
 RunSummary summary_of(const SandpileRequest& request, const sandpile::Stabilised& result);

@@ -1,10 +1,11 @@
 #include "apps/sandpile/request.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "apps/common/digest.hpp"
 #include "apps/common/numbers.hpp"
 #include "apps/sandpile/operands.hpp"
+#include "apps/sandpile/report.hpp"
 #include "scree/geometry/error.hpp"
 #include "scree/io/array_writer.hpp"
 #include "scree/io/output_file.hpp"
@@ -53,9 +54,14 @@ void settle_start(SandpileRequest& request) {
   if (starts.empty() && !request.pile && request.added.empty()) request.start_name = "4partout";
   const bool on_plane = request.pile && !request.start_name;
   if (!request.cells && !request.input && !on_plane) request.cells = {kDefaultSize - 2, kDefaultSize - 2};
-  refuse_if(
-      request.needs_bounds() && !request.cells && !(request.input && request.input->open()->states_size()),
-      "The unbounded plane has no group and no domain; give a size with --cells.");
+  refuse_if(request.needs_bounds() && !stated_cells(request),
+            "The unbounded plane has no group and no domain; give a size with --cells.");
+}
+
+// None on the plane.
+std::optional<Extent> size_with_ring(const SandpileRequest& request) {
+  const std::optional<Extent> cells = stated_cells(request);
+  return cells ? std::optional(Rect::of(*cells).grown(1).extent()) : std::nullopt;
 }
 
 void settle_domain(SandpileRequest& request) {
@@ -72,7 +78,7 @@ void settle_domain(SandpileRequest& request) {
 void declare_group(CommandLine& line, SandpileRequest& request) {
   const auto added = std::make_shared<std::vector<std::string>>();
   const auto format = std::make_shared<std::optional<std::string>>();
-  line.add({"--add", "FILE", "Add this configuration to the start; may be repeated"},
+  line.add({"--add", "FILE", "Add this configuration to the start; may be repeated", Shared::file},
            [added](const std::string& name) { added->push_back(name); });
   line.add({"--add-format", "NAME", "As --input-format, for those files"}, *format);
   line.add({"--inverse", "", "The start's inverse in the sandpile group"}, request.inverse);
@@ -80,16 +86,21 @@ void declare_group(CommandLine& line, SandpileRequest& request) {
            request.recurrent);
   line.add({"--is-recurrent", "", "Say whether the result is recurrent"}, request.tests_recurrence);
   line.add({"--disc", "", "Only the cells in the largest circle are live; the rest are sink"}, request.disc);
-  line.add({"--mask", "FILE", "Only the cells where this picture is bright, or this array is not 0"},
-           request.mask);
+  request.mask.declare(line, "Only the cells where this picture is bright, or this array is not 0");
   line.then([added, format, &request] {
     refuse_if(*format && added->empty(), "--add-format needs an --add.");
     refuse_if(request.inverse && request.recurrent,
               "An --inverse is recurrent already; leave out --recurrent.");
-    const bool input_is_piped = request.input && request.input->name() == "-";
-    refuse_if(std::count(added->begin(), added->end(), "-") > (input_is_piped ? 0 : 1),
-              "Only one of --input and --add can have standard input.");
-    for (const std::string& name : *added) request.added.emplace_back(name, *format);
+    const auto is_piped = [](const std::optional<Input>& file) {
+      return file && file->name() == "-" ? 1 : 0;
+    };
+    refuse_if(std::count(added->begin(), added->end(), "-") + is_piped(request.input) +
+                      is_piped(request.mask.file) >
+                  1,
+              "Only one of --input, --add and --mask can have standard input.");
+    for (const std::string& name : *added)
+      request.added.emplace_back("add", name, *format).palette = request.palette;
+    if (request.input) request.input->palette = request.palette;
   });
 }
 
@@ -99,7 +110,9 @@ void declare_files(CommandLine& line, SandpileRequest& request) {
   line.add({"--output-format", "NAME",
             fmt::format("In place of the extension, or for -: {}", fmt::join(io::output_formats(), ", "))},
            request.output_format);
-  line.add({"--palette", "NAME", fmt::format("Of the pictures: {}", fmt::join(io::Palette::names(), ", "))},
+  line.add({"--palette", "NAME",
+            fmt::format("Of the pictures, in and out: {}, or colours, as '#ffffff,#00a000'",
+                        fmt::join(io::Palette::names(), ", "))},
            [&](const std::string& name) { request.palette = io::Palette::named(name); });
   line.add({"--scale", "N", "Pixels along a cell's side"}, request.scale, 1);
   line.add({"--preview", "PIXELS", "Reduce the pictures to this longest side"}, request.preview, 1);
@@ -123,6 +136,17 @@ void check_files(SandpileRequest& request) {
   if (request.dump) check_output("dump.png", {".png"});
 }
 
+void add_files(SandpileRequest& request) {
+  FileRoles& files = request.shared.files;
+  if (request.input) files.add("--input", Role::start, request.input->name());
+  for (const Input& file : request.added) files.add("--add", Role::start, file.name());
+  if (request.mask) files.add("--mask", Role::shape, request.mask.file->name());
+  for (const auto& path : request.odometer_outputs) files.add("--odometer", Role::result, path);
+  const std::string dump = dump_prefix(request);
+  if (request.dump)
+    files.add_series("-du", Role::result, dump + "0-iter-0.png", as_pattern(dump) + "*-iter-*.png");
+}
+
 }  // namespace
 
 std::string program_name(sandpile::Order order) {
@@ -137,6 +161,8 @@ std::string start_flags(const SandpileRequest& request, bool digests) {
     flags.push_back("--input " + (digests ? digest_of_file(request.input->path()) : request.input->name()));
   if (request.input && request.input->options().format)
     flags.push_back("--input-format " + *request.input->options().format);
+  if ((request.input || !request.added.empty()) && !request.palette.own_colours().empty())
+    flags.push_back("--palette " + request.palette.own_colours());
   if (request.origin_in_centre)
     flags.emplace_back(*request.origin_in_centre ? "--origin centre" : "--origin corner");
   if (request.identity) flags.emplace_back("--identity");
@@ -148,7 +174,7 @@ std::string start_flags(const SandpileRequest& request, bool digests) {
   if (request.inverse) flags.emplace_back("--inverse");
   if (request.recurrent) flags.emplace_back("--recurrent");
   if (request.disc) flags.emplace_back("--disc");
-  if (request.mask) flags.push_back("--mask " + (digests ? digest_of_file(*request.mask) : *request.mask));
+  if (request.mask) flags.push_back(request.mask.text(digests));
   return fmt::format("{}", fmt::join(flags, " "));
 }
 
@@ -181,7 +207,8 @@ std::optional<SandpileRequest> parse_request(sandpile::Order order,
   line.add({"--fill", "K", "K grains on every cell"}, request.fill, 0);
   line.add({"--pile", "N", "N more grains on the centre (2^20, 1e6); with no size, on the whole plane"},
            request.pile, 0);
-  Input::declare(line, "The start: .npy, .csv, .tsv, .txt, a list of x y grains, or .png", request.input);
+  Input::declare(line, "input", "The start: .npy, a text matrix, a list of x y grains, or a picture",
+                 request.input);
   line.add({"--origin", "PLACE",
             "With a size, a list's 0 0 is the corner, or the centre (default if any is negative)"},
            [&](const std::string& place) {
@@ -197,6 +224,12 @@ std::optional<SandpileRequest> parse_request(sandpile::Order order,
   line.add({"--verify", "", "Check the result with plain code, and count the topplings"}, request.verify);
   line.add({"-du,--dump", "", "Write EasyPAP's dump-*.png in the current folder"}, request.dump);
   line.add({"-sh,--show-hash", "", "Show the SHA-256 of that picture's pixels"}, request.show_hash);
+  line.add({"--hash-order", "ORDER",
+            "Their bytes' order: rgba (the default), or abgr as in EasyPAP's 2024 course"},
+           [&](const std::string& order) {
+             refuse_if(order != "rgba" && order != "abgr", "--hash-order takes rgba or abgr.");
+             request.hashes_abgr = order == "abgr";
+           });
   request.shared.declare(line, {});
   line.add({"-v,--variant", "NAME",
             fmt::format("Driver: {} (default: starpu)", fmt::join(sandpile::variant_names(order), ", "))},
@@ -210,7 +243,7 @@ std::optional<SandpileRequest> parse_request(sandpile::Order order,
   request.cells = given_cells(size, cells);
   settle_start(request);
   check_files(request);
-  settle_domain(request);
+  request.shared.divide_into_tiles([&] { return size_with_ring(request); });
 
   settings.order = order;
   settings.tile_width = request.shared.tile_width();
@@ -225,6 +258,8 @@ std::optional<SandpileRequest> parse_request(sandpile::Order order,
   if (no_head_start) request.options.head_start = sandpile::HeadStart::never;
   request.options.keep_start = request.verify;
   request.options.keep_odometer = request.verify || !request.odometer_outputs.empty();
+  add_files(request);
+  settle_domain(request);
   return request;
 }
 

@@ -27,16 +27,21 @@ struct SandpileRequest {
   bool verify = false;
   bool dump = false;
   bool show_hash = false;
+  bool hashes_abgr = false;
   std::vector<Input> added;
   bool inverse = false;
   bool recurrent = false;  // the recurrent equivalent
   bool tests_recurrence = false;
   bool disc = false;
-  std::optional<std::string> mask;
+  MaskFlags mask;
 
+  // Such a job is sure to get a head start, if the grid is large and the options allow one.
+  bool is_busy_everywhere() const {
+    return start_name == "4partout" || fill >= 4 || identity || inverse || recurrent;
+  }
   // The unbounded plane has no sink, and so no group.
   bool needs_bounds() const {
-    return !added.empty() || inverse || recurrent || tests_recurrence || disc || mask;
+    return !added.empty() || inverse || recurrent || tests_recurrence || disc || mask.file;
   }
 };
 

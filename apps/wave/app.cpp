@@ -1,13 +1,15 @@
 #include "apps/wave/app.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/common/app_run.hpp"
 #include "apps/common/digest.hpp"
 #include "apps/common/json_report.hpp"
+#include "apps/common/launch.hpp"
 #include "apps/common/progress_bar.hpp"
 #include "apps/wave/files.hpp"
 #include "scree/engine/loops.hpp"
+#include "scree/wave/defaults.hpp"
 #include "scree/wave/starts.hpp"
 
 namespace scree::apps {
@@ -16,11 +18,28 @@ namespace {
 wave::Sheet make_sheet(const WaveRequest& request) {
   wave::Sheet sheet(request.intervals, request.shared.session.ranks);
   if (request.round) sheet.cut_round();
-  if (request.mask) sheet.cut_to_mask(*request.mask);
+  if (const auto& mask = request.mask.file)
+    mask->reading([&] { sheet.cut_to_mask(mask->path(), request.mask.options()); });
   if (request.input) wave::read_heights(sheet, request.input->path(), request.input->options());
   for (const wave::Place centre : request.strikes) wave::strike(sheet, centre, request.strike_width);
-  if (!request.input && request.strikes.empty()) wave::raise_block(sheet);
   return sheet;
+}
+
+// Gives the sheet the default start, and the options the default probe, where the flags name none.
+engine::Kept choose_defaults(const WaveRequest& request, wave::Sheet& sheet, wave::Options& options) {
+  const bool is_started = request.input || !request.strikes.empty();
+  std::optional<wave::Place> probe;
+  if (!is_started) probe = wave::start_by_default(sheet);
+  if (!request.records() || !options.probes.empty()) return {};
+  options.probes = {probe ? *probe : wave::probe_within_earshot(sheet)};
+
+  // A recording goes on at the point where it began. A checkpoint that names none has the usual one.
+  const wave::Place usual = wave::usual_probe(sheet);
+  wave::Place& place = options.probes.front();
+  if (options.watch.holds("step") && !options.watch.holds("probe_row")) place = usual;
+  if (place.row == usual.row && place.column == usual.column && !options.watch.holds("probe_row")) return {};
+  return std::make_shared<std::pair<engine::Kept, engine::Kept>>(
+      options.watch.keep("probe_row", place.row), options.watch.keep("probe_column", place.column));
 }
 
 wave::Solved solve_with_progress(runtime::Session& session, wave::Sheet& sheet, wave::Options options) {
@@ -44,7 +63,8 @@ Json parameters(const WaveRequest& request, const wave::Options& options, const 
   json["width"] = request.intervals.width;
   json["height"] = request.intervals.height;
   json["round"] = request.round;
-  json["mask"] = or_null(request.mask);
+  json["mask"] = request.mask ? Json(request.mask.file->name()) : Json();
+  json["invert_mask"] = request.mask.inverted;
   json["input"] = request.input ? Json(request.input->name()) : Json();
   json["strikes"] = as_pairs(request.strikes);
   json["strike_width"] = request.strikes.empty() ? Json() : Json(request.strike_width);
@@ -86,6 +106,7 @@ void run(const WaveRequest& request) {
   wave::Sheet sheet = make_sheet(request);
   wave::Options options = request.options;
   options.watch = app.watch();
+  const engine::Kept kept_probe = choose_defaults(request, sheet, options);
   WaveFiles files(request, sheet, options);
   const wave::Solved solved = solve_with_progress(session, sheet, options);
   const double seconds = app.stop_clock();
@@ -110,8 +131,8 @@ void run(const WaveRequest& request) {
 }  // namespace
 
 int wave_main(int argc, char** argv) {
-  return exit_status_of(kWaveProgram, [&] {
-    if (const auto request = parse_wave_request({argv + 1, argv + argc})) run(*request);
+  return run_app(kWaveProgram, argc, argv, [](const auto& arguments) {
+    if (const auto request = parse_wave_request(arguments)) run(*request);
   });
 }
 

@@ -1,6 +1,6 @@
 #include "apps/wave/files.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "scree/wave/picture.hpp"
 #include "scree/wave/spectrum.hpp"
@@ -9,10 +9,6 @@ namespace scree::apps {
 
 WaveFiles::WaveFiles(const WaveRequest& request, const wave::Sheet& sheet, wave::Options& options)
     : request_(request), sheet_(sheet), scale_(request.colour_scale) {
-  // Off every line of symmetry, so that no low mode is silent there.
-  if (options.probes.empty() && request.records()) {
-    options.probes = {sheet.moving_point_near(0.37, 0.29)};
-  }
   if (options.snapshot_interval) options.snapshot = [this](Index step) { write_snapshots(step); };
   options.listener = [this](Index first_step, View<const double> samples) { listen(first_step, samples); };
   const bool keeps = options.watch.keeper != nullptr && request.records();
@@ -59,12 +55,8 @@ void WaveFiles::listen(Index first_step, View<const double> samples) {
 void WaveFiles::write_snapshots(Index step) {
   if (!scale_) scale_ = wave::amplitude(sheet_);
   if (step == 0 && request_.shared.checkpoints.resume_from) return;
-  const std::size_t digits = std::to_string(request_.options.steps).size();
-  for (std::filesystem::path path : request_.shared.outputs) {
-    path.replace_filename(
-        fmt::format("{}-{:0{}}{}", path.stem().string(), step, digits, path.extension().string()));
-    wave::write_heights(path, sheet_, *scale_);
-  }
+  for (const auto& path : request_.shared.outputs)
+    wave::write_heights(snapshot_path(request_, path, step), sheet_, *scale_);
 }
 
 void WaveFiles::finish() {

@@ -44,14 +44,14 @@ wave::Place parse_place(const std::string& text, std::string_view flag) {
 void declare(CommandLine& line, WaveRequest& request, Given& given) {
   line.add({"-s,--size", "N|WxH", "Points from 0 to N each way (default 256, or a file's)"}, given.size);
   line.add({"--round", "", "Clamp all outside the largest disc"}, request.round);
-  line.add({"--mask", "FILE", "Clamp where a .png is dark or an array is zero"}, request.mask);
+  request.mask.declare(line, "Clamp where a picture is dark or an array is zero");
   line.add({"--strike", "I,J", "Start from a bump at row I, column J; may be repeated"},
            [&](const std::string& text) { request.strikes.push_back(parse_place(text, "--strike")); });
   line.add({"--strike-width", "POINTS", "Its diameter (default: an eighth of the sheet)"},
            given.strike_width);
-  Input::declare(line, "Start from the heights in a .npy, a text matrix, a list or a grey PNG",
+  Input::declare(line, "input", "Start from the heights in a .npy, a text matrix, a list or a grey picture",
                  request.input);
-  line.add({"-i,--steps", "STEPS", "Steps to take (default 1000)"}, given.steps, 0);
+  line.add({"-i,--iterations,--steps", "STEPS", "Steps to take (default 1000)"}, given.steps, 0);
   line.add({"-c", "C", "Squared wave speed in points a step, up to 0.5 (default 0.1)"}, given.c);
   line.add({"--damping", "G", "Amplitudes fall by e^-G a step"}, given.damping);
   line.add({"--metres,--meters", "WIDTH", "The sheet's width; with --wave-speed, in place of -c"},
@@ -102,7 +102,10 @@ void refuse_clashes(const WaveRequest& request, const Given& given) {
 Extent size_of(const WaveRequest& request, const Given& given) {
   if (given.size) return parse_extent(*given.size, "-s", 2);
   if (request.input) return wave::intervals_in(request.input->path(), request.input->options());
-  return request.mask ? wave::intervals_in(*request.mask) : Extent{kDefaultSize, kDefaultSize};
+  Extent intervals{kDefaultSize, kDefaultSize};
+  if (const auto& mask = request.mask.file)
+    mask->reading([&] { intervals = wave::intervals_in(mask->path(), mask->options()); });
+  return intervals;
 }
 
 void settle_time(WaveRequest& request, const Given& given) {
@@ -143,22 +146,41 @@ void check_probe_files(const WaveRequest& request) {
       throw InputError(fmt::format("--spectrum needs at least {} steps.", wave::kFewestStepsForSpectrum));
     }
   }
-  if (request.spectrum && request.probe_output &&
-      std::filesystem::weakly_canonical(std::filesystem::absolute(*request.spectrum)) ==
-          std::filesystem::weakly_canonical(std::filesystem::absolute(*request.probe_output))) {
-    throw InputError("--spectrum and --probe-output name the same file.");
+}
+
+void add_files(WaveRequest& request) {
+  FileRoles& files = request.shared.files;
+  if (request.input) files.add("--input", Role::start, request.input->name());
+  if (request.mask) files.add("--mask", Role::shape, request.mask.file->name());
+  for (const auto& [flag, path] : {std::pair{"--spectrum", request.spectrum},
+                                   {"--probe-output", request.probe_output},
+                                   {"--wav", request.wav}}) {
+    if (path) files.add(flag, Role::result, *path);
+  }
+  if (!request.options.snapshot_interval) return;
+  for (const auto& path : request.shared.outputs) {
+    const std::string step = digits_pattern(std::to_string(request.options.steps).size());
+    files.add_series("--every", Role::result, snapshot_path(request, path, 0),
+                     as_pattern(path.stem().string() + '-') + step + as_pattern(path.extension()));
   }
 }
 
 }  // namespace
+
+std::filesystem::path snapshot_path(const WaveRequest& request, std::filesystem::path output, Index step) {
+  const std::size_t digits = std::to_string(request.options.steps).size();
+  return output.replace_filename(
+      fmt::format("{}-{:0{}}{}", output.stem().string(), step, digits, output.extension().string()));
+}
 
 std::string problem_of(const WaveRequest& request) {
   const wave::Options& options = request.options;
   std::string text = fmt::format("{} -s {}x{} -c {} --damping {}", kWaveProgram, request.intervals.width,
                                  request.intervals.height, options.medium.c, options.medium.damping);
   if (request.round) text += " --round";
-  if (request.mask) text += " --mask " + digest_of_file(*request.mask);
+  if (request.mask) text += ' ' + request.mask.text(true);
   if (request.input) text += " --input " + digest_of_file(request.input->path());
+  if (request.input && request.input->options().format == "digits") text += " --input-format digits";
   for (const auto [row, column] : request.strikes) text += fmt::format(" --strike {},{}", row, column);
   if (!request.strikes.empty()) text += fmt::format(" --strike-width {}", request.strike_width);
   // It rounds differently.
@@ -181,6 +203,10 @@ std::optional<WaveRequest> parse_wave_request(const std::vector<std::string>& ar
       static_cast<double>(std::min(request.intervals.width, request.intervals.height)) / 8);
   settle_time(request, given);
   check_probe_files(request);
+  add_files(request);
+  request.shared.divide_into_tiles([&] {
+    return Extent{request.intervals.width + 1, request.intervals.height + 1};
+  });
   request.variant = given.variant.value_or("starpu");
   if (request.variant != "starpu") {
     request.options.solver = request.variant == "seq" ? wave::Solver::plain : wave::Solver::openmp;

@@ -14,7 +14,7 @@ struct WaveRequest {
   SharedFlags shared;
   Extent intervals;
   bool round = false;
-  std::optional<std::string> mask;
+  MaskFlags mask;
   std::optional<Input> input;
   std::vector<wave::Place> strikes;
   double strike_width = 0;
@@ -28,6 +28,9 @@ struct WaveRequest {
 
   bool records() const { return probe_output || wav || spectrum; }
 };
+
+// Where --every writes that --output at this step.
+std::filesystem::path snapshot_path(const WaveRequest& request, std::filesystem::path output, Index step);
 
 // All that decides what a checkpoint holds.
 std::string problem_of(const WaveRequest& request);

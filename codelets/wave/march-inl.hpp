@@ -65,7 +65,7 @@ class Front {
   // `east(row)`.
   template <class East>
   HWY_INLINE void advance(const double* now, const double* beyond, double* next, const double* couplings,
-                          Vector own, Vector memory, const East& east, std::array<Vector, Rows>& results) {
+                          Vector own, Vector memory, const East& east, Vector (&results)[Rows]) {
     Vector coupling = load(couplings);
     if (!Masked) coupling = pinned(coupling);
     Vector south = load(now + Rows * kSlot);
@@ -87,8 +87,9 @@ class Front {
   }
 
  private:
-  std::array<Vector, Rows> centre_;
-  std::array<Vector, Rows> north_west_;
+  // Not std::array, whose constructor is compiled without this instruction set and can't inline a vector's.
+  Vector centre_[Rows];
+  Vector north_west_[Rows];
 };
 
 // Makes `level` in slots [first, end) of rows [top, top + Rows). With `Twice`, also the next level, one row
@@ -111,12 +112,12 @@ HWY_INLINE void march(const Window<Masked>& window, const Weights& weights, Inde
   double* next_behind = next - stride;
   const auto one_slot = [&]() HWY_ATTR __attribute__((always_inline)) {
     double* beyond = opaque(now + stride);
-    std::array<Vector, Rows> results;
+    Vector results[Rows];
     leading.advance(
         now, beyond, next, couplings, own, memory,
         [&](int row) HWY_ATTR { return pinned(load(beyond + row * kSlot)); }, results);
     if constexpr (Twice) {
-      std::array<Vector, Rows> unused;
+      Vector unused[Rows];
       trailing.advance(
           next_behind - kSlot, next - kSlot, now_behind - kSlot,
           couplings - coupling_stride - (Masked ? kSlot : 0), own, memory,

@@ -147,13 +147,15 @@ BOOST_AUTO_TEST_CASE(bad_input_is_said_once) {
 BOOST_AUTO_TEST_CASE(one_rank_s_failure_ends_all_and_leaves_no_file) {
   const std::string job = " wave2d -s 600 -i 1e9 --output y.npy --probe-output p.csv";
   const Finished refused =
-      run(mpirun(3) + "sh -c '[ $OMPI_COMM_WORLD_RANK != 1 ] || set -- --nope; exec" + job + " \"$@\"' sh");
+      run(mpirun(3) + "sh -c '[ ${OMPI_COMM_WORLD_RANK-$PMI_RANK} != 1 ] || set -- --nope; exec" + job +
+          " \"$@\"' sh");
   BOOST_TEST(refused.status == 2);
   BOOST_TEST(occurrences(refused.err, "wave2d: On rank 1: '--nope'") == 1, refused.err);
 
   const Finished killed =
-      run(mpirun(3) + "sh -c '[ $OMPI_COMM_WORLD_RANK != 2 ] || (sleep 1.5; kill -9 $$) & exec" + job + "'");
-  BOOST_TEST(killed.status == 128 + 9);
+      run(mpirun(3) + "sh -c '[ ${OMPI_COMM_WORLD_RANK-$PMI_RANK} != 2 ] || (sleep 1.5; kill -9 $$) & exec" +
+          job + "'");
+  BOOST_TEST(killed.status % 128 == 9);
 
   const Finished full = run(mpirun(2) + "sh -c 'ulimit -f 12000; exec wave2d -s 1500 -i 1 --output y.npy'");
   BOOST_TEST(full.status == 1);

@@ -112,7 +112,8 @@ boost::test_tools::assertion_result has_oclgrind(boost::unit_test::test_unit_id 
 
 BOOST_AUTO_TEST_SUITE(teams)
 
-BOOST_AUTO_TEST_CASE(share_a_task_and_give_the_same_bits) {
+BOOST_AUTO_TEST_CASE(share_a_task_and_give_the_same_bits,
+                     *boost::unit_test::precondition(has_cores_for_a_team)) {
   check_against_one_core({.workers = 2, .scheduler = "peager"}, 20,
                          [](runtime::TaskCounts tasks) { BOOST_TEST(tasks.by_teams > 0); });
   check_against_one_core({.workers = 2, .scheduler = "pheft"}, 6,

@@ -122,6 +122,10 @@ BOOST_AUTO_TEST_CASE(line_ends_and_characters_may_straddle_blocks) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_short_table_in_utf16_is_not_taken_for_utf32) {
+  BOOST_TEST(counts(in_wide_units("2\t4\n1\t2\n", 2, false, false)) == (CountArray{{2, 2}, {2, 4, 1, 2}}));
+}
+
 BOOST_AUTO_TEST_CASE(headers_and_row_numbers_are_left_out) {
   const CountArray expected{{2, 2}, {5, 6, 7, 8}};
   for (const char* text :
@@ -137,7 +141,7 @@ BOOST_AUTO_TEST_CASE(three_columns_need_a_sign) {
   const std::string rows = "1,0,4\n2,0,5\n";
   refused("\n" + rows, "line 2: three columns are ambiguous");
   refused("x,y\n1,2\n", "line 2: the header names x and y");
-  refused("x,y,grains,run\n1,2,3,4\n", "line 2: the header names x and y");
+  refused("x,y,speed,run\n1,2,3,4\n", "line 2: the header names x and y");
   refused("# row x col\n" + rows, "ambiguous");
   refused("a,b,c\n" + rows, "--input-format list or --input-format matrix");
   BOOST_TEST(counts(rows, "matrix") == (CountArray{{3, 2}, {1, 0, 4, 2, 0, 5}}));
@@ -190,7 +194,7 @@ BOOST_AUTO_TEST_CASE(a_refusal_names_the_line) {
   refused("1,2\nTotal\n", "line 2: 'Total' is not a number");
   refused("1,2\n3,\"4", "line 2: '\"4' is not a number");
   refused(",a,b\n0,1,2\n5,3,4", "line 3: the header has no name");
-  refused(std::string("1,2\n3\0", 6), "line 2: it is not text");
+  refused("1,2" + std::string(40, ' ') + "\n3" + '\0', "line 2: it is not text");
   refused(in_wide_units("1,2\n3,4", 2, false, true) + "x", "line 2: it is cut off");
   refused("PK\3\4", "zip archive");
   refused("\x1f\x8b\x08", "gunzip");

@@ -56,7 +56,8 @@ BOOST_AUTO_TEST_CASE(a_file_from_a_spreadsheet_goes_on) {
 }
 
 BOOST_AUTO_TEST_CASE(other_files_are_refused_and_left_alone) {
-  for (const std::string& text : {std::string("a,b\n1,2\n"), header + ";more\n", "\n" + header}) {
+  for (const std::string& text :
+       {std::string("a,b\n1,2\n"), std::string("machine;size;time\n"), "\n" + header}) {
     write_file(file, text);
     BOOST_CHECK_THROW(io::check_timing_file(file), InputError);
     BOOST_CHECK_THROW(io::append_timing(file, row), InputError);

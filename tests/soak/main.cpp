@@ -1,5 +1,5 @@
 // Runs random settings against the references, alone or under mpirun: soak TRIALS SEED [opencl]
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>
@@ -17,7 +17,7 @@ runtime::SessionOptions some_session(Random& random, bool with_opencl) {
   runtime::SessionOptions options{
       .workers = random.between(1, 3),
       .scheduler = random.pick<std::string>(
-          {"lws", "lws", "eager", "dmda", "dmdas", "heft", "ws", "prio", "random", "peager"}),
+          {"lws", "lws", "eager", "dmda", "dmdas", "modular-heft", "ws", "prio", "random", "peager"}),
       .devices = runtime::Devices{.cpu = true, .opencl = with_opencl},
       .ranks = runtime::Ranks::launched()};
   if (with_opencl && random.one_in(3)) {

@@ -1,6 +1,6 @@
 #include "tests/soak/trials.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 

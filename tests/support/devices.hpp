@@ -14,6 +14,10 @@ inline boost::test_tools::assertion_result unless(bool met, const std::string& r
   return result;
 }
 
+inline boost::test_tools::assertion_result has_cores_for_a_team(boost::unit_test::test_unit_id /*test*/) {
+  return unless(runtime::probe_machine().cores > 1, "it needs two cores");
+}
+
 inline constexpr runtime::Devices kOpenCl{.opencl = true};
 inline constexpr runtime::Devices kCpuAndOpenCl{.cpu = true, .opencl = true};
 

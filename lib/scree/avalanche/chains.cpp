@@ -1,6 +1,6 @@
 #include "scree/avalanche/chains.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "codelets/avalanche/draws.hpp"
 #include "scree/engine/spread.hpp"
@@ -9,6 +9,8 @@
 
 namespace scree::avalanche {
 namespace {
+
+constexpr Index kChainsAtOnce = 256;  // for each worker
 
 template <class Item>
 RawView as_words(View<Item> items) {
@@ -81,6 +83,11 @@ void Chains::run_tasks(const std::string& name, const std::vector<Index>& chains
     std::deque<runtime::Handle> handles;
     runtime::TaskGroup group(session_);
     for (const Index chain : chains) {
+      // StarPU's handles are larger than a small chain, so only so many are held at once.
+      if (std::ssize(handles) == 2 * kChainsAtOnce * session_.workers()) {
+        group.wait(meanwhile);
+        handles.clear();
+      }
       const auto& pile = handles.emplace_back(piles_.view().window({0, chain, layout_.blocks(), chain + 1}));
       const auto& tally = handles.emplace_back(tallies_.view().window({0, chain, 1, chain + 1}));
       const auto body = [&job, chain](std::span<const RawView> views, Index worker) {

@@ -1,5 +1,7 @@
 #include "scree/avalanche/drive.hpp"
 
+#include <fmt/format.h>
+
 #include "scree/avalanche/chains.hpp"
 #include "scree/geometry/error.hpp"
 
@@ -42,6 +44,10 @@ Result drive(runtime::Session& session, const Experiment& experiment, const Opti
   constexpr Index kUsualPictures = 1000;
   const engine::Watch& watch = options.watch;
   const runtime::Ranks& ranks = session.ranks();
+  const Site at = experiment.at.value_or(Site{-1, -1});
+  ranks.check_same_problem(fmt::format("{} drops at {},{} on {} chains of {}x{} cells, with seed {}",
+                                       experiment.drops, at.row, at.column, experiment.chains,
+                                       experiment.cells.width, experiment.cells.height, experiment.seed));
   check_experiment(experiment);
   if (options.log && watch.holds(kDropsMade))
     throw InputError("A resumed run can't be logged: a checkpoint doesn't hold the earlier avalanches.");

@@ -130,7 +130,7 @@ std::vector<Listed> cuda_devices() {
   if (cudaGetDeviceCount(&count) != cudaSuccess) return {};
   std::vector<Listed> listed;
   listed.reserve(count);
-  for (int device = 0; device < count; ++device) listed.push_back({name_of(device), true});
+  for (int device = 0; device < count; ++device) listed.push_back({name_of(device), true, true});
   return listed;
 }
 

@@ -2,7 +2,7 @@
 
 #ifdef SCREE_OPENCL
 #include <CL/cl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <map>
@@ -177,7 +177,8 @@ std::vector<Listed> opencl_devices() {
     for (cl_device_id device : std::span(devices.data(), std::min(kMost, count))) {
       listed.push_back(
           {text_about(device, CL_DEVICE_NAME),
-           (number_about(device, CL_DEVICE_TYPE) & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) != 0});
+           (number_about(device, CL_DEVICE_TYPE) & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) != 0,
+           text_about(device, CL_DEVICE_VENDOR).starts_with("NVIDIA")});
     }
   }
   return listed;

@@ -67,6 +67,7 @@ class Queue {
 struct Listed {
   std::string name;
   bool is_gpu = false;  // and not a CPU that stands in for one
+  bool is_nvidia = false;
 };
 
 }  // namespace scree::device

@@ -1,5 +1,7 @@
 #include "scree/engine/engine.hpp"
 
+#include <fmt/format.h>
+
 #include <mutex>
 #include <stdexcept>
 
@@ -25,11 +27,13 @@ void check_plan(RawView grid, const Rule& rule, const Plan& plan) {
 }
 
 // Ranks with different plans would wait for each other for ever.
-void check_agreement(const runtime::Ranks& ranks, RawView grid, const Plan& plan) {
-  const std::array own{grid.width(),     grid.height(), grid.cell_bytes(),           plan.tile.width,
-                       plan.tile.height, plan.depth,    plan.step_limit.value_or(-1)};
-  if (!ranks.all(ranks.of_first(own) == own))
-    throw std::invalid_argument("The ranks were given different jobs.");
+void check_agreement(const runtime::Ranks& ranks, RawView grid, const Rule& rule, const Plan& plan) {
+  if (!ranks.several()) return;
+  ranks.check_same_problem(
+      fmt::format("{}{}{} on {}x{} cells of {} bytes, in tiles of {}x{}, {} deep, for {} steps", rule.name(),
+                  plan.periodic.columns ? ", periodic across" : "",
+                  plan.periodic.rows ? ", periodic down" : "", grid.width(), grid.height(), grid.cell_bytes(),
+                  plan.tile.width, plan.tile.height, plan.depth, plan.step_limit.value_or(INT64_MAX)));
 }
 
 // In each tile, on all ranks.
@@ -62,7 +66,7 @@ Outcome run(runtime::Session& session, RawView grid, Rule& rule, const Plan& pla
             const PauseTest& wants_pause) {
   const runtime::Ranks& ranks = session.ranks();
   check_plan(grid, rule, plan);
-  check_agreement(ranks, grid, plan);
+  check_agreement(ranks, grid, rule, plan);
   const Tiling tiling(grid.extent(), plan.tile, plan.periodic);
   Job job{session,
           grid,

@@ -1,6 +1,6 @@
 #include "scree/engine/keeper.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace scree::engine {
 

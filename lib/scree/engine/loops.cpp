@@ -6,6 +6,10 @@
 #include "scree/engine/tile_data.hpp"
 #include "scree/engine/tile_task.hpp"
 #include "scree/geometry/error.hpp"
+#include "scree/runtime/affinity.hpp"
+#include "scree/runtime/control_group.hpp"
+#include "scree/runtime/environment.hpp"
+#include "scree/runtime/limits.hpp"
 #include "scree/runtime/stopwatch.hpp"
 
 #ifdef _OPENMP
@@ -17,6 +21,13 @@ namespace {
 
 #ifdef _OPENMP
 Index thread_number() { return omp_get_thread_num(); }
+
+// OpenMP counts the CPUs, but not a container's quota.
+Index usual_threads() {
+  static const double quota =
+      runtime::read_variable("OMP_NUM_THREADS") ? HUGE_VAL : runtime::cpu_quota().cpus;
+  return static_cast<Index>(std::min<double>(omp_get_max_threads(), std::ceil(quota)));
+}
 
 template <class Body>
 void run_in_parallel(const Loop& loop, Extent counts, const Body& body) {
@@ -197,7 +208,7 @@ class Loops {
 
 Index Loop::team_size() const {
 #ifdef _OPENMP
-  if (kind != Kind::serial) return threads.value_or(omp_get_max_threads());
+  if (kind != Kind::serial) return threads.value_or(usual_threads());
 #endif
   return 1;
 }
@@ -208,6 +219,14 @@ Outcome run_loops(runtime::Session& session, RawView grid, Rule& rule, const Pla
   if (plan.periodic.columns || plan.periodic.rows) throw std::invalid_argument("The loops need fixed edges.");
   const Index limit = plan.step_limit.value_or(INT64_MAX);
   Loops loops(session, grid, rule, plan, loop);
+  // OpenMP keeps a thread's team from one loop to the next, and ends the process if it can't start one.
+  thread_local Index started = 1;
+  if (loop.team_size() > started)
+    runtime::require_threads(loop.team_size() - started, runtime::kUsualHeadroom);
+  started = std::max(started, loop.team_size());
+  // The session has freed this thread from the place that OMP_PLACES gave it.
+  const runtime::ScopedAffinity placed(
+      runtime::Affinity::first_openmp_place().value_or(runtime::Affinity::of_this_thread()));
   runtime::Stopwatch since_observed;
   Outcome outcome;
   for (Index awake = 0; outcome.steps_taken < limit && (awake = loops.wake()) > 0;) {

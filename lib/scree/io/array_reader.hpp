@@ -11,12 +11,15 @@
 #include <vector>
 
 #include "scree/geometry/rect.hpp"
+#include "scree/io/palette.hpp"
 
 namespace scree::io {
 
 struct ReadOptions {
   std::optional<std::string> format{};  // one of `input_formats()`; else the content and the extension decide
   std::optional<std::string> name{};    // what messages call the file, in place of its path
+  std::optional<Palette> palette{};     // tried first for a picture
+  std::function<void(const std::string&)> warn{};  // gets a sentence if the file could mean something else
 };
 
 // Takes cells that lie side by side in a row.

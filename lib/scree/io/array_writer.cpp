@@ -1,6 +1,6 @@
 #include "scree/io/array_writer.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "scree/geometry/error.hpp"
 #include "scree/io/npy.hpp"

@@ -1,6 +1,6 @@
 #include "scree/io/input_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <cstring>
@@ -10,7 +10,7 @@
 namespace scree::io {
 
 InputFile::InputFile(const std::filesystem::path& path, const std::optional<std::string>& name)
-    : name_(name.value_or(fmt::format("'{}'", path.string()))) {
+    : path_(path), name_(name.value_or(fmt::format("'{}'", path.string()))) {
   std::error_code error;
   size_ = std::filesystem::file_size(path, error);
   if (error) refuse(error == std::errc::not_supported ? "it is not a regular file" : error.message());

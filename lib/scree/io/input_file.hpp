@@ -19,6 +19,11 @@ class InputFile {
   // Messages call the file `name`, or else by its path.
   explicit InputFile(const std::filesystem::path& path, const std::optional<std::string>& name = {});
 
+  // The same file, with a position of its own.
+  InputFile reopened() const { return InputFile(path_, name_); }
+
+  const std::filesystem::path& path() const { return path_; }
+  const std::string& name() const { return name_; }
   std::uint64_t size() const { return size_; }
   void seek(std::uint64_t offset);
   // The count is short only at the end of the file.
@@ -30,6 +35,7 @@ class InputFile {
   [[noreturn]] void refuse(Index line, std::string_view reason) const;
 
  private:
+  std::filesystem::path path_;
   std::string name_;
   std::ifstream stream_;
   std::uint64_t size_ = 0;

@@ -1,6 +1,6 @@
 #include "scree/io/npy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,7 @@
 #include "scree/io/output_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -54,8 +54,14 @@ OutputFile::OutputFile(const fs::path& path) : path_(path) {
   int descriptor = open_unnamed(target_.parent_path());
   if (descriptor < 0) {
     descriptor = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, kReadWrite);
+    if (descriptor < 0 && (errno == ENOSPC || errno == EDQUOT || errno == EIO || errno == EMFILE)) fail();
     if (descriptor < 0) throw InputError(complaint(path, std::strerror(errno)));
     temporary_exists_ = true;
+  }
+  // With the number of a closed standard stream, the file would get all that the program prints.
+  if (const int stream = descriptor; stream <= STDERR_FILENO) {
+    descriptor = fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(stream);
   }
   if (replaces) fchmod(descriptor, older.st_mode & ACCESSPERMS);
   file_.reset(fdopen(descriptor, "wb"));
@@ -65,11 +71,11 @@ OutputFile::OutputFile(const fs::path& path) : path_(path) {
 void OutputFile::open_standard_output() {
   std::fflush(stdout);  // what was printed before comes first
   const int descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-  if (descriptor < 0) throw InputError(complaint(path_, std::strerror(errno)));
+  if (descriptor < 0) fail();
   file_.reset(fdopen(descriptor, "wb"));
   if (file_) return;
   close(descriptor);
-  throw InputError(complaint(path_, "it is not open for writing"));
+  throw std::runtime_error(complaint(path_, "it is not open for writing"));
 }
 
 OutputFile::~OutputFile() {

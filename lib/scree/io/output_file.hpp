@@ -14,7 +14,8 @@ namespace scree::io {
 // output, which gets the bytes as they come.
 class OutputFile {
  public:
-  // Throws InputError if the path can't be written, so making one and dropping it checks a path.
+  // Throws InputError if the path can't be written, so making one and dropping it checks a path. A full disk
+  // or a closed standard output is a std::runtime_error.
   explicit OutputFile(const std::filesystem::path& path);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;

@@ -1,6 +1,6 @@
 #include "scree/io/paje.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <limits>

@@ -1,8 +1,12 @@
 #include "scree/io/palette.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <regex>
+#include <sstream>
 
 #include "scree/geometry/error.hpp"
+#include "scree/io/input_file.hpp"
 
 namespace scree::io {
 namespace {
@@ -14,9 +18,9 @@ Pixel opaque(std::uint32_t rgb) {
 
 }  // namespace
 
-Palette::Palette(std::string_view name, const std::array<std::uint32_t, 5>& low, std::uint32_t lightest,
+Palette::Palette(std::string_view name, const std::vector<std::uint32_t>& low, std::uint32_t lightest,
                  std::uint32_t darkest)
-    : name_(name), lightest_(opaque(lightest)), darkest_(opaque(darkest)) {
+    : name_(name), low_(low.size()), lightest_(opaque(lightest)), darkest_(opaque(darkest)) {
   std::transform(low.begin(), low.end(), low_.begin(), opaque);
 }
 
@@ -31,7 +35,32 @@ Palette Palette::named(const std::string& name) {
   for (const Palette& palette : all()) {
     if (palette.name_ == name) return palette;
   }
-  throw InputError(fmt::format("There is no palette '{}'; choose from {}.", name, fmt::join(names(), ", ")));
+  return of_colours(name);
+}
+
+Palette Palette::of_colours(const std::string& list) {
+  constexpr std::size_t kMostColours = 256;
+  const std::regex colour(R"(\s*#?([[:xdigit:]]{6}|[[:xdigit:]]{3})\s*)");
+  std::vector<std::uint32_t> colours;
+  std::istringstream items(list + ',');
+  for (std::string item; std::getline(items, item, ',');) {
+    std::smatch found;
+    if (item.size() > 32 || !std::regex_match(item, found, colour) || list.find(',') == std::string::npos) {
+      throw InputError(
+          fmt::format("There is no palette {}; choose from {}, or list the colours from height 0 up, as "
+                      "'#ffffff,#00a000'.",
+                      excerpt_of(list), fmt::join(names(), ", ")));
+    }
+    std::string digits = found[1];
+    if (digits.size() == 3) digits = {digits[0], digits[0], digits[1], digits[1], digits[2], digits[2]};
+    colours.push_back(std::stoul(digits, nullptr, 16));
+    if (std::count(colours.begin(), colours.end(), colours.back()) > 1)
+      throw InputError(fmt::format("The palette has #{} twice, so its pictures could not be read.", digits));
+    if (colours.size() > kMostColours) throw InputError("A palette has at most 256 colours.");
+  }
+  Palette palette("", colours, 0xff00ff, 0x0f000f);
+  palette.own_colours_ = fmt::format("#{:06x}", fmt::join(colours, ",#"));
+  return palette;
 }
 
 std::vector<std::string> Palette::names() {
@@ -53,8 +82,11 @@ Pixel Palette::shade(std::uint64_t height, std::uint64_t tallest) const {
     return static_cast<std::uint8_t>(light - (light - dark) * static_cast<double>(height) /
                                                  static_cast<double>(std::max(height, tallest)));
   };
-  return {between(lightest_.red, darkest_.red), between(lightest_.green, darkest_.green),
-          between(lightest_.blue, darkest_.blue), 255};
+  Pixel shade{between(lightest_.red, darkest_.red), between(lightest_.green, darkest_.green),
+              between(lightest_.blue, darkest_.blue), 255};
+  // It must not read back as a low height.
+  for (int tries = 0; !own_colours_.empty() && tries < 256 && height_of(shade); ++tries) ++shade.green;
+  return shade;
 }
 
 }  // namespace scree::io

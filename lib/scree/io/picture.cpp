@@ -1,6 +1,6 @@
 #include "scree/io/picture.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nettle/sha2.h>
 #include <png.h>
 
@@ -14,6 +14,15 @@
 namespace scree::io {
 namespace {
 
+// libpng only copies the two strings.
+png_text text_chunk(const char* keyword, const std::string& text) {
+  png_text chunk{};
+  chunk.compression = PNG_TEXT_COMPRESSION_NONE;
+  chunk.key = const_cast<char*>(keyword);
+  chunk.text = const_cast<char*>(text.c_str());
+  return chunk;
+}
+
 // libpng reports errors by longjmp. Each call gets a frame of its own to land in, with nothing to destroy.
 class PngWriter {
  public:
@@ -26,14 +35,11 @@ class PngWriter {
   PngWriter& operator=(const PngWriter&) = delete;
   ~PngWriter() { png_destroy_write_struct(&png_, &info_); }
 
-  void begin(Extent extent, Index scale) {
+  void begin(const Picture& picture) {
     if (info_ == nullptr) throw std::bad_alloc();
-    std::string keyword = kScaleKeyword;
-    std::string value = std::to_string(scale);
-    png_text note{};
-    note.compression = PNG_TEXT_COMPRESSION_NONE;
-    note.key = keyword.data();
-    note.text = value.data();
+    const Extent extent = picture.extent;
+    const std::string scale = std::to_string(picture.scale);
+    std::array notes{text_chunk(kScaleKeyword, scale), text_chunk(kPaletteKeyword, picture.palette)};
     call([&] {
       png_set_write_fn(png_, this, on_write, [](png_structp) {});
       png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
@@ -42,7 +48,7 @@ class PngWriter {
       // Filters only blur repeats of a few colours, and deep searches pay only in small pictures.
       png_set_filter(png_, PNG_FILTER_TYPE_BASE, PNG_FILTER_NONE);
       png_set_compression_level(png_, extent.cells() > kSmallPicture ? 3 : 7);
-      png_set_text(png_, info_, &note, 1);
+      png_set_text(png_, info_, notes.data(), picture.palette.empty() ? 1 : 2);
       png_write_info(png_, info_);
     });
   }
@@ -100,7 +106,7 @@ void write_png(const std::filesystem::path& path, const Picture& picture) {
   check_takes_binary(path);
   OutputFile file(path);
   PngWriter writer(file);
-  writer.begin(picture.extent, picture.scale);
+  writer.begin(picture);
   for_each_row(picture, [&](std::span<const Pixel> row) { writer.write(row); });
   writer.end();
   file.commit();

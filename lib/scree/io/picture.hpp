@@ -23,11 +23,13 @@ struct Pixel {
 struct Picture {
   Extent extent;
   std::function<void(Index row, std::span<Pixel>)> paint_row;
-  Index scale = 1;  // pixels along a cell's side; 0 if a pixel is an average of cells
+  Index scale = 1;           // pixels along a cell's side; 0 if a pixel is an average of cells
+  std::string palette = {};  // its colours, if they are the user's own
 };
 
-// The PNG text chunk that keeps `Picture::scale`.
+// The PNG text chunks that keep `Picture::scale` and `Picture::palette`.
 inline constexpr const char* kScaleKeyword = "Scree scale";
+inline constexpr const char* kPaletteKeyword = "Scree palette";
 
 // Throws InputError unless a PNG can hold `extent` enlarged by `factor`.
 void check_fits_png(Extent extent, Index factor = 1);

@@ -1,11 +1,12 @@
 #include "scree/io/png_array.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 
+#include "scree/geometry/error.hpp"
 #include "scree/io/palette.hpp"
-#include "scree/io/png_rows.hpp"
+#include "scree/io/pixel_file.hpp"
 
 namespace scree::io {
 namespace {
@@ -36,7 +37,9 @@ struct PictureSurvey {
     std::optional<OddCell> misfit;
   };
 
-  PictureSurvey() {
+  // A palette of the user's own goes first.
+  explicit PictureSurvey(const std::optional<Palette>& own) {
+    if (own) candidates.push_back({*own, {}});
     for (const std::string& name : Palette::names()) candidates.push_back({Palette::named(name), {}});
   }
 
@@ -68,11 +71,12 @@ struct PictureSurvey {
 
 class PngArrayReader final : public ArrayReader {
  public:
-  PngArrayReader(InputFile file, std::optional<PngMeaning> meaning)
-      : file_(std::move(file)), header_(PngRows(file_).read_header()), scale_(checked_scale(meaning)) {
+  PngArrayReader(InputFile file, std::optional<PngMeaning> meaning, const ReadOptions& options)
+      : picture_(std::move(file)), scale_(checked_scale(meaning)) {
     const Rect all = Rect::of({header_.extent.width / scale_, header_.extent.height / scale_});
     const Rect inside = all.grown(-1);
-    PictureSurvey survey;
+    const std::optional<Palette> own = own_palette(options);
+    PictureSurvey survey(own);
     for_each_run([&](Index row, Index first, std::span<const DeepPixel> cells) {
       for (Index i = 0; i < std::ssize(cells); ++i)
         survey.see({row, first + i, cells[i]}, !inside.contains(row, first + i));
@@ -80,19 +84,32 @@ class PngArrayReader final : public ArrayReader {
     live_ = survey.ringed ? inside : all;
     if (live_.empty()) file_.refuse("it is wholly transparent");
     check_opacity(survey);
-    if (meaning ? meaning == PngMeaning::colours : survey.ringed || survey.coloured) {
-      palette_ = palette_from(survey);
+    const bool own_fits = own && !survey.candidates.front().misfit;
+    if (meaning ? meaning == PngMeaning::colours : survey.ringed || survey.coloured || own_fits) {
+      palette_ = palette_from(survey, own.has_value());
     } else if (survey.coloured) {
       refuse_cell(*survey.coloured, "is not grey");
+    }
+    if (own && !own_fits && !meaning && options.warn) {
+      options.warn(fmt::format("{} has colours that --palette lacks, so it is read {}.", file_.name(),
+                               palette_ ? "in a named palette" : "as grey levels"));
     }
   }
 
   Extent extent() const override { return live_.extent(); }
   void read(const TakeRun<std::uint64_t>& take_run) override { read_as(take_run, 1); }
-  void read_reals(const TakeRun<double>& take_run) override { read_as(take_run, palette_ ? 1 : whitest()); }
+  void read_reals(const TakeRun<double>& take_run) override {
+    read_as(take_run, palette_ ? 1 : picture_.whitest());
+  }
 
  private:
-  std::uint32_t whitest() const { return (1U << header_.bits) - 1; }
+  // A picture that records its colours was drawn in them, whatever palette this run draws in.
+  std::optional<Palette> own_palette(const ReadOptions& options) const try {
+    if (header_.palette) return Palette::named(*header_.palette);
+    return options.palette && !options.palette->own_colours().empty() ? options.palette : std::nullopt;
+  } catch (const InputError&) {
+    file_.refuse("its recorded palette is damaged");
+  }
 
   Index checked_scale(std::optional<PngMeaning> meaning) const {
     const std::string text = header_.scale.value_or("1");
@@ -117,23 +134,24 @@ class PngArrayReader final : public ArrayReader {
       refuse_cell(*hole, "is transparent, but not part of a ring one pixel thick round the picture");
   }
 
-  Palette palette_from(const PictureSurvey& survey) const {
+  Palette palette_from(const PictureSurvey& survey, bool has_own) const {
     for (const auto& [palette, misfit] : survey.candidates) {
-      if (!misfit) return palette;
+      if (!misfit && (!header_.palette || !palette.own_colours().empty())) return palette;
     }
-    const DeepPixel pixel = survey.last_misfit.pixel;
+    const OddCell odd = has_own ? *survey.candidates.front().misfit : survey.last_misfit;
+    const DeepPixel pixel = odd.pixel;
+    const std::string colour =
+        fmt::format("#{:02x}{:02x}{:02x}", pixel.red >> 8, pixel.green >> 8, pixel.blue >> 8);
+    if (has_own) refuse_cell(odd, fmt::format("is {}, which is not in the palette", colour));
     if (!survey.coloured)
-      refuse_cell(survey.last_misfit,
-                  "is no palette's grey for 0 to 4; --input-format grey reads levels as heights");
+      refuse_cell(odd, "is no palette's grey for 0 to 4; --input-format grey reads levels as heights");
     if (pixel.green == 0 && pixel.red == pixel.blue) {
       refuse_cell(
-          survey.last_misfit,
-          "is magenta, which shows a height above 4 but not which; use a .npy file for unstable piles");
+          odd, "is magenta, which shows a height above 4 but not which; use a .npy file for unstable piles");
     }
-    refuse_cell(survey.last_misfit,
-                fmt::format("is #{:02x}{:02x}{:02x}, but a picture must be all grey, or all in one palette's "
-                            "colours for 0 to 4",
-                            pixel.red >> 8, pixel.green >> 8, pixel.blue >> 8));
+    refuse_cell(odd, fmt::format("is {}, but a picture must be all grey, or all in one palette's colours; "
+                                 "--palette takes a list of your own",
+                                 colour));
   }
 
   [[noreturn]] void refuse_cell(const OddCell& cell, std::string_view fault) const {
@@ -143,10 +161,8 @@ class PngArrayReader final : public ArrayReader {
 
   // Gives one pixel a cell, the ring included.
   void for_each_run(const TakeRun<DeepPixel>& take_run) {
-    PngRows rows(file_);
-    if (rows.read_header() != header_) file_.refuse("it changed while it was being read");
     std::vector<DeepPixel> cells(scale_ > 1 ? header_.extent.width / scale_ : 0);
-    rows.read_pixels([&](Index row, Index first, Index step, std::span<const DeepPixel> pixels) {
+    picture_.read([&](Index row, Index first, Index step, std::span<const DeepPixel> pixels) {
       if (scale_ > 1) {
         shrink_row(row, pixels, cells);
         if (row % scale_ == 0) take_run(row / scale_, 0, cells);
@@ -171,7 +187,7 @@ class PngArrayReader final : public ArrayReader {
 
   std::uint64_t value_of_pixel(DeepPixel pixel) const {
     if (pixel.alpha == 0) return 0;
-    if (!palette_) return pixel.red >> (16 - header_.bits);
+    if (!palette_) return picture_.level_of(pixel.red);
     const std::optional<std::uint64_t> height = height_in(*palette_, pixel);
     if (!height) file_.refuse("it changed while it was being read");
     return *height;
@@ -192,8 +208,9 @@ class PngArrayReader final : public ArrayReader {
     });
   }
 
-  InputFile file_;
-  PngHeader header_;
+  PixelFile picture_;
+  const InputFile& file_ = picture_.file();
+  const PngHeader& header_ = picture_.header();
   Index scale_;
   Rect live_;                       // in cells
   std::optional<Palette> palette_;  // none for greys
@@ -201,8 +218,9 @@ class PngArrayReader final : public ArrayReader {
 
 }  // namespace
 
-std::unique_ptr<ArrayReader> open_png_array(InputFile file, std::optional<PngMeaning> meaning) {
-  return std::make_unique<PngArrayReader>(std::move(file), meaning);
+std::unique_ptr<ArrayReader> open_png_array(InputFile file, std::optional<PngMeaning> meaning,
+                                            const ReadOptions& options) {
+  return std::make_unique<PngArrayReader>(std::move(file), meaning, options);
 }
 
 }  // namespace scree::io

@@ -21,7 +21,7 @@ class PngReader {
 
   Extent extent() const;
 
-  // Once only. Calls `take_run(row, first column, values)` with greys from 0 to 1, as seen over black.
+  // Calls `take_run(row, first column, values)` with greys from 0 to 1, as seen over black.
   void read_brightness(const std::function<void(Index, Index, std::span<const double>)>& take_run);
 
  private:

@@ -1,6 +1,6 @@
 #include "scree/io/png_rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <png.h>
 
 #include <bit>
@@ -79,6 +79,7 @@ PngHeader PngRows::read_header() {
   const int count = png_get_text(png_, info_, &texts, nullptr);
   for (const png_text& text : std::span(texts, count)) {
     if (std::string_view(text.key) == kScaleKeyword) header_.scale = text.text;
+    if (std::string_view(text.key) == kPaletteKeyword) header_.palette = text.text;
   }
   return header_;
 }

@@ -28,7 +28,8 @@ struct PngHeader {
   Extent extent;
   int bits = 8;  // of a sample, as stored
   bool interlaced = false;
-  std::optional<std::string> scale;  // the text under `kScaleKeyword`
+  std::optional<std::string> scale;      // the text under `kScaleKeyword`
+  std::optional<std::string> palette{};  // and `kPaletteKeyword`
 
   bool operator==(const PngHeader&) const = default;
 };

@@ -1,7 +1,9 @@
 #include "scree/io/text_array.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "scree/geometry/error.hpp"
+#include "scree/io/text_brackets.hpp"
 #include "scree/io/text_number.hpp"
 #include "scree/io/text_table.hpp"
 
@@ -9,214 +11,206 @@ namespace scree::io {
 namespace {
 
 using NumberKind = TextNumber::Kind;
+constexpr const char* kChanged = "it changed while it was being read";
 
 TextNumber number_in(const TextLines& lines, std::string_view field) {
   const TextNumber number = scan_number(field);
-  if (number.kind == NumberKind::none)
-    lines.refuse(field.empty() ? "a cell is empty; write 0 for none"
-                               : excerpt_of(field) + " is not a number");
-  return number;
+  if (number.kind != NumberKind::none) return number;
+  lines.refuse(field.empty() ? "a cell is empty; write 0 for none" : excerpt_of(field) + " is not a number");
 }
 
-std::uint64_t any_count_in(const TextLines& lines, std::string_view field) {
+std::uint64_t count_in(const TextLines& lines, std::string_view field) {
   const TextNumber number = number_in(lines, field);
   if (number.kind == NumberKind::whole && !number.negative) return number.magnitude;
-  lines.refuse(excerpt_of(field) + (number.negative                       ? " is negative"
-                                    : number.kind == NumberKind::fraction ? " is not a whole number"
-                                                                          : " is over 2^64 - 1"));
+  const char* fault = number.kind == NumberKind::fraction ? " is not a whole number" : " is over 2^64 - 1";
+  lines.refuse(excerpt_of(field) + (number.negative ? " is negative" : fault));
 }
 
-inline std::uint64_t count_in(const TextLines& lines, std::string_view field) {
-  std::uint64_t count = 0;
-  return scan_short_integer(field, count) ? count : any_count_in(lines, field);
-}
-
-double real_in(const TextLines& lines, std::string_view field) {
-  const std::optional<double> value = nearest_real(field, number_in(lines, field));
-  if (!value) lines.refuse(excerpt_of(field) + " is too large for a 64-bit float");
-  return *value;
+template <class Value>
+Value value_in(const TextLines& lines, std::string_view field) {
+  if (std::uint64_t count = 0; scan_short_integer(field, count)) return static_cast<Value>(count);
+  if constexpr (std::is_integral_v<Value>) return count_in(lines, field);
+  if (const auto real = nearest_real(field, number_in(lines, field))) return *real;
+  lines.refuse(excerpt_of(field) + " is too large for a 64-bit float");
 }
 
 Index coordinate_in(const TextLines& lines, std::string_view field) {
   const TextNumber number = number_in(lines, field);
-  if (number.kind == NumberKind::fraction)
-    lines.refuse(fmt::format("the coordinate {} is not a whole number", excerpt_of(field)));
-  if (number.kind != NumberKind::whole || number.magnitude > kFarthestCoordinate) {
-    lines.refuse(
-        fmt::format("the coordinate {} is over {} from the origin", excerpt_of(field), kFarthestCoordinate));
-  }
-  return static_cast<Index>(number.magnitude) * (number.negative ? -1 : 1);
+  if (number.kind == NumberKind::whole && number.magnitude <= kFarthestCoordinate)
+    return static_cast<Index>(number.magnitude) * (number.negative ? -1 : 1);
+  lines.refuse(fmt::format("the coordinate {} is not a whole number from -2^30 to 2^30", excerpt_of(field)));
 }
 
-// 1,000 and 1.000 are each one or a thousand, by the country. Only the rest of the file can tell which.
-class DecimalMarks {
- public:
-  explicit DecimalMarks(const TextTable& table) : table_(table) {}
-
-  void see_integer() { some_unmarked_ = true; }
-
-  void see(std::string_view field, const TextNumber& number) {
-    if (number.mark == 0) return see_integer();
-    if (mark_ == 0) take_first(field, number.mark);
-    if (number.mark != mark_) {
-      table_.lines().refuse(
-          fmt::format("{} and line {}'s {} mix points and commas; save it without thousands separators",
-                      excerpt_of(field), first_line_, first_field_));
-    }
-    proven_ = proven_ || !number.may_be_grouped;
-  }
-
-  void check() const {
-    if (mark_ == 0 || proven_) return;
-    // Where a point sets off thousands, spreadsheets part their cells with semicolons or tabs.
-    if (mark_ == '.' && table_.separator() != ';' && !(tabs_ && some_unmarked_)) return;
-    table_.lines().file().refuse(
-        first_line_, first_field_ +
-                         " may have decimals or a thousands separator; save it without separators, or with "
-                         "other than three decimals");
-  }
-
- private:
-  void take_first(std::string_view field, char mark) {
-    if (mark == ',' && table_.width() == 1) {
-      table_.lines().refuse(excerpt_of(field) +
-                            " may be one number or two, in a table of one column; use a decimal point");
-    }
-    mark_ = mark;
-    first_field_ = excerpt_of(field);
-    first_line_ = table_.lines().number();
-    tabs_ = table_.row_has_tabs();
-  }
-
-  const TextTable& table_;
-  char mark_ = 0;
-  std::string first_field_;
-  Index first_line_ = 0;
-  bool tabs_ = false;
-  bool proven_ = false;
-  bool some_unmarked_ = false;
-};
-
+// What one pass shows of a table.
 struct TableSurvey {
+  explicit TableSurvey(TextTable& table) {
+    table.rewind();
+    for (auto row = table.next_row(); !row.empty(); row = table.next_row(), ++rows) {
+      if (row.size() == 1 && (rows == 0 || digits > 0)) see_digits(row[0], table.lines().number());
+      for (std::size_t column = 0; column < row.size(); ++column) {
+        std::uint64_t unused = 0;
+        scan_short_integer(row[column], unused) ? void(unmarked = true) : see(table, row[column], column);
+      }
+    }
+    // 1,000 and 1.000 are each one or a thousand, by the country. Where a point sets off thousands,
+    // spreadsheets part their cells with semicolons or tabs.
+    if (mark == 0 || mark_proven || (mark == '.' && table.separator() != ';' && !(tabs && unmarked))) return;
+    table.lines().file().refuse(marked_line, marked +
+                                                 " may have decimals or a thousands separator; save it "
+                                                 "without separators, or with other than three decimals");
+  }
+
+  void see_digits(std::string_view field, Index line) {
+    if (rows > 0 && uneven_line == 0 && std::ssize(field) != digits) uneven_line = line;
+    digits = std::all_of(field.begin(), field.end(), is_digit) ? std::ssize(field) : 0;
+    leading_zero = leading_zero || (digits > 1 && field[0] == '0');
+  }
+
+  void see(const TextTable& table, std::string_view field, std::size_t column) {
+    // Once the mark is known, an inner cell can show only the other mark. The rest is checked on reading.
+    const bool inner = column > 2 && column + 1 < static_cast<std::size_t>(table.width());
+    if (inner && mark_proven && field.find(mark == '.' ? ',' : '.') == std::string_view::npos) return;
+    const TextLines& lines = table.lines();
+    const TextNumber number = number_in(lines, field);
+    if (number.kind == NumberKind::fraction && column < 2) fractional_coordinate = true;
+    if (number.negative) (column < 2 ? negative_coordinate : negative_grains) = true;
+    if (number.mark == 0) return void(unmarked = true);
+    if (mark == 0 && number.mark == ',' && table.width() == 1)
+      lines.refuse(excerpt_of(field) + " may be one number or two, in one column; use a decimal point");
+    if (mark == 0) {
+      mark = number.mark;
+      marked = excerpt_of(field);
+      marked_line = lines.number();
+      tabs = table.row_has_tabs();
+    } else if (number.mark != mark) {
+      lines.refuse(fmt::format("{} and line {}'s {} mix points and commas; drop the thousands separators",
+                               excerpt_of(field), marked_line, marked));
+    }
+    mark_proven = mark_proven || !number.may_be_grouped;
+  }
+
   Index rows = 0;
-  bool fraction_in_first_two_columns = false;
+  bool fractional_coordinate = false, negative_coordinate = false, negative_grains = false;
+  Index digits = 0, uneven_line = 0;  // of a single column of bare digits: how many a row has, or else 0
+  bool leading_zero = false;
+  char mark = 0;  // the first decimal point or comma
+  std::string marked;
+  Index marked_line = 0;
+  bool mark_proven = false, tabs = false, unmarked = false;
 };
 
-TableSurvey survey_of(TextTable& table) {
-  TableSurvey survey;
-  DecimalMarks marks(table);
-  table.rewind();
-  for (auto row = table.next_row(); !row.empty(); row = table.next_row(), ++survey.rows) {
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      if (std::uint64_t unused = 0; scan_short_integer(row[column], unused)) {
-        marks.see_integer();
-        continue;
-      }
-      const TextNumber number = number_in(table.lines(), row[column]);
-      marks.see(row[column], number);
-      if (number.kind == NumberKind::fraction && column < 2) survey.fraction_in_first_two_columns = true;
-    }
-  }
-  marks.check();
-  return survey;
-}
-
-class MatrixReader final : public ArrayReader {
+class TableReader final : public ArrayReader {
  public:
-  MatrixReader(TextTable table, Index rows) : table_(std::move(table)), rows_(rows) {}
+  // A list that states no box gets the one round its cells.
+  TableReader(TextTable table, TextLayout layout, Rect box)
+      : table_(std::move(table)), layout_(layout), box_(box) {
+    if (!states_size())
+      for_each_listed([&](Index x, Index y, auto) { box_ = box_.joined({x, y, x + 1, y + 1}); });
+  }
 
-  Extent extent() const override { return {table_.width(), rows_}; }
-  void read(const TakeRun<std::uint64_t>& take_run) override { read_as<count_in>(take_run); }
-  void read_reals(const TakeRun<double>& take_run) override { read_as<real_in>(take_run); }
+  Extent extent() const override { return box_.extent(); }
+  std::optional<Rect> list_bounds() const override { return is_list() ? std::optional(box_) : std::nullopt; }
+  bool states_size() const override { return !is_list() || table_.notes().box; }
+  void read(const TakeRun<std::uint64_t>& take) override { is_list() ? read_list(take) : read_rows(take); }
+  void read_reals(const TakeRun<double>& take) override { is_list() ? read_list(take) : read_rows(take); }
 
  private:
-  template <auto value_in, class Value>
-  void read_as(const TakeRun<Value>& take_run) {
-    std::vector<Value> values(table_.width());
+  bool is_list() const { return layout_ == TextLayout::list; }
+
+  template <class Value>
+  void read_rows(const TakeRun<Value>& take_run) {
+    const bool digits = layout_ == TextLayout::digits;
+    std::vector<Value> values(box_.width());
     table_.rewind();
-    for (Index row = 0; row < rows_; ++row) {
+    for (Index row = 0; row < box_.height(); ++row) {
       const auto fields = table_.next_row();
-      if (fields.empty()) table_.lines().file().refuse("it changed while it was being read");
-      for (std::size_t i = 0; i < fields.size(); ++i) values[i] = value_in(table_.lines(), fields[i]);
+      if (fields.empty() || (digits && fields[0].size() != values.size())) table_.lines().refuse(kChanged);
+      for (std::size_t i = 0; i < values.size(); ++i)
+        values[i] = value_in<Value>(table_.lines(), digits ? fields[0].substr(i, 1) : fields[i]);
       take_run(row, 0, values);
     }
   }
 
-  TextTable table_;
-  Index rows_;
-};
-
-class ListReader final : public ArrayReader {
- public:
-  explicit ListReader(TextTable table) : table_(std::move(table)), box_(table_.notes().box.value_or(Rect{})) {
-    if (!box_.empty()) return;
-    for_each_cell([&](Index x, Index y, std::string_view) { box_ = box_.joined({x, y, x + 1, y + 1}); });
-  }
-
-  Extent extent() const override { return box_.extent(); }
-  std::optional<Rect> list_bounds() const override { return box_; }
-  bool states_size() const override { return table_.notes().box.has_value(); }
-  void read(const TakeRun<std::uint64_t>& take_run) override { read_as<count_in>(take_run); }
-  void read_reals(const TakeRun<double>& take_run) override { read_as<real_in>(take_run); }
-
- private:
   template <class Action>
-  void for_each_cell(const Action& action) {
-    const ListColumns columns = table_.notes().columns;
+  void for_each_listed(const Action& action) {
+    const auto [x, y, grains] = table_.notes().columns;
     table_.rewind();
-    for (auto row = table_.next_row(); !row.empty(); row = table_.next_row()) {
-      const Index x = coordinate_in(table_.lines(), row[columns.x]);
-      action(x, coordinate_in(table_.lines(), row[columns.y]), row[columns.grains]);
-    }
+    for (auto row = table_.next_row(); !row.empty(); row = table_.next_row())
+      action(coordinate_in(table_.lines(), row[x]), coordinate_in(table_.lines(), row[y]), row[grains]);
   }
 
-  template <auto value_in, class Value>
-  void read_as(const TakeRun<Value>& take_run) {
-    for_each_cell([&](Index x, Index y, std::string_view grains) {
-      if (!box_.contains(y, x)) {
-        table_.lines().refuse(
-            states_size()
-                ? fmt::format("the cell at x={} y={} is outside the box in the '# scree list' comment", x, y)
-                : "it changed while it was being read");
-      }
-      const Value value = value_in(table_.lines(), grains);
+  template <class Value>
+  void read_list(const TakeRun<Value>& take_run) {
+    for_each_listed([&](Index x, Index y, std::string_view grains) {
+      if (!box_.contains(y, x) && !states_size()) table_.lines().refuse(kChanged);
+      if (!box_.contains(y, x))
+        table_.lines().refuse(fmt::format("the cell at x={} y={} is outside the list's stated box", x, y));
+      const auto value = value_in<Value>(table_.lines(), grains);
       take_run(y - box_.top, x - box_.left, {&value, 1});
     });
   }
 
   TextTable table_;
+  TextLayout layout_;
   Rect box_;
 };
 
+TextLayout layout_of(const TextTable& table, const TableSurvey& survey, const ReadOptions& options) {
+  const InputFile& source = table.lines().file();
+  if (table.width() == 3 && !survey.fractional_coordinate && !table.stated_size()) {
+    if (survey.negative_coordinate && !survey.negative_grains) return TextLayout::list;
+    source.refuse(table.first_line(),
+                  "three columns are ambiguous, as they may be a list of x y grains or a matrix; say which "
+                  "with --input-format list or --input-format matrix");
+  }
+  constexpr Index kLongestCount = 20;
+  const bool even = survey.digits > 1 && survey.uneven_line == 0;
+  if (even && (survey.leading_zero || survey.digits > kLongestCount || table.stated_size()))
+    return TextLayout::digits;
+  if (options.warn && (even ? survey.rows > 1 : survey.digits > 0 && survey.leading_zero))
+    options.warn(source.name() + " is read as one column; for a digit a cell, give --input-format digits.");
+  return TextLayout::matrix;
+}
+
+std::unique_ptr<ArrayReader> open_table(const InputFile& file, std::optional<TextLayout> layout,
+                                        const ReadOptions& options) {
+  TextTable table(file.reopened(), layout);
+  const Index width = table.width();
+  if (!layout && (width == 3 || table.notes().box)) layout = table.notes().layout;
+  if (width == 0 && !(layout == TextLayout::list && table.notes().box))
+    file.refuse("it has no rows of numbers");
+  if (layout == TextLayout::list && width != 3 && width != 0)
+    file.refuse(table.first_line(), fmt::format("a list's lines hold x, y and grains, not {} values", width));
+  if (!layout && width != 3 && table.names_x_and_y())
+    file.refuse(table.first_line(),
+                "the header names x and y, but not one column of grains; if this is a matrix, give "
+                "--input-format matrix");
+
+  const TableSurvey survey(table);
+  if (!layout) layout = layout_of(table, survey, options);
+  if (layout == TextLayout::digits && survey.digits == 0) file.refuse("its rows hold more than digits");
+  if (layout == TextLayout::digits && survey.uneven_line > 0)
+    file.refuse(survey.uneven_line, "it has more or fewer digits than the row above");
+  const Extent size{layout == TextLayout::digits ? survey.digits : width, survey.rows};
+  if (const Extent stated = table.stated_size().value_or(size); stated != size)
+    file.refuse(fmt::format("it starts with the size {}x{}, but has {}x{} cells", stated.width, stated.height,
+                            size.width, size.height));
+  const Rect box = layout == TextLayout::list ? table.notes().box.value_or(Rect{}) : Rect::of(size);
+  return std::make_unique<TableReader>(std::move(table), *layout, box);
+}
+
 }  // namespace
 
-std::unique_ptr<ArrayReader> open_text_array(InputFile file, std::optional<TextLayout> layout) {
-  TextTable table(std::move(file));
-  const InputFile& source = table.lines().file();
-  if (!layout && (table.width() == 3 || table.notes().box)) layout = table.notes().layout;
-  if (table.width() == 0 && !(layout == TextLayout::list && table.notes().box))
-    source.refuse("it has no rows of numbers");
-  if (layout == TextLayout::list && table.width() != 3 && table.width() != 0) {
-    source.refuse(table.first_line(),
-                  fmt::format("a list's lines hold x, y and grains, but this one has {} value{}",
-                              table.width(), table.width() == 1 ? "" : "s"));
-  }
-  if (!layout && table.width() != 3 && table.names_x_and_y()) {
-    source.refuse(
-        table.first_line(),
-        "the header names x and y, but a list has three columns, x, y and grains; if this is a matrix, "
-        "give --input-format matrix");
-  }
-
-  const TableSurvey survey = survey_of(table);
-  if (layout == TextLayout::list) return std::make_unique<ListReader>(std::move(table));
-  if (!layout && table.width() == 3 && !survey.fraction_in_first_two_columns) {
-    source.refuse(
-        table.first_line(),
-        "three columns are ambiguous, as they may be a list of x y grains or a matrix; say which with "
-        "--input-format list or --input-format matrix");
-  }
-  return std::make_unique<MatrixReader>(std::move(table), survey.rows);
+// No table ends in a bracket, so only a file that fails as one can be a printed array.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): programs pass it so
+std::unique_ptr<ArrayReader> open_text_array(InputFile file, std::optional<TextLayout> layout,
+                                             const ReadOptions& options) try {
+  return open_table(file, layout, options);
+} catch (const InputError&) {
+  const std::optional<Spool> rows = rows_in_brackets(TextLines(file.reopened()));
+  if (!rows) throw;
+  return open_table(InputFile(rows->path(), file.name() + " (a line for each row)"),
+                    layout.value_or(TextLayout::matrix), options);
 }
 
 }  // namespace scree::io

@@ -8,6 +8,7 @@
 namespace scree::io {
 
 // Goes through the file once, to check its shape. With no `layout`, the file must show which it has.
-std::unique_ptr<ArrayReader> open_text_array(InputFile file, std::optional<TextLayout> layout);
+std::unique_ptr<ArrayReader> open_text_array(InputFile file, std::optional<TextLayout> layout,
+                                             const ReadOptions& options = {});
 
 }  // namespace scree::io

@@ -1,7 +1,8 @@
 #include "scree/io/text_fields.hpp"
 
 #include <algorithm>
-#include <array>
+#include <map>
+#include <regex>
 
 #include "scree/io/text_number.hpp"
 
@@ -35,34 +36,24 @@ std::size_t field_end(std::string_view text, std::size_t start, char separator) 
   return at;
 }
 
-// A cell that holds one of these must not hide the rest of its row as a comment.
-bool starts_with_spreadsheet_error(std::string_view text) {
-  constexpr std::array<std::string_view, 3> kBare{"#N/A", "#NV", "#NAME?"};
-  const std::size_t end = text.find_first_not_of("#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
-  if (end != kNowhere && end > 2 && text[end] == '!') return true;
-  return std::any_of(kBare.begin(), kBare.end(), [&](auto error) { return text.starts_with(error); });
-}
-
 std::size_t comment_start(std::string_view line) {
   const std::size_t first = line.find_first_not_of(" \t\"");
   if (first == kNowhere) return kNowhere;
   if (line[first] == '%' || line.starts_with("```")) return 0;
   std::size_t hash = line.find('#');
-  if (hash != kNowhere && starts_with_spreadsheet_error(line.substr(hash))) hash = kNowhere;
+  // A spreadsheet's error must not hide the rest of its row as a comment.
+  static const std::regex error(R"(^#(N/A|NV|NAME\?|[#A-Z/0]{2,}!))");
+  if (hash != kNowhere && std::regex_search(std::string(line.substr(hash, 32)), error)) hash = kNowhere;
   const std::size_t start = std::min(hash, line.find("//"));
   return start == first ? 0 : start;
 }
 
 // Text pasted from documents has typeset signs and spaces, and files joined end to end have inner marks.
-void make_plain(std::string_view line, std::string& plain) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kTypeset{{{"\u2212", "-"},
-                                                                                   {"\u00a0", " "},
-                                                                                   {"\u202f", " "},
-                                                                                   {"\u201c", "\""},
-                                                                                   {"\u201d", "\""},
-                                                                                   {"\u200b", ""},
-                                                                                   {"\ufeff", ""}}};
-  plain.clear();
+std::string made_plain(std::string_view line) {
+  static const std::map<std::string_view, std::string_view> kTypeset{
+      {"\u2212", "-"},  {"\u00a0", " "}, {"\u202f", " "}, {"\u201c", "\""},
+      {"\u201d", "\""}, {"\u200b", ""},  {"\ufeff", ""}};
+  std::string plain;
   while (!line.empty()) {
     std::pair step{line.substr(0, 1), line.substr(0, 1)};
     for (const auto& typeset : kTypeset) {
@@ -73,12 +64,12 @@ void make_plain(std::string_view line, std::string& plain) {
     const bool in_number = !plain.empty() && is_digit(plain.back()) && !line.empty() && is_digit(line[0]);
     plain += in_number ? step.first : step.second;
   }
+  return plain;
 }
 
 bool looks_like_thousands(std::string_view text) {
-  constexpr std::size_t kSignAndThreeDigits = 4;
   const std::size_t space = text.find(' ');
-  if (space > kSignAndThreeDigits || text[0] == '0') return false;
+  if (space > std::string_view("-999").size() || text[0] == '0') return false;
   const std::string_view rest = text.substr(space + 1);
   return std::find_if_not(rest.begin(), rest.end(), is_digit) - rest.begin() == 3;
 }
@@ -87,10 +78,7 @@ bool looks_like_thousands(std::string_view text) {
 
 char separator_in(std::string_view content) {
   content = trimmed(content);
-  bool quoted = false;
-  bool tab = false;
-  bool comma = false;
-  bool comma_outside_number = false;
+  bool quoted = false, tab = false, comma = false, comma_outside_number = false;
   for (std::size_t at = 0; at < content.size(); ++at) {
     if (content[at] == '"') quoted = !quoted;
     if (quoted) continue;
@@ -106,10 +94,7 @@ char separator_in(std::string_view content) {
 void TextFields::load(std::string_view line) {
   unsigned char all_bits = 0;
   for (const char letter : line) all_bits |= static_cast<unsigned char>(letter);
-  if (all_bits > 127) {
-    make_plain(line, plain_);
-    line = plain_;
-  }
+  if (all_bits > 127) line = plain_ = made_plain(line);
   content_ = line.substr(0, comment_start(line));
   comment_ = line.substr(content_.size());
 }
@@ -134,9 +119,7 @@ void TextFields::split(char separator) {
       start = end + 1;
     }
   }
-  if (std::ssize(fields_) <= kMost) {
-    while (!fields_.empty() && fields_.back().empty()) fields_.pop_back();
-  }
+  while (!fields_.empty() && std::ssize(fields_) <= kMost && fields_.back().empty()) fields_.pop_back();
   while (indent_ < std::ssize(fields_) && fields_[indent_].empty()) ++indent_;
 }
 

@@ -25,17 +25,13 @@ class TextLines {
   [[noreturn]] void refuse(std::string_view reason) const { file_.refuse(number_, reason); }
 
  private:
-  // Each adds a block to `text_`, and is false at the end of the file.
-  bool refill();
-  bool append_block(std::string& bytes);
+  struct Decoder;
 
-  void convert_undecoded();
-  void unify_line_ends(std::size_t from);
+  // Adds a block to `text_`. False at the end of the file.
+  bool refill();
 
   InputFile file_;
-  std::unique_ptr<void, int (*)(void*)> converter_;  // null if the bytes need none
-  std::size_t mark_bytes_ = 0;                       // of the byte order mark
-  std::string undecoded_;
+  std::shared_ptr<Decoder> decoder_;
   std::string text_;
   std::size_t line_start_ = 0;
   bool after_return_ = false;

@@ -1,10 +1,8 @@
 #include "scree/io/text_notes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
-#include <array>
-#include <cctype>
-#include <charconv>
+#include <regex>
 #include <vector>
 
 namespace scree::io {
@@ -12,17 +10,10 @@ namespace {
 
 // The first few, in lower case. A spreadsheet may have changed what stands between them.
 std::vector<std::string> words_in(std::string_view line) {
-  constexpr std::size_t kLongestNote = 256;
-  std::vector<std::string> words(1);
-  for (const unsigned char letter : line.substr(0, kLongestNote)) {
-    if (std::isalnum(letter) != 0 || letter == '-' || letter == '_') {
-      words.back().push_back(static_cast<char>(std::tolower(letter)));
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  if (words.back().empty()) words.pop_back();
-  return words;
+  static const std::regex word(R"([-\w]+)");
+  std::string start(line.substr(0, 256));
+  for (char& letter : start) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return {std::sregex_token_iterator(start.begin(), start.end(), word), {}};
 }
 
 Index place_of(const std::vector<std::string>& words, std::initializer_list<std::string_view> names) {
@@ -30,21 +21,30 @@ Index place_of(const std::vector<std::string>& words, std::initializer_list<std:
 }
 
 std::optional<Rect> box_in(const std::vector<std::string>& words) {
-  constexpr std::array<std::string_view, 4> kKeys{"left", "top", "width", "height"};
-  std::array<std::int32_t, 4> values{};
-  for (std::size_t key = 0; key < kKeys.size(); ++key) {
-    const Index place = place_of(words, {kKeys[key]}) + 1;
-    if (place >= std::ssize(words)) return std::nullopt;
-    const char* end = words[place].data() + words[place].size();
-    const auto parsed = std::from_chars(words[place].data(), end, values[key]);
-    if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
-  }
-  const auto [left, top, width, height] = values;
-  const Rect box{left, top, Index{left} + width, Index{top} + height};
+  const auto after = [&](std::string_view key) {
+    const Index place = place_of(words, {key}) + 1;
+    const bool given =
+        place < std::ssize(words) && std::regex_match(words[place], std::regex(R"(-?\d{1,10})"));
+    return given ? std::stoll(words[place]) : -4 * kFarthestCoordinate;  // which fits no list
+  };
+  const Rect box{after("left"), after("top"), after("left") + after("width"), after("top") + after("height")};
   return fits_a_list(box) ? std::optional(box) : std::nullopt;
 }
 
 }  // namespace
+
+std::optional<ListColumns> list_columns_in(std::span<const std::string_view> header) {
+  std::vector<std::string> names;
+  for (const auto field : header) names.push_back(fmt::to_string(fmt::join(words_in(field), " ")));
+  const auto only = [&](std::initializer_list<std::string_view> choices) {
+    const Index place = place_of(names, choices);
+    const bool once = place + place_of({names.rbegin(), names.rend()}, choices) + 1 == std::ssize(names);
+    return once ? place : -1;
+  };
+  const ListColumns columns{only({"x", "col", "column"}), only({"y", "row"}),
+                            only({"grains", "grain", "sand", "height", "heights", "value", "count", "z"})};
+  return std::min({columns.x, columns.y, columns.grains}) < 0 ? std::nullopt : std::optional(columns);
+}
 
 bool TextNotes::learn(std::string_view line) {
   const std::vector<std::string> words = words_in(line);

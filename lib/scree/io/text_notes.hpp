@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -9,7 +10,7 @@
 
 namespace scree::io {
 
-enum class TextLayout { matrix, list };
+enum class TextLayout { matrix, list, digits };
 
 // So that the box round any list has fewer than 2^63 cells.
 constexpr Index kFarthestCoordinate = Index{1} << 30;
@@ -20,6 +21,9 @@ struct ListColumns {
   Index y = 1;
   Index grains = 2;
 };
+
+// If a header has one name for each of them, among others.
+std::optional<ListColumns> list_columns_in(std::span<const std::string_view> header);
 
 struct TextNotes {
   // Takes in a comment or heading from above the numbers. False if it is a `list_note` with a bad box.

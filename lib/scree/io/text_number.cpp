@@ -2,114 +2,66 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <string>
-
-#include "scree/geometry/rect.hpp"
 
 namespace scree::io {
 namespace {
 
-// Takes the sign off `text`. True for a minus.
-bool take_sign(std::string_view& text) {
-  const bool minus = text.starts_with('-');
-  if (minus || text.starts_with('+')) text.remove_prefix(1);
-  return minus;
-}
-
-std::string_view take_digits(std::string_view& text) {
-  std::size_t count = 0;
-  while (count < text.size() && is_digit(text[count])) ++count;
-  const std::string_view digits = text.substr(0, count);
-  text.remove_prefix(count);
-  return digits;
-}
-
-// `text` must be an exponent and nothing else, or empty.
-std::optional<Index> exponent_in(std::string_view text) {
-  constexpr Index kBeyondAnyNumber = Index{1} << 40;
-  if (text.empty()) return 0;
-  if (text[0] != 'e' && text[0] != 'E' && text[0] != 'd' && text[0] != 'D') return std::nullopt;
-  text.remove_prefix(1);
-  const bool minus = take_sign(text);
-  const std::string_view digits = take_digits(text);
-  if (digits.empty() || !text.empty()) return std::nullopt;
-  Index exponent = 0;
-  for (const char digit : digits) exponent = std::min(10 * exponent + (digit - '0'), kBeyondAnyNumber);
-  return minus ? -exponent : exponent;
-}
-
-std::string_view without_leading_zeros(std::string_view digits) {
-  return digits.substr(std::min(digits.find_first_not_of('0'), digits.size()));
-}
-
-std::string_view without_trailing_zeros(std::string_view digits) {
-  return digits.substr(0, digits.find_last_not_of('0') + 1);
-}
-
-// The digits of both parts in a row, then `zeros` zeros, if that fits.
-std::optional<std::uint64_t> join_digits(std::string_view first, std::string_view second, Index zeros) {
-  std::uint64_t value = 0;
-  const auto append = [&](char digit) {
-    return !__builtin_mul_overflow(value, 10, &value) && !__builtin_add_overflow(value, digit - '0', &value);
+template <class Real>
+std::errc parse(std::string_view text, Real& value) {
+  const auto read = [&](std::string_view plain) {
+    const auto [end, error] = std::from_chars(plain.begin(), plain.end(), value);
+    return end == plain.end() && std::isfinite(value) ? error : std::errc::invalid_argument;
   };
-  bool fits = true;
-  for (const char digit : first) fits = fits && append(digit);
-  for (const char digit : second) fits = fits && append(digit);
-  for (; fits && zeros > 0; --zeros) fits = append('0');
-  return fits ? std::optional(value) : std::nullopt;
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  if (const std::errc error = read(text); error != std::errc::invalid_argument) return error;
+  std::string plain(text);
+  for (char& one : plain) one = one == ',' ? '.' : one == 'd' || one == 'D' ? 'e' : one;
+  return read(plain);
+}
+
+// From the first digit that is not 0 to the last.
+std::ptrdiff_t significant_digits(std::string_view digits) {
+  const auto counts = [](char one) { return one > '0' && one <= '9'; };
+  const auto* first = std::find_if(digits.begin(), digits.end(), counts);
+  return std::count_if(first, std::max(first, std::find_if(digits.rbegin(), digits.rend(), counts).base()),
+                       is_digit);
 }
 
 }  // namespace
 
 TextNumber scan_number(std::string_view text) {
-  TextNumber number;
-  const bool minus = take_sign(text);
-  std::string_view units = take_digits(text);
-  std::string_view decimals;
-  if (text.starts_with('.') || text.starts_with(',')) {
-    number.mark = text[0];
-    text.remove_prefix(1);
-    decimals = take_digits(text);
-  }
-  const std::optional<Index> exponent = exponent_in(text);
-  if (!exponent || (units.empty() && decimals.empty())) return {};
-  number.may_be_grouped =
-      text.empty() && decimals.size() == 3 && !units.empty() && units.size() <= 3 && units[0] != '0';
+  using Kind = TextNumber::Kind;
+  double value = 0;
+  const std::errc error = parse(text, value);
+  if (error == std::errc::invalid_argument) return {};
+  const bool minus = text[0] == '-';
+  text.remove_prefix(minus || text[0] == '+' ? 1 : 0);
+  const std::string_view mantissa(text.begin(),
+                                  std::find_if(text.begin(), text.end(), [](char one) { return one > '9'; }));
+  const std::size_t units = std::find_if_not(mantissa.begin(), mantissa.end(), is_digit) - mantissa.begin();
+  TextNumber number{.mark = units < mantissa.size() ? text[units] : '\0'};
+  number.may_be_grouped = mantissa == text && units + 4 == text.size() && units - 1 < 3 && text[0] != '0';
 
-  number.kind = TextNumber::Kind::whole;
-  units = without_leading_zeros(units);
-  decimals = without_trailing_zeros(decimals);
-  if (units.empty() && decimals.empty()) return number;
-  number.negative = minus;
-
-  const Index integer_digits = *exponent + std::ssize(units);
-  const Index leading_zeros =
-      units.empty() ? std::ssize(decimals) - std::ssize(without_leading_zeros(decimals)) : 0;
-  number.below_one = integer_digits <= leading_zeros;
-  if (decimals.empty()) units = without_trailing_zeros(units);
-  const Index zeros = integer_digits - std::ssize(units) - std::ssize(decimals);
-  if (zeros < 0) {
-    number.kind = TextNumber::Kind::fraction;
-  } else if (const auto magnitude = join_digits(units, decimals, zeros)) {
-    number.magnitude = *magnitude;
-  } else {
-    number.kind = TextNumber::Kind::beyond_64_bits;
-  }
+  double size = std::abs(value);
+  if (error != std::errc())  // it is too small or too large
+    size = text.find('-') != std::string_view::npos || (text[0] < '1' && mantissa == text) ? 0.5 : HUGE_VAL;
+  number.negative = minus && size > 0;
+  number.below_one = size > 0 && size < 1;
+  long double exact = size;
+  static_assert(std::numeric_limits<long double>::digits >= 64, "Every count must be exact.");
+  if (size >= 0x1p53 && size <= 0x1p64) parse(text, exact);
+  if (exact < 0x1p64) number.magnitude = size < 0x1p53 ? std::uint64_t(size) : std::uint64_t(exact);
+  // A fraction has more digits than the whole number that it is cut or rounded to.
+  const bool whole = significant_digits(mantissa) == significant_digits(std::to_string(number.magnitude));
+  number.kind = exact >= 0x1p64 ? Kind::beyond_64_bits : whole ? Kind::whole : Kind::fraction;
   return number;
 }
 
 std::optional<double> nearest_real(std::string_view text, const TextNumber& number) {
-  const double sign = take_sign(text) ? -1 : 1;
-  if (number.kind == TextNumber::Kind::whole) return sign * static_cast<double>(number.magnitude);
-  double value = 0;
-  auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (parsed.ptr != text.data() + text.size()) {
-    std::string plain(text);
-    for (char& letter : plain) letter = letter == ',' ? '.' : letter == 'd' || letter == 'D' ? 'e' : letter;
-    parsed = std::from_chars(plain.data(), plain.data() + plain.size(), value);
-  }
-  if (parsed.ec == std::errc()) return sign * value;
-  return number.below_one ? std::optional(sign * 0) : std::nullopt;
+  double value = number.negative ? -0.0 : 0.0;
+  return parse(text, value) == std::errc() || number.below_one ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace scree::io

@@ -1,4 +1,4 @@
-// Numbers as people write them. Whole ones never pass through floating point, so they are exact.
+// Numbers as people write them. Whole ones are exact.
 #pragma once
 
 #include <cstdint>

@@ -14,13 +14,15 @@ namespace scree::io {
 class TextTable {
  public:
   // Reads as far as the first row.
-  explicit TextTable(InputFile file);
+  explicit TextTable(InputFile file, std::optional<TextLayout> layout = {});
 
   // 0 if there are no rows.
   Index width() const { return width_; }
   Index first_line() const { return first_line_; }
   // Whether the header has columns named x and y.
   bool names_x_and_y() const { return names_x_and_y_; }
+  // From a line above the rows that holds only the size, in either order.
+  std::optional<Extent> stated_size() const { return stated_size_; }
   char separator() const { return separator_; }
   const TextNotes& notes() const { return notes_; }
   const TextLines& lines() const { return lines_; }
@@ -42,6 +44,7 @@ class TextTable {
     std::string odd_field{};  // set if it may instead be a row, with this field wrong
     bool numbered = false;    // an empty cell, then 0, 1, 2 and so on: a row, unless row numbers follow
     bool names_x_and_y = false;
+    std::optional<ListColumns> list{};  // if it names them among others
   };
 
   bool load_line();
@@ -49,6 +52,8 @@ class TextTable {
   std::optional<Heading> as_heading() const;
   bool is_labelled_under(const Heading& header) const;
   void take_first_row(std::span<const Heading> headings);
+  void take_size_line();
+  bool pick_list_columns(const Heading& header);
   void check_label(std::string_view label);
 
   TextLines lines_;
@@ -61,6 +66,9 @@ class TextTable {
   bool names_x_and_y_ = false;
   bool labelled_ = false;  // each row starts with its number
   std::optional<std::uint64_t> last_label_;
+  std::optional<Extent> stated_size_;
+  std::optional<Heading> list_header_;
+  std::vector<std::string_view> picked_;
 };
 
 }  // namespace scree::io

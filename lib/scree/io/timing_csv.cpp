@@ -1,14 +1,17 @@
 #include "scree/io/timing_csv.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
+#include <map>
+#include <sstream>
 #include <stdexcept>
+#include <vector>
 
 #include "scree/geometry/error.hpp"
 #include "scree/io/output_file.hpp"
@@ -18,6 +21,7 @@ namespace {
 
 constexpr std::string_view kTimingHeader =
     "machine;size;tilew;tileh;threads;kernel;variant;tiling;iterations;schedule;places;label;arg;config;time";
+constexpr std::size_t kLongestFirstLine = 4096;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 // A spreadsheet runs a cell that starts like a formula, quoted or not; after an apostrophe it is text.
@@ -33,13 +37,55 @@ std::string timing_cell(std::string_view text) {
   return fmt::format("\"{}{}\"", needs_guard ? "'" : "", cell);
 }
 
-std::string timing_line(const TimingRow& row) {
-  const bool size_is_number = row.size.find_first_not_of("0123456789") == std::string::npos;
-  return fmt::format("{};{};{};{};{};{};{};{};{};{};{};{};{};{};{}", timing_cell(row.machine),
-                     size_is_number ? row.size : timing_cell(row.size), row.tilew, row.tileh, row.threads,
-                     timing_cell(row.kernel), timing_cell(row.variant), timing_cell(row.tiling),
-                     row.iterations, timing_cell(row.schedule), timing_cell(row.places),
-                     timing_cell(row.label), timing_cell(row.arg), timing_cell(row.config), row.time);
+std::vector<std::string> columns_of(const std::string& header) {
+  std::vector<std::string> columns;
+  std::istringstream names(header);
+  for (std::string name; std::getline(names, name, ';');) columns.push_back(name);
+  return columns;
+}
+
+// EasyPAP's columns have changed from year to year.
+bool is_timing_header(const std::vector<std::string>& columns) {
+  const auto has = [&](const char* name) {
+    return std::find(columns.begin(), columns.end(), name) != columns.end();
+  };
+  return has("machine") && has("kernel") && has("variant") && has("time");
+}
+
+// In a file of EasyPAP's, cells are as it writes them: bare where that is safe, and with its words for none.
+std::string timing_line(const TimingRow& row, const std::string& header) {
+  const bool is_own = header == kTimingHeader;
+  const auto text = [is_own](const std::string& cell) {
+    const std::string quoted = timing_cell(cell);
+    return is_own || quoted != '"' + cell + '"' || cell.find(';') != std::string::npos ? quoted : cell;
+  };
+  const auto text_or = [&](const std::string& cell, const char* none) {
+    return text(cell.empty() && !is_own ? none : cell);
+  };
+  const std::string size =
+      row.size.find_first_not_of("0123456789") == std::string::npos ? row.size : text(row.size);
+  std::map<std::string, std::string> cells{{"machine", text(row.machine)},
+                                           {"size", size},
+                                           {"dim", size},
+                                           {"tilew", std::to_string(row.tilew)},
+                                           {"tileh", std::to_string(row.tileh)},
+                                           {"tile", std::to_string(row.tilew)},
+                                           {"threads", std::to_string(row.threads)},
+                                           {"kernel", text(row.kernel)},
+                                           {"variant", text(row.variant)},
+                                           {"tiling", text(row.tiling)},
+                                           {"iterations", std::to_string(row.iterations)},
+                                           {"schedule", text(row.schedule)},
+                                           {"places", text(row.places)},
+                                           {"label", text_or(row.label, "unlabeled")},
+                                           {"arg", text_or(row.arg, "none")},
+                                           {"config", text_or(row.config, "none")},
+                                           {"time", std::to_string(row.time)},
+                                           {"total_cycles", "-1"},
+                                           {"total_stalls", "-1"}};
+  std::vector<std::string> line = columns_of(header);
+  for (std::string& cell : line) cell = cells[cell];
+  return fmt::to_string(fmt::join(line, ";"));
 }
 
 class LockedTimingFile {
@@ -47,6 +93,8 @@ class LockedTimingFile {
   LockedTimingFile(const std::filesystem::path& path, int more_flags)
       : path_(path),
         descriptor_(open(path.c_str(), O_RDWR | O_APPEND | O_CLOEXEC | more_flags, DEFFILEMODE)) {
+    if (descriptor_ < 0 && (errno == ENOSPC || errno == EDQUOT))
+      throw std::runtime_error(cant_append(std::strerror(errno)));
     if (descriptor_ < 0) throw InputError(cant_append(std::strerror(errno)));
     // Some cluster file systems have no locks. A line still goes out in one write there.
     while (flock(descriptor_, LOCK_EX) != 0 && errno == EINTR) {
@@ -60,6 +108,7 @@ class LockedTimingFile {
     Index bytes = 0;
     std::string before_row;  // the header, or a line end that is missing
     std::string line_end = "\n";
+    std::string header{kTimingHeader};
   };
 
   Layout checked_layout() const {
@@ -69,7 +118,7 @@ class LockedTimingFile {
     Layout layout;
     layout.bytes = status.st_size;
 
-    std::string header = read_at(0, 2 * kTimingHeader.size());
+    std::string header = read_at(0, kLongestFirstLine);
     if (header.starts_with(kByteOrderMark)) header.erase(0, kByteOrderMark.size());
     if (header.empty()) {
       layout.before_row = fmt::format("{}\n", kTimingHeader);
@@ -78,15 +127,17 @@ class LockedTimingFile {
     if (header.find("\r\n") != std::string::npos) layout.line_end = "\r\n";
     header = header.substr(0, header.find_first_of("\r\n"));
     std::erase(header, '"');
-    if (header != kTimingHeader)
-      throw InputError(cant_append(fmt::format("its first line is not the header {}", kTimingHeader)));
+    if (!is_timing_header(columns_of(header)))
+      throw InputError(
+          cant_append(fmt::format("its first line is not the header {}, nor EasyPAP's", kTimingHeader)));
+    layout.header = header;
     if (read_at(layout.bytes - 1, 1) != "\n") layout.before_row = layout.line_end;
     return layout;
   }
 
   void append(const TimingRow& row) const {
     const Layout layout = checked_layout();
-    const std::string text = layout.before_row + timing_line(row) + layout.line_end;
+    const std::string text = layout.before_row + timing_line(row, layout.header) + layout.line_end;
     const ssize_t written = write(descriptor_, text.data(), text.size());
     if (written == std::ssize(text)) return;
     if (written < 0) throw std::runtime_error(cant_append(std::strerror(errno)));

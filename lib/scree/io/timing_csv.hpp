@@ -26,10 +26,12 @@ struct TimingRow {
   Index time = 0;  // microseconds
 };
 
-// Throws InputError if the file can't be appended to, or has another header. It creates nothing.
+// Throws InputError if the file can't be appended to, or has neither Scree's header nor EasyPAP's. It creates
+// nothing.
 void check_timing_file(const std::filesystem::path& path);
 
-// Adds one whole line or none, under a lock, after a header if the file is new or empty.
+// Adds one whole line or none, in the file's columns, under a lock, after a header if the file is new or
+// empty.
 void append_timing(const std::filesystem::path& path, const TimingRow& row);
 
 }  // namespace scree::io

@@ -1,6 +1,6 @@
 #include "scree/io/wav.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sndfile.h>
 
 #include "scree/geometry/error.hpp"

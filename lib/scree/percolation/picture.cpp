@@ -6,6 +6,8 @@
 namespace scree::percolation {
 namespace {
 
+constexpr Index kMostWordSteps = Index{1} << 20;  // about a millisecond
+
 // Of this rank's sites.
 Index wet_between(const Lattice& lattice, Index first, Index end) {
   first = std::max(first, lattice.own_words().left * kWordBits);
@@ -38,9 +40,20 @@ io::Picture space_time_picture(runtime::Session& session, const Model& model, In
                                Start start, const Progress& progress) {
   check_height(height);
   const Extent extent{std::min(width, kLargestPicture), std::min(height, kLargestPicture) + 1};
-  return {extent, [=, &session, lattice = std::make_shared<Lattice>(width, 1, start, session.ranks())](
-                      Index row, std::span<io::Pixel> pixels) {
-            advance_to(session, *lattice, model, row == 0 ? 0 : row * height / (extent.height - 1));
+  // A few rows take far less than the ranks and the devices need to meet, so each rank steps a narrow ring
+  // itself.
+  const bool is_small = Ring(width).words() <= kMostWordSteps / divide_up(height + 1, extent.height);
+  const auto lattice =
+      std::make_shared<Lattice>(width, 1, start, is_small ? runtime::Ranks() : session.ranks());
+  const auto workspace = std::make_shared<Buffer>(is_small ? workspace_bytes(lattice->words().extent()) : 0);
+  return {extent, [=, &session, dice = dice_of(model)](Index row, std::span<io::Pixel> pixels) {
+            const Index target = row == 0 ? 0 : row * height / (extent.height - 1);
+            const View<Word> words = lattice->words();
+            if (!is_small) advance_to(session, *lattice, model, target);
+            if (lattice->row < target)
+              advance_tile({dice, lattice->ring(), words, words.width(), 0, 0, lattice->row,
+                            target - lattice->row, workspace->data()});
+            lattice->row = target;
             if (progress) progress(lattice->row);
             paint_first_replica(*lattice, pixels);
           }};

@@ -1,6 +1,6 @@
 #include "scree/percolation/simulation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 
@@ -93,6 +93,9 @@ double advance_to(runtime::Session& session, Lattice& lattice, const Model& mode
   if (row < lattice.row) throw InputError("A lattice can't go back to an earlier row.");
   if (lattice.ranks().count() != session.ranks().count())
     throw std::invalid_argument("The lattice must be made with the session's ranks.");
+  session.ranks().check_same_problem(fmt::format("percolation {} wide with p {}, p2 {} and seed {}",
+                                                 lattice.ring().width(), model.p, model.p2.value_or(0),
+                                                 model.seed));
   PercolationRule rule(dice_of(model), lattice);
   const View<Word> words = lattice.words();
   engine::Plan plan = make_plan(lattice.ring(), words.height(), settings, session);

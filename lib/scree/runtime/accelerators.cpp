@@ -1,13 +1,16 @@
 #include "scree/runtime/accelerators.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <starpu.h>
 
 #include "scree/device/cuda.hpp"
 #include "scree/device/opencl.hpp"
+#include "scree/runtime/limits.hpp"
 
 namespace scree::runtime {
 namespace {
+
+constexpr Index kCompilerBytes = Index{256} << 20;
 
 std::unique_ptr<device::Queue> queue_for([[maybe_unused]] int worker) {
 #ifdef SCREE_OPENCL
@@ -39,26 +42,30 @@ Accelerators::Accelerators() {
   }
 }
 
-void Accelerators::prepare(const device::Program& program, Index workspace_bytes, Index data_bytes) const {
+std::vector<std::string> Accelerators::prepare(const device::Program& program, Index workspace_bytes,
+                                               Index data_bytes) {
+  constexpr int kBits = 32;
+  // A driver may run a linker, and aborts if it can't, or if its compiler runs out of memory.
+  if (count() > 0 && built_.insert(&program).second) require_threads(1, kCompilerBytes);
+  std::vector<std::string> faults;
+  constexpr int kWorkersAndTeams = 4 * STARPU_NMAXWORKERS;
+  fit_workers_.assign(divide_up(kWorkersAndTeams, kBits), UINT32_MAX);
   for (const auto& [worker, queue] : queues_) {
-    const Index total = starpu_memory_get_total(starpu_worker_get_memory_node(worker));
-    if (total > 0 && workspace_bytes + data_bytes > total) {
-      throw device::Unfit(fmt::format("A tile needs {} MiB, but the {} has {} MiB; use smaller tiles.",
-                                      divide_up(workspace_bytes + data_bytes, 1 << 20), queue->name(),
-                                      total >> 20));
+    try {
+      const Index total = starpu_memory_get_total(starpu_worker_get_memory_node(worker));
+      if (total > 0 && workspace_bytes + data_bytes > total) {
+        throw device::Unfit(fmt::format("A tile needs {} MiB, but the {} has {} MiB; use smaller tiles.",
+                                        divide_up(workspace_bytes + data_bytes, 1 << 20), queue->name(),
+                                        total >> 20));
+      }
+      queue->prepare(program, workspace_bytes);
+    } catch (const device::Unfit& unfit) {
+      faults.emplace_back(unfit.what());
+      fit_workers_[worker / kBits] &= ~(1U << worker % kBits);
     }
-    queue->prepare(program, workspace_bytes);
   }
-}
-
-Index Accelerators::take_bytes_moved() {
-  Index bytes = 0;
-  for (int bus = 0; bus < starpu_bus_get_count(); ++bus) {
-    starpu_profiling_bus_info traffic{};
-    starpu_bus_get_profiling_info(bus, &traffic);
-    bytes += traffic.transferred_bytes;
-  }
-  return bytes;
+  if (faults.empty()) fit_workers_.clear();
+  return faults;
 }
 
 }  // namespace scree::runtime

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <map>
+#include <set>
+#include <vector>
 
 #include "scree/device/queue.hpp"
 
@@ -15,14 +17,16 @@ class Accelerators {
   Index count() const { return std::ssize(queues_); }
   device::Queue& queue_of(int worker) const { return *queues_.at(worker); }
 
-  // Throws device::Unfit unless every one can run the program, with room for `data_bytes` beside the
-  // workspace.
-  void prepare(const device::Program& program, Index workspace_bytes, Index data_bytes) const;
+  // Finds those that can run the program, with room for `data_bytes` beside the workspace. Returns a sentence
+  // for each that can't.
+  std::vector<std::string> prepare(const device::Program& program, Index workspace_bytes, Index data_bytes);
 
-  // What StarPU has moved between memories since the last call.
-  static Index take_bytes_moved();
+  // Since the last `prepare`: a bit for each worker, as StarPU takes it, or none if all are fit.
+  std::span<std::uint32_t> fit_workers() const { return fit_workers_; }
 
  private:
+  std::set<const device::Program*> built_;
+  mutable std::vector<std::uint32_t> fit_workers_;
   std::map<int, std::unique_ptr<device::Queue>> queues_;
 };
 

@@ -20,6 +20,8 @@ class Codelet {
   ~Codelet() = default;
 
   starpu_codelet* get() { return &codelet_; }
+  // Keeps the task from the workers that can't run it.
+  void confine(starpu_task& task, const std::string& policy);
   std::string_view name() const { return std::string_view(symbol_).substr(symbol_.find('_') + 1); }
 
   const bool on_accelerators;
@@ -30,6 +32,7 @@ class Codelet {
   std::atomic<Index> team_tasks = 0;
 
  private:
+  std::atomic<unsigned> turn_ = 0;
   std::string symbol_;
   starpu_perfmodel model_{};
   starpu_codelet codelet_{};

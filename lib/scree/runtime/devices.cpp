@@ -1,13 +1,17 @@
 #include "scree/runtime/devices.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <sstream>
+#include <thread>
 
 #include "scree/device/cuda.hpp"
 #include "scree/device/opencl.hpp"
 #include "scree/geometry/error.hpp"
+#include "scree/runtime/gpu_choice.hpp"
+#include "scree/runtime/limits.hpp"
 #include "scree/runtime/machine.hpp"
 
 namespace scree::runtime {
@@ -33,7 +37,7 @@ void check_present(Devices asked) {
         "again.");
   if (asked.cuda && device::cuda_devices().empty())
     throw InputError("There is no CUDA device here, or its driver is not loaded.");
-  if (asked.opencl && device::opencl_devices().empty()) {
+  if (asked.opencl && usable_opencl_devices().empty()) {
     throw InputError(
         "There is no OpenCL device here; install a GPU's driver, or pocl-opencl-icd to run on the CPU.");
   }
@@ -75,15 +79,27 @@ Devices built_in_devices() {
 
 std::string describe_devices() {
   std::string text = fmt::format("cpu     {} cores\n", probe_machine().cores);
-  for (const auto& [name, is_gpu] : device::opencl_devices()) {
-    text += fmt::format("opencl  {}{}\n", name, is_gpu ? "" : " (not a GPU: used only when asked for)");
+  for (const auto& listed : usable_opencl_devices()) {
+    const char* note = listed.is_gpu ? "" : " (not a GPU: used only when asked for)";
+    text += fmt::format("opencl  {}{}\n", listed.name,
+                        has_overlong_name(listed) ? " (its name is too long for StarPU)" : note);
   }
   for (const auto& listed : device::cuda_devices()) text += fmt::format("cuda    {}\n", listed.name);
   return text;
 }
 
+std::vector<device::Listed> usable_opencl_devices() {
+  // PoCL starts a thread for each CPU, runs a linker, and maps a compiler.
+  constexpr Index kDriverBytes = Index{512} << 20;
+  static const std::vector<device::Listed> listed = [] {
+    if (built_in_devices().opencl) require_threads(std::thread::hardware_concurrency() + 1, kDriverBytes);
+    return device::opencl_devices();
+  }();
+  return listed;
+}
+
 bool has_opencl_gpu() {
-  const auto listed = device::opencl_devices();
+  const auto listed = usable_opencl_devices();
   return std::any_of(listed.begin(), listed.end(), [](const device::Listed& each) { return each.is_gpu; });
 }
 

@@ -3,6 +3,9 @@
 
 #include <optional>
 #include <string>
+#include <vector>
+
+#include "scree/device/queue.hpp"
 
 namespace scree::runtime {
 
@@ -25,6 +28,9 @@ std::string describe_devices();
 // else an OpenCL device that is not one. Throws InputError if one is absent.
 Devices choose_devices(std::optional<Devices> asked, bool accelerators_only);
 
+// Loads the drivers, if the process's limits leave room for them. Throws std::runtime_error or
+// std::bad_alloc.
+std::vector<device::Listed> usable_opencl_devices();
 bool has_opencl_gpu();
 
 }  // namespace scree::runtime

@@ -20,28 +20,15 @@ class ScopedEnvironment {
   ScopedEnvironment& operator=(const ScopedEnvironment&) = delete;
   ~ScopedEnvironment();
 
+  // For a variable that another library is about to change.
+  void save(const std::string& name);
   void set(const std::string& name, const std::string& value);
+  void unset(const std::string& name);
   // Leaves the user's own value, if there is one.
   void suggest(const std::string& name, const std::string& value);
 
  private:
   std::vector<std::pair<std::string, std::optional<std::string>>> saved_;
-};
-
-// Where StarPU keeps its performance models. It aborts if it can't write there, so an unwritable place is
-// replaced by a temporary one.
-class ModelDirectory {
- public:
-  ModelDirectory();
-  ModelDirectory(const ModelDirectory&) = delete;
-  ModelDirectory& operator=(const ModelDirectory&) = delete;
-  ~ModelDirectory();
-
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-  bool temporary_ = false;
 };
 
 }  // namespace scree::runtime

@@ -8,7 +8,7 @@
 namespace scree::runtime {
 
 struct Machine {
-  Index cores = 1;  // that this process may use
+  Index cores = 1;  // that this process may use, by its affinity and its container's quota
   Index l1_bytes = Index{32} << 10;
   Index l2_bytes = Index{512} << 10;
 };

@@ -5,24 +5,45 @@
 #include "scree/runtime/network.hpp"
 
 #ifdef SCREE_MPI
+#include <fmt/format.h>
 #include <starpu_mpi.h>
 
 #include <climits>
 #include <numeric>
 #include <thread>
 
+#include "scree/runtime/affinity.hpp"
+#include "scree/runtime/limits.hpp"
 #include "scree/runtime/stopwatch.hpp"
 #endif
 
 namespace scree::runtime {
 namespace {
 
+struct Launcher {
+  std::string variable;
+  std::string value;
+};
+
+// The innermost launcher's count of processes; or, from one that gives none, this one's rank.
+std::optional<Launcher> find_launcher() {
+  for (const char* name :
+       {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS", "PMIX_RANK"}) {
+    if (const auto value = read_variable(name)) return Launcher{name, *value};
+  }
+  return std::nullopt;
+}
+
+// Found once, since an MPI that starts alone sets some of those variables itself.
+const std::optional<Launcher>& launcher() {
+  static const std::optional<Launcher> found = find_launcher();
+  return found;
+}
+
 // Starting MPI takes a third of a second, so a process on its own does without.
 bool launched_with_others() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const auto size = read_variable(name)) return *size != "1";
-  }
-  return read_variable("PMIX_RANK").has_value();
+  const auto& found = launcher();
+  return found && (found->variable == "PMIX_RANK" || found->value != "1");
 }
 
 }  // namespace
@@ -161,6 +182,30 @@ class MpiNetwork : public Network {
   bool astray_ = false;  // this rank has failed, and the others are still waiting for it
 };
 
+// Under another MPI's launcher, each process believes that it is alone, and all would write the same files.
+void check_launcher(const Network& network) {
+  const auto& found = launcher();
+  if (!launched_with_others() ||
+      found->value == std::to_string(found->variable == "PMIX_RANK" ? network.rank : network.count))
+    return;
+  throw InputError(
+      fmt::format("The launcher says {}={}, but MPI has {} rank{}; use the launcher of the MPI that Scree "
+                  "was built with, or --no-mpi for separate jobs.",
+                  found->variable, found->value, network.count, network.count == 1 ? "" : "s"));
+}
+
+void start_mpi() {
+  constexpr Index kMpiThreads = 2;
+  constexpr Index kMpiBytes = Index{128} << 20;
+  require_threads(kMpiThreads, kMpiBytes);
+  ScopedEnvironment environment;
+  // StarPU-MPI's thread polls on a core that a worker needs.
+  environment.suggest("OMPI_MCA_mpi_yield_when_idle", "1");
+  const ScopedAffinity unbound(Affinity::before_openmp());
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+}
+
 }  // namespace
 
 Network* join_network() {
@@ -177,14 +222,12 @@ Network* join_network() {
     MPI_Initialized(&running);
     if (running == 0) {
       if (!launched_with_others()) return nullptr;
-      // StarPU-MPI's thread polls on a core that a worker needs.
-      setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
-      int provided = 0;
-      MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+      start_mpi();
       std::atexit([] { network->finalise(); });
     }
     network.emplace();
   }
+  check_launcher(*network);
   return network->count > 1 ? &*network : nullptr;
 }
 
@@ -194,7 +237,7 @@ bool built_with_mpi() { return true; }
 
 Network* join_network() {
   if (!launched_with_others()) return nullptr;
-  throw InputError("This build has no MPI: install libopenmpi-dev and configure again, or run one process.");
+  throw InputError("This build has no MPI: install libopenmpi-dev and configure again, or give --no-mpi.");
 }
 
 bool built_with_mpi() { return false; }

@@ -43,7 +43,7 @@ class Network {
 };
 
 // Null unless MPI is running or a launcher made this process one of several. It lasts until the process
-// exits. Throws InputError in a build without MPI.
+// exits. Throws InputError in a build without MPI, or under another MPI's launcher.
 Network* join_network();
 
 bool built_with_mpi();

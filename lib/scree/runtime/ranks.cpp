@@ -1,6 +1,6 @@
 #include "scree/runtime/ranks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <exception>
 #include <string>
@@ -45,6 +45,26 @@ void Ranks::together(const std::function<void()>& action) const {
   sentence = fmt::format("On rank {}: {}", first.rank, sentence);
   if (first.of_input) throw InputError(sentence);
   throw std::runtime_error(sentence);
+}
+
+void Ranks::check_same_problem(const std::string& own) const {
+  if (!several()) return;
+  const std::vector<std::size_t> hashes = gather(std::hash<std::string>()(own));
+  const Index other =
+      std::find_if(hashes.begin(), hashes.end(), [&](auto hash) { return hash != hashes[0]; }) -
+      hashes.begin();
+  if (other == count()) return;
+  const auto text_of = [&](Index from) {
+    std::string text = own;
+    text.resize(gather(own.size())[from]);
+    broadcast(std::span(text), from);
+    return text;
+  };
+  const std::string first = text_of(0);
+  throw InputError(
+      fmt::format("The ranks share one job, but rank 0 has '{}' and rank {} has '{}'; for separate jobs, "
+                  "give the apps --no-mpi, or the library Ranks().",
+                  first, other, text_of(other)));
 }
 
 void Ranks::on_first(const std::function<void()>& action) const {

@@ -92,6 +92,9 @@ class Ranks {
     relay_bytes(std::as_writable_bytes(state), action);
   }
 
+  // Throws InputError on every rank unless all give the same description of their problem.
+  void check_same_problem(const std::string& own) const;
+
   // Runs `action`, which must not wait for another rank. If it throws on any rank, this throws on all.
   void together(const std::function<void()>& action) const;
   void on_first(const std::function<void()>& action) const;

@@ -8,23 +8,12 @@
 #include <map>
 
 #include "scree/geometry/error.hpp"
+#include "scree/runtime/bus_traffic.hpp"
 #include "scree/runtime/codelet.hpp"
+#include "scree/runtime/passive_openmp.hpp"
 #include "scree/runtime/startup.hpp"
 
 namespace scree::runtime {
-
-std::vector<std::string> scheduler_names() {
-  std::vector<std::string> names{"heft"};
-  for (starpu_sched_policy** policy = starpu_sched_get_predefined_policies(); *policy != nullptr; ++policy) {
-    names.emplace_back((*policy)->policy_name);
-  }
-  // These can hang. The first runs nothing until the whole graph is submitted; the second, in StarPU 1.3, may
-  // keep a ready task from all the idle workers.
-  for (const char* name : {"graph_test", "modular-heteroprio-heft"}) std::erase(names, name);
-  std::sort(names.begin(), names.end());
-  names.erase(std::unique(names.begin(), names.end()), names.end());
-  return names;
-}
 
 std::string starpu_version() {
   return fmt::format("{}.{}.{}", STARPU_MAJOR_VERSION, STARPU_MINOR_VERSION, STARPU_RELEASE_VERSION);
@@ -43,7 +32,8 @@ struct Session::State {
   const Index workers = starpu_worker_get_count();
   const int exceptions_at_start = std::uncaught_exceptions();
   Index all_workers = 0;
-  Index bytes_moved = 0;
+  BusTraffic traffic;
+  std::optional<PassiveOpenMp> passive_teams;
   Effort effort;
   std::vector<std::string> device_names;  // of each worker
   std::vector<Witness*> witnesses;
@@ -65,11 +55,15 @@ Session::Session(const SessionOptions& options) : state_(std::make_unique<State>
   state_->all_workers = all.sum(workers());
   if (!all.all(names_of(all.of_first(devices())) == names_of(devices())))
     throw InputError("The ranks have different kinds of device; choose those that all have with --devices.");
+  all.together([this] {
+    if (forms_teams()) state_->passive_teams.emplace();
+  });
   if (all.several() && !options.starpu_mpi_is_running) all.network()->start_transfers();
 }
 
 Session::~Session() {
   const bool outlived = !owns_starpu();
+  if (state_->startup.reports_traffic) state_->traffic.report(read_variable("STARPU_BUS_STATS_FILE"));
   if (Network* network = ranks().network(); network != nullptr && !state_->options.starpu_mpi_is_running) {
     // Stopping waits for the other ranks, which don't come if this one has failed alone.
     if (std::uncaught_exceptions() > state_->exceptions_at_start && !network->all_have_failed()) {
@@ -95,8 +89,11 @@ Devices Session::devices() const { return state_->devices; }
 Index Session::workers() const { return state_->workers; }
 Index Session::cpu_workers() const { return state_->workers - state_->accelerators.count(); }
 bool Session::forms_teams() const {
-  return (scheduler() == "peager" || scheduler().ends_with("pheft")) && cpu_workers() > 1;
+  // A team's members spin while they wait for each other, in StarPU and in OpenMP, so each needs a core.
+  return (policy() == "peager" || policy().ends_with("pheft")) && cpu_workers() > 1 &&
+         state_->startup.has_core_each;
 }
+const std::string& Session::policy() const { return state_->startup.policy; }
 const std::string& Session::scheduler() const { return state_->startup.scheduler; }
 
 TaskCounts Session::tasks_run() const {
@@ -110,14 +107,25 @@ TaskCounts Session::tasks_run() const {
   return counts;
 }
 
-Index Session::bytes_moved() const { return state_->bytes_moved += Accelerators::take_bytes_moved(); }
+Index Session::bytes_moved() const { return state_->traffic.bytes(); }
 
-bool Session::prepare(const device::Program& program, Index workspace_bytes, Index data_bytes) try {
-  state_->accelerators.prepare(program, workspace_bytes, data_bytes);
-  return has_accelerators();
-} catch (const device::Unfit& unfit) {
-  if (state_->options.devices || state_->options.accelerators_only) throw InputError(unfit.what());
-  return false;
+bool Session::prepare(const device::Program& program, Index workspace_bytes, Index data_bytes) {
+  const std::vector<std::string> faults = state_->accelerators.prepare(program, workspace_bytes, data_bytes);
+  const bool any_is_fit = std::ssize(faults) < state_->accelerators.count();
+  if (!faults.empty() && !any_is_fit && (state_->options.devices || cpu_workers() == 0))
+    throw InputError(faults.front());
+  std::vector<std::string>& notices = state_->startup.notices;
+  for (const std::string& fault : faults) {
+    const std::string notice = "A device is left out. " + fault;
+    if (std::find(notices.begin(), notices.end(), notice) == notices.end()) notices.push_back(notice);
+  }
+  return any_is_fit;
+}
+
+std::vector<std::string> Session::notices() const {
+  std::vector<std::string> notices = state_->startup.notices;
+  if (const auto cap = worker_cap_notice()) notices.insert(notices.begin(), *cap);
+  return notices;
 }
 
 std::optional<std::string> Session::worker_cap_notice() const {

@@ -77,17 +77,20 @@ class Session {
   // Into how many like parts to cut a job. Unlike workers need finer ones, to share them by their speeds.
   Index shares() const { return has_accelerators() && cpu_workers() > 0 ? 4 * all_workers() : all_workers(); }
 
-  const std::string& scheduler() const;
+  const std::string& scheduler() const;  // as it was asked for
+  const std::string& policy() const;     // that runs: dmda for heft
   TaskCounts tasks_run() const;
   Effort& effort() const;
   Index bytes_moved() const;  // to, from and between accelerators, reports aside
 
-  // While no task runs. Returns whether the accelerators can run the program; but if they were asked for and
-  // can't, throws InputError.
+  // While no task runs. Returns whether any accelerator can run the program, and keeps its tasks from the
+  // rest; but if they were asked for and none can, throws InputError.
   bool prepare(const device::Program& program, Index workspace_bytes, Index data_bytes);
 
   // A sentence for the user, if this build of StarPU gave fewer workers than were wanted.
   std::optional<std::string> worker_cap_notice() const;
+  // That, and one for each device that has been left out so far. Later ones come last.
+  std::vector<std::string> notices() const;
 
   // While no task runs. StarPU profiles the tasks only while there is a witness.
   void add_witness(Witness& witness);

@@ -1,17 +1,21 @@
 #include "scree/runtime/startup.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sched.h>
 #include <starpu.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstring>
 
-#include "scree/device/cuda.hpp"
 #include "scree/geometry/error.hpp"
+#include "scree/runtime/affinity.hpp"
+#include "scree/runtime/device_setup.hpp"
+#include "scree/runtime/limits.hpp"
+#include "scree/runtime/model_cache.hpp"
+#include "scree/runtime/scheduler.hpp"
+#include "scree/runtime/starpu_variables.hpp"
 
 namespace scree::runtime {
 namespace {
@@ -19,56 +23,54 @@ namespace {
 bool started_here = false;  // StarPU is one to a process
 
 std::optional<Index> asked_workers(const SessionOptions& options) {
-  if (options.workers) {
-    if (*options.workers < 1) throw InputError("There must be at least one worker.");
-    return options.workers;
-  }
-  for (const char* name : {"STARPU_NCPU", "STARPU_NCPUS"}) {
-    const auto text = read_variable(name);
-    if (!text) continue;
-    Index workers = 0;
-    const char* end = text->data() + text->size();
-    if (std::from_chars(text->data(), end, workers).ptr != end || workers < 1) {
-      throw InputError(fmt::format("{} must be a whole number from 1, not '{}'.", name, *text));
+  if (options.workers && *options.workers < 1) throw InputError("There must be at least one worker.");
+  if (options.workers) return options.workers;
+  const auto workers = number_in_variable("STARPU_NCPU");
+  return workers ? workers : number_in_variable("STARPU_NCPUS");
+}
+
+bool any_is_set(std::initializer_list<const char*> names) {
+  return std::any_of(names.begin(), names.end(),
+                     [](const char* name) { return read_variable(name).has_value(); });
+}
+
+// StarPU measures the buses anew whenever a host's devices change, so each set gets a host name of its own.
+std::string host_name_for(Devices devices) {
+  std::array<char, 65> host{};
+  gethostname(host.data(), host.size() - 1);
+  const std::string_view name(host.data(), std::strcspn(host.data(), "."));
+  if (!devices.opencl && !devices.cuda) return std::string(name.substr(0, 60));
+  return fmt::format("{}-{}{}", name.substr(0, 40), devices.opencl ? "opencl" : "",
+                     devices.cuda ? "cuda" : "");
+}
+
+void point_to_models(ScopedEnvironment& environment, const ModelCache& models) {
+  environment.set("STARPU_PERF_MODEL_DIR", models.path());
+  // StarPU 1.4 would otherwise read, and write to, any models that it finds in these.
+  environment.set(read_variable("XDG_CACHE_HOME") ? "XDG_CACHE_HOME" : "STARPU_HOME", models.path());
+  environment.unset("STARPU_PERF_MODEL_PATH");
+}
+
+void suggest_defaults(ScopedEnvironment& environment) {
+  environment.suggest("STARPU_SILENT", "1");
+  // Or StarPU would keep copying tiles home in the background, in case it must evict them.
+  environment.suggest("STARPU_MINIMUM_CLEAN_BUFFERS", "0");
+  environment.suggest("STARPU_TARGET_CLEAN_BUFFERS", "0");
+  // A lazy task's time varies widely; by default StarPU would keep throwing its history away.
+  environment.suggest("STARPU_HISTORY_MAX_ERROR", "1000000");
+  environment.suggest("STARPU_CATCH_SIGNALS", "0");
+  // StarPU 1.3 takes this for 1 if it is not set, though its manual says 0.
+  environment.suggest("STARPU_WATCHDOG_CRASH", "0");
+}
+
+void check_seats_of_threads(const CoreShare& cores) {
+  for (const std::string thread : {"STARPU_MAIN_THREAD_", "STARPU_MPI_THREAD_"}) {
+    for (const auto& [unit, count] :
+         {std::pair{"CPUID", cores.all_processors()}, {"COREID", cores.all_cores()}}) {
+      if (number_in_variable(thread + unit).value_or(-1) >= count)
+        throw InputError(fmt::format("{}{} must be from 0 to {} here.", thread, unit, count - 1));
     }
-    return workers;
   }
-  return std::nullopt;
-}
-
-// StarPU itself would silently fall back to its default.
-std::string known_scheduler(const SessionOptions& options, const char* usual) {
-  std::string name = options.scheduler.value_or(read_variable("STARPU_SCHED").value_or(usual));
-  const auto names = scheduler_names();
-  if (std::find(names.begin(), names.end(), name) == names.end()) {
-    throw InputError(
-        fmt::format("There is no scheduler '{}'; choose from {}.", name, fmt::join(names, ", ")));
-  }
-  return name;
-}
-
-// Looking for displays and GPUs is most of the start-up time, and CPU workers need neither.
-void limit_device_discovery(ScopedEnvironment& environment, Devices devices) {
-  if (!devices.opencl) {
-    environment.set("OCL_ICD_VENDORS", "/nonexistent");
-    environment.set("STARPU_NOPENCL", "0");
-  }
-  if (!devices.cuda) environment.set("STARPU_NCUDA", "0");
-  if (devices.opencl || devices.cuda) {
-    environment.suggest("HWLOC_COMPONENTS", "-gl");
-    // StarPU measures the buses anew whenever a host's devices change, so each set gets a host name of its
-    // own.
-    std::array<char, 65> host{};
-    gethostname(host.data(), host.size() - 1);
-    const std::string_view name(host.data());
-    environment.suggest("STARPU_HOSTNAME",
-                        fmt::format("{}-{}{}", name.substr(0, std::min<std::size_t>(name.find('.'), 40)),
-                                    devices.opencl ? "opencl" : "", devices.cuda ? "cuda" : ""));
-    return;
-  }
-  environment.set("CUDA_VISIBLE_DEVICES", "-1");
-  environment.suggest("HWLOC_PLUGINS_PATH", "/nonexistent");
-  environment.suggest("HWLOC_COMPONENTS", "-linux:io,-linux:pci");
 }
 
 // An idle worker spins. Yielding lets the submitting thread, or another worker on that core, get on.
@@ -79,107 +81,142 @@ unsigned yield_when_idle(void* /*unused*/) {
 
 }  // namespace
 
+// What is changed for StarPU's sake, and put back afterwards.
+struct Startup::Surroundings {
+  ScopedEnvironment environment;
+  std::optional<ScopedAffinity> affinity;
+  std::optional<CoreShare> cores;
+  std::optional<ModelCache> models;
+  DeviceSetup setup;
+  Scheduler scheduler;
+  Index threads = 0;
+  bool asked_for_devices = false;
+};
+
 Startup::Startup(const SessionOptions& options) {
   if (starpu_is_initialized() != 0) {
     if (started_here) throw std::logic_error("There is already a session in this process.");
     if (options.workers || options.scheduler || options.devices || options.accelerators_only)
       throw InputError("StarPU is already running, so its workers, scheduler and devices can't be chosen.");
-    const char* policy = starpu_sched_ctx_get_sched_policy(0)->policy_name;
-    scheduler = policy != nullptr ? policy : "unnamed";
+    scheduler = policy = running_policy();
     machine = probe_machine();
     return;
   }
 
+  around_ = std::make_unique<Surroundings>();
+  around_->asked_for_devices = options.devices.has_value();
   const Ranks& ranks = options.ranks;
-  Devices devices;
   std::optional<Index> asked;
   ranks.together([&] {
-    devices = choose_devices(options.devices, options.accelerators_only);
-    scheduler = known_scheduler(options, devices.opencl || devices.cuda ? "dmda" : "lws");
-    if (options.workers && !devices.cpu)
-      throw InputError("CPU workers were asked for, but cpu is not among the devices.");
-    asked = devices.cpu ? asked_workers(options) : 0;
+    require_headroom();
+    check_starpu_variables(around_->environment);
+    around_->affinity.emplace(number_in_variable("STARPU_WORKERS_GETBIND") == 0 ? Affinity::everywhere()
+                                                                                : Affinity::before_openmp());
+    asked = asked_workers(options);
+    around_->setup = set_up_devices(options, asked, around_->environment);
+    if (!around_->setup.devices.cpu) asked = 0;
+    around_->scheduler =
+        choose_scheduler(options.scheduler, around_->setup.accelerators > 0 ? "dmda" : "lws");
   });
-  limit_device_discovery(environment_, devices);
-  cores_.emplace(ranks, asked);
+  scheduler = around_->scheduler.name;
+  notices = around_->setup.notices;
+  machine = around_->cores.emplace(ranks, asked).machine();
+  around_->threads = ranks.several() ? 1 : 0;  // StarPU-MPI's
 
-  // On its first run StarPU writes files about the host, which a second rank must not read half done.
+  // A host's first rank goes first, so that the others find its measurements of the buses.
   const bool leads_host = !ranks.several() || ranks.network()->host == ranks.rank();
   try {
+    ranks.together([&] { seat_workers(asked); });
     for (const bool turn : {leads_host, !leads_host}) {
       ranks.together([&] {
-        if (turn) start(options, devices, asked);
+        if (turn) start();
       });
     }
   } catch (...) {
-    if (owns_starpu) {
-      starpu_resume();
-      starpu_shutdown();
-      started_here = false;
-    }
+    stop();
     throw;
   }
-  idle_hook_ = starpu_idle_hook_register(yield_when_idle, nullptr);
 }
 
-void Startup::start(const SessionOptions& options, Devices devices, std::optional<Index> asked) {
-  const bool opencl_on_cpu = devices.opencl && !has_opencl_gpu();
-  const Index driving_cores =
-      std::max<Index>(devices.opencl ? 1 : 0, devices.cuda ? std::ssize(device::cuda_devices()) : 0);
-  models_.emplace();
-  machine = probe_machine();
-  wanted_workers = asked.value_or(std::max<Index>(1, machine.cores / cores_->sharers() - driving_cores));
+void Startup::seat_workers(std::optional<Index> asked) {
+  ScopedEnvironment& environment = around_->environment;
+  const CoreShare& cores = *around_->cores;
+  const DeviceSetup& setup = around_->setup;
+  const Index each = number_in_variable("STARPU_NTHREADS_PER_CORE").value_or(1);
+  std::vector<Index> seats = cores.processors(each);
+  if (each < 1 || (each > 1 && seats == cores.processors(each - 1)))
+    throw InputError(
+        fmt::format("STARPU_NTHREADS_PER_CORE is {}, but a core here can't run that many threads.", each));
+
+  check_seats_of_threads(cores);
+
+  const Index driving = setup.opencl_on_cpu ? 1 : setup.accelerators;
+  const Index reserved = number_in_variable("STARPU_RESERVE_NCPU").value_or(0) +
+                         (is_switched_on("STARPU_MAIN_THREAD_BIND") ? 1 : 0);
+  wanted_workers = asked.value_or(std::max<Index>(1, machine.cores * each - driving - reserved));
   const Index workers = std::min<Index>(wanted_workers, STARPU_MAXCPUS);
+  has_core_each = workers <= machine.cores * each;
+  around_->threads += workers + setup.accelerators + (read_variable("STARPU_WATCHDOG_TIMEOUT") ? 1 : 0);
+  for (const char* name : {"STARPU_NCPU", "STARPU_NCPUS"}) environment.set(name, std::to_string(workers));
+  environment.unset("STARPU_RESERVE_NCPU");
 
-  environment_.set("STARPU_NCPU", std::to_string(workers));
-  environment_.set("STARPU_NCPUS", std::to_string(workers));
-  // To StarPU, heft is an old name of dmda that earns a warning.
-  environment_.set("STARPU_SCHED", scheduler == "heft" ? "dmda" : scheduler);
-  environment_.set("STARPU_PERF_MODEL_DIR", models_->path());
-  // StarPU 1.4 would otherwise prefer, and write to, any models that it finds in the home folder.
-  environment_.set(read_variable("XDG_CACHE_HOME") ? "XDG_CACHE_HOME" : "STARPU_HOME", models_->path());
-  environment_.suggest("STARPU_SILENT", "1");
-  environment_.suggest("STARPU_WORKERS_GETBIND", "1");
-  // Bound to the first cores, the workers of two small runs would share them while the others idle.
-  if (workers + driving_cores != machine.cores || opencl_on_cpu || cores_->sharers() > 1)
-    environment_.suggest("STARPU_WORKERS_NOBIND", "1");
-  if (opencl_on_cpu) {
-    environment_.set("STARPU_OPENCL_ON_CPUS", "1");
-    // Its worker then sleeps through a task, where polling would take a core from the task itself.
-    environment_.suggest("STARPU_OPENCL_PIPELINE", "0");
+  const bool seats_workers = any_is_set({"STARPU_WORKERS_CPUID", "STARPU_WORKERS_COREID"});
+  const bool seats_mpi = any_is_set({"STARPU_MPI_THREAD_CPUID", "STARPU_MPI_THREAD_COREID"});
+  const bool seats_main = is_switched_on("STARPU_MAIN_THREAD_BIND") ||
+                          any_is_set({"STARPU_MAIN_THREAD_CPUID", "STARPU_MAIN_THREAD_COREID"});
+  // StarPU's own reading of the affinity fails on one with gaps, so it is given the seats.
+  if (!seats_workers && !seats.empty()) {
+    seats.resize(std::min<std::size_t>(seats.size(), STARPU_NMAXWORKERS - 1));
+    environment.set("STARPU_WORKERS_CPUID", fmt::to_string(fmt::join(seats, " ")));
+    environment.set("STARPU_WORKERS_GETBIND", "0");
   }
-  // Or StarPU would keep copying tiles home in the background, in case it must evict them.
-  environment_.suggest("STARPU_MINIMUM_CLEAN_BUFFERS", "0");
-  environment_.suggest("STARPU_TARGET_CLEAN_BUFFERS", "0");
-  // A lazy task's time varies widely; by default StarPU would keep throwing its history away.
-  environment_.suggest("STARPU_HISTORY_MAX_ERROR", "1000000");
-
+  // Bound to the first cores, the workers of two small runs would share them while the others idle.
+  const bool fills_cores =
+      cores.has_all_to_itself() && workers + driving == machine.cores * each && !setup.opencl_on_cpu;
+  if (!fills_cores && !seats_workers && !seats_mpi && !seats_main)
+    environment.suggest("STARPU_WORKERS_NOBIND", "1");
   // StarPU-MPI's thread gets no core of its own, and runs wherever a worker is idle.
-  environment_.suggest("STARPU_MPI_NOBIND", "1");
+  if (!seats_mpi) environment.suggest("STARPU_MPI_NOBIND", "1");
+}
+
+void Startup::start() {
+  ScopedEnvironment& environment = around_->environment;
+  environment.suggest("STARPU_HOSTNAME", host_name_for(around_->setup.devices));
+  point_to_models(environment, around_->models.emplace(read_variable("STARPU_HOSTNAME").value_or("")));
+  suggest_defaults(environment);
+  reports_traffic = is_switched_on("STARPU_BUS_STATS");
+  for (const char* name : {"STARPU_BUS_STATS", "STARPU_SCHED", "STARPU_SCHED_LIB"}) environment.unset(name);
 
   starpu_conf configuration{};
   starpu_conf_init(&configuration);
-  configuration.catch_signals = 0;
-  if (const int status = starpu_init(&configuration); status != 0) {
+  configuration.sched_policy = around_->scheduler.policy;
+  configuration.catch_signals = is_switched_on("STARPU_CATCH_SIGNALS") ? 1 : 0;
+  // The count of workers allows for the main thread's core already, and StarPU would take it off again.
+  configuration.reserve_ncpus = -2;
+  require_threads(around_->threads, kUsualHeadroom);
+  if (const int status = starpu_init(&configuration); status != 0)
     throw std::runtime_error(fmt::format("StarPU did not start: {}.", std::strerror(-status)));
-  }
   owns_starpu = started_here = true;
   starpu_pause();
-  const Devices taken{devices.cpu, starpu_opencl_worker_get_count() > 0, starpu_cuda_worker_get_count() > 0};
-  if (options.devices && names_of(taken) != names_of(devices)) {
+  idle_hook_ = starpu_idle_hook_register(yield_when_idle, nullptr);
+  policy = running_policy();
+  around_->models->publish();
+  // It looks for OpenCL devices only once in a process.
+  if (around_->setup.devices.opencl && starpu_opencl_worker_get_count() == 0 && around_->asked_for_devices)
     throw InputError(
-        fmt::format("StarPU did not take all of the devices {}: check STARPU_NOPENCL and STARPU_NCUDA, and "
-                    "name a GPU by one kind only.",
-                    names_of(devices)));
-  }
+        "StarPU did not take all of the devices; a program must ask for OpenCL in its first session.");
 }
 
-Startup::~Startup() {
+void Startup::stop() {
   if (!owns_starpu) return;
   starpu_resume();
   starpu_idle_hook_deregister(idle_hook_);
+  around_->models->make_folders();
   starpu_shutdown();
-  started_here = false;
+  around_->models->publish();
+  owns_starpu = started_here = false;
 }
+
+Startup::~Startup() { stop(); }
 
 }  // namespace scree::runtime

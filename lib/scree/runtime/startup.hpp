@@ -1,6 +1,7 @@
 // Private to the runtime: starts StarPU as a session's options ask, and stops it.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -23,15 +24,20 @@ class Startup {
 
   bool owns_starpu = false;
   std::string scheduler;
+  std::string policy;
   Machine machine;
   Index wanted_workers = 0;
+  bool has_core_each = true;     // for every CPU worker
+  bool reports_traffic = false;  // STARPU_BUS_STATS is set
+  std::vector<std::string> notices;
 
  private:
-  void start(const SessionOptions& options, Devices devices, std::optional<Index> asked);
+  struct Surroundings;
+  void seat_workers(std::optional<Index> asked);
+  void start();
+  void stop();
 
-  ScopedEnvironment environment_;
-  std::optional<ModelDirectory> models_;
-  std::optional<CoreShare> cores_;
+  std::unique_ptr<Surroundings> around_;
   int idle_hook_ = -1;
 };
 

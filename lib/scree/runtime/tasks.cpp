@@ -1,6 +1,7 @@
 #include "scree/runtime/tasks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <semaphore.h>
 
 #include <climits>
 #include <cstdlib>
@@ -8,6 +9,7 @@
 #include <utility>
 
 #include "scree/runtime/codelet.hpp"
+#include "scree/runtime/limits.hpp"
 
 namespace scree::runtime {
 
@@ -113,6 +115,20 @@ starpu_data_access_mode to_starpu(Mode mode) {
   return mode == Mode::write ? STARPU_W : STARPU_RW;
 }
 
+// Unregistering would do this too, but spins meanwhile, on a core that the device's worker may need.
+void bring_home(starpu_data_handle_t handle) {
+  int is_home = 0;
+  starpu_data_query_status(handle, STARPU_MAIN_RAM, nullptr, &is_home, nullptr);
+  if (is_home != 0) return;
+  sem_t arrived;
+  sem_init(&arrived, 0, 0);
+  starpu_data_acquire_cb(
+      handle, STARPU_R, [](void* semaphore) { sem_post(static_cast<sem_t*>(semaphore)); }, &arrived);
+  while (sem_wait(&arrived) != 0) continue;
+  sem_destroy(&arrived);
+  starpu_data_release(handle);
+}
+
 // StarPU frees these arrays with the task.
 template <class Item>
 Item* allocate_for_starpu(std::size_t count) {
@@ -146,10 +162,29 @@ Codelet::Codelet(const std::string& name, Implementations implementations, const
   }
 }
 
+void Codelet::confine(starpu_task& task, const std::string& policy) {
+  const std::span<std::uint32_t> fit =
+      on_accelerators ? accelerators.fit_workers() : std::span<std::uint32_t>();
+  if (fit.empty() && (on_accelerators || accelerators.count() == 0)) return;
+  task.workerids = fit.data();
+  task.workerids_len = fit.size();
+  // This policy aborts on a task that some of the workers can't run, so they take such tasks in turn.
+  if (policy != "heteroprio") return;
+  const auto can_run = [&](unsigned worker) {
+    return on_accelerators ? (fit[worker / 32] >> worker % 32 & 1) != 0
+                           : starpu_worker_get_type(static_cast<int>(worker)) == STARPU_CPU_WORKER;
+  };
+  task.execute_on_a_specific_worker = 1;
+  do {
+    task.workerid = turn_++ % starpu_worker_get_count();
+  } while (!can_run(task.workerid));
+}
+
 Handle::Handle(RawView cells) : home_(cells) {
   if (std::max(cells.pitch(), cells.height()) > Index{UINT32_MAX}) {
     throw std::length_error("StarPU can't hold a grid with a side of 2^32 cells or more.");
   }
+  require_headroom();
   starpu_data_handle_t handle = nullptr;
   starpu_matrix_data_register(&handle, STARPU_MAIN_RAM, reinterpret_cast<std::uintptr_t>(cells.row(0)),
                               cells.pitch(), cells.width(), cells.height(), cells.cell_bytes());
@@ -157,6 +192,10 @@ Handle::Handle(RawView cells) : home_(cells) {
 }
 
 void Handle::Unregister::operator()(void* handle) const {
+  // A worker may not wait. It drops a handle only on failing to make the rest of a tile's, so none is in use.
+  if (starpu_worker_get_id() >= 0)
+    return starpu_data_unregister_submit(static_cast<starpu_data_handle_t>(handle));
+  if (starpu_memory_nodes_get_count() > 1) bring_home(static_cast<starpu_data_handle_t>(handle));
   starpu_data_unregister(static_cast<starpu_data_handle_t>(handle));
 }
 
@@ -173,6 +212,7 @@ TaskGroup::~TaskGroup() {
 }
 
 void TaskGroup::submit(Codelet& codelet, Task task) {
+  require_headroom();
   if (!has_cpu_ && !codelet.on_accelerators) return submit_chore(std::move(task));
   auto submitted = std::make_unique<Submitted>(Submitted{this, &codelet, std::move(task)});
   const std::vector<Access>& accesses = submitted->task.accesses;
@@ -194,6 +234,7 @@ void TaskGroup::submit(Codelet& codelet, Task task) {
     STARPU_TASK_SET_HANDLE(raw, static_cast<starpu_data_handle_t>(accesses[i].handle->get()), i);
     STARPU_TASK_SET_MODE(raw, to_starpu(accesses[i].mode), i);
   }
+  codelet.confine(*raw, session_.policy());
 
   admit();
   if (const int status = starpu_task_submit(raw); status != 0) {

@@ -23,7 +23,7 @@ class Handle {
   explicit Handle(RawView cells);
 
   // Roughly what StarPU spends on each one.
-  static constexpr Index kOverheadBytes = 4096;
+  static constexpr Index kOverheadBytes = 5120;
 
   void* get() const { return handle_.get(); }
   RawView home() const { return home_; }

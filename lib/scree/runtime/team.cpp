@@ -3,6 +3,8 @@
 #include <exception>
 #include <mutex>
 
+#include "scree/runtime/affinity.hpp"
+
 #ifdef _OPENMP
 #include <omp.h>
 #endif
@@ -11,6 +13,9 @@ namespace scree::runtime {
 
 void fork_join(Index members, const std::function<void(Index)>& first,
                const std::function<void(Index)>& second) {
+  // Under OMP_PLACES, OpenMP would move this worker to the first place, and its team to the next.
+  const Affinity team_cores = Affinity::of_this_thread();
+  const bool moves_threads = Affinity::first_openmp_place().has_value();
   std::mutex mutex;
   std::exception_ptr failure;
   for (const auto* phase : {&first, &second}) {
@@ -19,6 +24,7 @@ void fork_join(Index members, const std::function<void(Index)>& first,
 #endif
     for (Index member = 0; member < members; ++member) {
       try {
+        if (moves_threads) team_cores.bind_this_thread();
         (*phase)(member);
       } catch (...) {
         const std::lock_guard lock(mutex);

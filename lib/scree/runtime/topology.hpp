@@ -3,9 +3,10 @@
 
 #include <hwloc.h>
 
+#include <map>
 #include <memory>
 
-#include "scree/geometry/rect.hpp"
+#include "scree/runtime/machine.hpp"
 
 namespace scree::runtime {
 
@@ -25,11 +26,21 @@ struct Topology {
     tree.reset(raw);
     if (hwloc_topology_load(raw) != 0) {
       tree.reset();
-    } else if (hwloc_get_cpubind(raw, allowed.get(), HWLOC_CPUBIND_PROCESS) == 0) {
-      hwloc_topology_restrict(raw, allowed.get(), 0);
+      return;
     }
+    for (hwloc_obj_t thread = nullptr;
+         (thread = hwloc_get_next_obj_by_type(raw, HWLOC_OBJ_PU, thread)) != nullptr;)
+      logical_numbers[thread->os_index] = thread->logical_index;
+    all_cores = cores();
+    if (hwloc_get_cpubind(raw, allowed.get(), HWLOC_CPUBIND_PROCESS) == 0)
+      hwloc_topology_restrict(raw, allowed.get(), 0);
   }
 
+  Machine machine() const {
+    const Machine usual;
+    return {std::max<Index>(1, cores()), cache_bytes(HWLOC_OBJ_L1CACHE, usual.l1_bytes),
+            cache_bytes(HWLOC_OBJ_L2CACHE, usual.l2_bytes)};
+  }
   Index cores() const { return tree ? hwloc_get_nbobjs_by_depth(tree.get(), core_depth()) : 0; }
   hwloc_const_cpuset_t core(Index number) const {
     return hwloc_get_obj_by_depth(tree.get(), core_depth(), number)->cpuset;
@@ -37,8 +48,15 @@ struct Topology {
 
   std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)> tree{nullptr, hwloc_topology_destroy};
   CpuSet allowed = empty_cpu_set();
+  std::map<Index, Index> logical_numbers;  // in the whole machine, by the kernel's numbers
+  Index all_cores = 0;
 
  private:
+  Index cache_bytes(hwloc_obj_type_t level, Index fallback) const {
+    const hwloc_obj* cache = tree ? hwloc_get_obj_by_type(tree.get(), level, 0) : nullptr;
+    return cache != nullptr && cache->attr->cache.size > 0 ? static_cast<Index>(cache->attr->cache.size)
+                                                           : fallback;
+  }
   int core_depth() const { return hwloc_get_type_or_below_depth(tree.get(), HWLOC_OBJ_CORE); }
 };
 

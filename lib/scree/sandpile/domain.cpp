@@ -1,12 +1,10 @@
 #include "scree/sandpile/domain.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
 #include "scree/geometry/error.hpp"
-#include "scree/io/mask.hpp"
-#include "scree/io/output_file.hpp"
 #include "scree/sandpile/heights.hpp"
 
 namespace scree::sandpile {
@@ -45,10 +43,6 @@ std::pair<Index, Index> nearest_coarse(Index first, Index end, Index fine, Index
   return {from_start(first), coarse - from_start(fine - end)};
 }
 
-bool is_bare_list(const std::filesystem::path& path) {
-  return io::extension_of(path) != ".png" && !io::open_array(path)->states_size();
-}
-
 }  // namespace
 
 Domain::Domain(Extent cells, const std::function<void(const AddRun&)>& draw) : cells_(cells) {
@@ -85,16 +79,24 @@ Domain Domain::disc(Extent cells) {
           }};
 }
 
-Domain Domain::read(const std::filesystem::path& path, std::optional<Extent> cells) {
-  const Extent own = io::grid_extent_in(path);
-  if (cells && own != *cells && !is_bare_list(path)) {
+Domain Domain::read(const std::filesystem::path& path, std::optional<Extent> cells,
+                    const io::MaskOptions& options) {
+  const Extent own = io::grid_extent_in(path, options.read);
+  if (cells && own != *cells && io::mask_states_size(path, options.read)) {
     throw InputError(fmt::format("The mask '{}' has {}x{} cells, but the grid has {}x{}.", path.string(),
                                  own.width, own.height, cells->width, cells->height));
   }
   cells = cells.value_or(own);
   Domain domain(*cells, [&](const AddRun& add) {
-    io::read_mask(path, [&](Index row, Index column) { add(row, column, column + 1); });
+    io::read_mask(
+        path, [&](Index row, Index column) { add(row, column, column + 1); }, options.read);
   });
+  if (options.inverted) {
+    domain = Domain(*cells, [&](const AddRun& add) {
+      for (Index row = 0; row < cells->height; ++row)
+        domain.all_sinks().for_each_sink_run(row, [&](Index left, Index right) { add(row, left, right); });
+    });
+  }
   if (domain.breadth(*cells) == 0)
     throw InputError(fmt::format("The mask '{}' has no live cell.", path.string()));
   return domain;

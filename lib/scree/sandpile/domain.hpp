@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "codelets/sandpile/sinks.hpp"
+#include "scree/io/mask.hpp"
 #include "scree/runtime/ranks.hpp"
 
 namespace scree::sandpile {
@@ -24,7 +25,8 @@ class Domain {
   // The cells whose centres lie in the largest circle that fits round the grid's centre.
   static Domain disc(Extent cells);
   // The cells that io::read_mask takes. Only a list may be smaller than a given size.
-  static Domain read(const std::filesystem::path& path, std::optional<Extent> cells = {});
+  static Domain read(const std::filesystem::path& path, std::optional<Extent> cells = {},
+                     const io::MaskOptions& options = {});
 
   bool is_rectangle() const { return words_ == nullptr; }
   bool contains(Index row, Index column) const { return !sinks({}).at(row, column); }

@@ -1,6 +1,6 @@
 #include "scree/sandpile/group.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

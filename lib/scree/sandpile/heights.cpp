@@ -1,6 +1,6 @@
 #include "scree/sandpile/heights.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 

@@ -35,8 +35,10 @@ io::Picture ringed_picture(const Rows& cells, std::uint64_t most, const Domain& 
 
 io::Picture picture_of(const Rows& heights, std::uint64_t tallest, const io::Palette& palette,
                        const Domain& domain) {
-  return ringed_picture(heights, tallest, domain,
-                        [palette](auto height, auto most) { return palette.colour(height, most); });
+  io::Picture picture = ringed_picture(
+      heights, tallest, domain, [palette](auto height, auto most) { return palette.colour(height, most); });
+  picture.palette = palette.own_colours();
+  return picture;
 }
 
 io::Picture picture_of_odometer(const Rows& odometer, std::uint64_t most, const Domain& domain) {

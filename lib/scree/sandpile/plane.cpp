@@ -1,5 +1,5 @@
 // Sandpiles on the unbounded plane: a grid is grown until no sand falls off it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "scree/sandpile/settings.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

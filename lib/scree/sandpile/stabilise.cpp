@@ -1,6 +1,6 @@
 #include "scree/sandpile/stabilise.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "scree/sandpile/head_start/finish.hpp"
 #include "scree/sandpile/head_start/levels.hpp"

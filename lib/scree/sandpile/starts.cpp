@@ -1,6 +1,6 @@
 #include "scree/sandpile/starts.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

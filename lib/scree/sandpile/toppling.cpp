@@ -1,6 +1,6 @@
 #include "scree/sandpile/toppling.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 
@@ -9,6 +9,13 @@
 #include "scree/sandpile/picture.hpp"
 
 namespace scree::sandpile {
+
+void require_memory_to_topple(const runtime::Session& session, const TopplingRule& rule, const Plan& plan,
+                              Extent cells, Index cell_bytes) {
+  session.ranks().require_memory(engine::overhead_bytes(rule, cells, cell_bytes, plan, session),
+                                 fmt::format("Toppling {}x{} cells in tiles of {}x{}", cells.width,
+                                             cells.height, plan.tile.width, plan.tile.height));
+}
 
 Toppling::Toppling(runtime::Session& session, Heights start, std::span<std::uint64_t> top_row,
                    engine::Watch watch, Domain domain)
@@ -31,9 +38,7 @@ Toppled Toppling::run(const Plan& plan, const engine::Observer& observer, std::o
   const Extent cells = heights.extent();
   if (!mirrors) part = Rect::of(cells);
   TopplingRule rule(plan, session_.machine().l1_bytes, top_row_, mirrors, domain_);
-  ranks.require_memory(engine::overhead_bytes(rule, part.extent(), heights.cell_bytes(), plan, session_),
-                       fmt::format("Toppling {}x{} cells in tiles of {}x{}", cells.width, cells.height,
-                                   plan.tile.width, plan.tile.height));
+  require_memory_to_topple(session_, rule, plan, part.extent(), heights.cell_bytes());
   const Index limit = plan.step_limit.value_or(INT64_MAX);
   if (sweeps_ > limit) watch_.keeper->refuse(fmt::format("it is already at iteration {}", sweeps_));
   const engine::Observer counting_on = [&](engine::Progress progress) {

@@ -6,6 +6,10 @@
 
 namespace scree::sandpile {
 
+// Throws InputError unless the tiles fit in memory.
+void require_memory_to_topple(const runtime::Session& session, const TopplingRule& rule, const Plan& plan,
+                              Extent cells, Index cell_bytes);
+
 class Toppling {
  public:
   // A checkpoint, if there is one, takes the place of `start` and of the counts in `top_row`.

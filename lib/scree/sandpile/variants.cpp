@@ -1,6 +1,6 @@
 #include "scree/sandpile/variants.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 
@@ -23,6 +23,7 @@ struct Variant {
 
 constexpr std::array kVariants{
     Variant{"seq", {}, LoopKind::serial, Cut::none, false},
+    Variant{"tiled", {}, LoopKind::serial, Cut::tiles, false},
     Variant{"omp", Order::synchronous, LoopKind::parallel_for, Cut::rows, false},
     Variant{"omp", Order::asynchronous, LoopKind::parallel_for, Cut::tiles, false},
     Variant{"omp_tiled", Order::synchronous, LoopKind::parallel_for, Cut::tiles, false},

@@ -1,6 +1,6 @@
 #include "scree/stencil/cells.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "scree/engine/spread.hpp"
 #include "scree/geometry/error.hpp"

@@ -1,10 +1,13 @@
 #include "scree/stencil/run.hpp"
 
+#include <fmt/format.h>
+
 #include "scree/engine/spread.hpp"
 #include "scree/engine/watch.hpp"
 #include "scree/geometry/error.hpp"
 #include "scree/stencil/plan.hpp"
 #include "scree/stencil/rule.hpp"
+#include "scree/stencil/same_rule.hpp"
 
 namespace scree::stencil::detail {
 namespace {
@@ -23,6 +26,11 @@ void check_request(const runtime::Session& session, const Cells& cells, const Fo
                          ? "The rule has no OpenCL form; give it kOpenCl, or use the CPU."
                          : "The rule has no CUDA form; compile it with nvcc, or use the CPU.");
   }
+}
+
+std::string problem_of(const Cells& cells, const Form& form, const Request& request) {
+  return fmt::format("rule {} on {}x{} cells, for {} steps", form.type_name, cells.view().width(),
+                     cells.view().height(), request.steps.value_or(INT64_MAX));
 }
 
 // A halo reaches only the next copy of a periodic grid, so an axis shorter than the radius is repeated.
@@ -59,6 +67,7 @@ void clear_padding(const Cells& cells, const Form& form) {
 
 Outcome run(runtime::Session& session, Cells& cells, const Form& form, const Request& request) {
   const runtime::Ranks& ranks = cells.ranks();
+  if (ranks.several()) ranks.check_same_problem(problem_of(cells, form, request));
   ranks.together([&] { check_request(session, cells, form, request); });
   const Extent extent = repeated_extent(cells.view().extent(), form.radius, request.periodic);
   std::optional<Cells> repeated;
@@ -74,6 +83,7 @@ Outcome run(runtime::Session& session, Cells& cells, const Form& form, const Req
   const engine::Kept kept_steps = watch.keep("steps", steps);
   if (steps < 0 || steps > limit) request.keeper->refuse("it is past the last step of this run");
   const engine::Kept kept_cells = watch.keep("cells", cells.view(), ranks.bands(cells.view().extent()));
+  if (steps < limit) check_same_rule(cells, form, request.periodic);
 
   for (bool goes_on = true; goes_on;) {
     plan.step_limit = watch.next_stop(steps, limit) - steps;

@@ -1,6 +1,6 @@
 #include "scree/wave/medium.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "scree/geometry/error.hpp"
 

@@ -1,6 +1,6 @@
 #include "scree/wave/recording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>

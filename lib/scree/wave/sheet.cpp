@@ -1,12 +1,11 @@
 #include "scree/wave/sheet.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 
 #include "scree/engine/spread.hpp"
 #include "scree/geometry/error.hpp"
-#include "scree/io/mask.hpp"
 
 namespace scree::wave {
 namespace {
@@ -89,21 +88,24 @@ void Sheet::cut_round() {
   outline_ = whole ? Outline::disc : Outline::other;
 }
 
-void Sheet::cut_to_mask(const std::filesystem::path& path) {
+void Sheet::cut_to_mask(const std::filesystem::path& path, const io::MaskOptions& options) {
   const Grid<bool> on_membrane(points().extent());
   ranks_.together([&] {
-    if (const Extent mask = io::grid_extent_in(path); mask != points().extent()) {
+    if (const Extent mask = io::grid_extent_in(path, options.read); mask != points().extent()) {
       throw InputError(fmt::format("The mask '{}' is {} wide and {} high, but the sheet has {} by {} points.",
                                    path.string(), mask.width, mask.height, points().width(),
                                    points().height()));
     }
-    io::read_mask(path, [&](Index row, Index column) {
-      if (own_rows_.contains(row, column)) on_membrane.view()(row, column) = true;
-    });
+    io::read_mask(
+        path,
+        [&](Index row, Index column) {
+          if (own_rows_.contains(row, column)) on_membrane.view()(row, column) = true;
+        },
+        options.read);
   });
   for (Index row = own_rows_.top; row < own_rows_.bottom; ++row) {
     for (Index column = 0; column < own_rows_.right; ++column) {
-      if (!on_membrane.view()(row, column)) clamp({row, column});
+      if (on_membrane.view()(row, column) == options.inverted) clamp({row, column});
     }
   }
   outline_ = ranks_.maximum(outline_);

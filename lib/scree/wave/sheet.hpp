@@ -6,6 +6,7 @@
 
 #include "codelets/wave/point.hpp"
 #include "scree/geometry/grid.hpp"
+#include "scree/io/mask.hpp"
 #include "scree/runtime/ranks.hpp"
 #include "scree/wave/medium.hpp"
 
@@ -45,9 +46,9 @@ class Sheet {
   // does.
   Place moving_point_near(double down, double across) const;
 
-  // These clamp all points outside the largest disc, or where a .png is dark or an array is zero.
+  // These clamp all points outside the largest disc, or where a picture is dark or an array is zero.
   void cut_round();
-  void cut_to_mask(const std::filesystem::path& path);
+  void cut_to_mask(const std::filesystem::path& path, const io::MaskOptions& options = {});
 
  private:
   void clamp(Place place);

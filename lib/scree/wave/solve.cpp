@@ -1,6 +1,6 @@
 #include "scree/wave/solve.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 
@@ -86,6 +86,9 @@ Index longest_stage(const runtime::Session& session, const Options& options, con
 }
 
 void check_options(const runtime::Session& session, const Sheet& sheet, const Options& options) {
+  session.ranks().check_same_problem(fmt::format("a wave with c {}, damping {} and {} probes, for {} steps",
+                                                 options.medium.c, options.medium.damping,
+                                                 options.probes.size(), options.steps));
   check(options.medium);
   if (sheet.ranks().count() != session.ranks().count())
     throw std::invalid_argument("The sheet must be made with the session's ranks.");

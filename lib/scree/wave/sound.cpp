@@ -1,6 +1,6 @@
 #include "scree/wave/sound.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <soxr.h>
 
 #include <cmath>

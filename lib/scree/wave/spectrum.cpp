@@ -1,6 +1,6 @@
 #include "scree/wave/spectrum.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <kiss_fftr.h>
 
 #include <bit>

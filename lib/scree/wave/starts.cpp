@@ -1,6 +1,6 @@
 #include "scree/wave/starts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

@@ -66,11 +66,39 @@ void pass_own_data_round(const scree::runtime::Ranks& ranks) {
 }
 #endif
 
+struct Blur {
+  using Cell = double;
+  static constexpr int kRadius = 1;
+  const double* rate;  // at another address on each rank
+
+  Cell operator()(auto at) const { return at(0, 0) + *rate * (at(-1, 0) + at(0, 1) - 2 * at(0, 0)); }
+};
+
+bool blur_is_refused(scree::runtime::Session& session, double rate, double outside) try {
+  const auto spot = [](auto row, auto column) { return row == 50 && column == 7 ? 1.0 : 0.0; };
+  scree::stencil::Field<double> field({20, 64}, spot, session.ranks());
+  const std::vector rates(session.ranks().rank() + 1, rate);
+  scree::stencil::run(session, field, Blur{&rates.back()}, {.steps = 2, .outside = outside});
+  return false;
+} catch (const scree::InputError& error) {
+  return std::string_view(error.what()).starts_with("The ranks share one job");
+}
+
+void compare_rules(scree::runtime::Session& session) {
+  const bool several = session.ranks().several();
+  const auto rank = static_cast<double>(session.ranks().rank());
+  require(!blur_is_refused(session, 0.25, 0), "Ranks with the same rule were refused.");
+  require(blur_is_refused(session, 0.25 + rank / 64, 0) == several,
+          "Ranks with different rates were merged.");
+  require(blur_is_refused(session, 0.25, rank) == several, "Ranks with different outsides were merged.");
+}
+
 void use_library(const scree::runtime::Ranks& ranks, bool starpu, bool starpu_mpi, std::uint64_t seed) {
   scree::runtime::Session session({.ranks = ranks, .starpu_mpi_is_running = starpu_mpi});
   require(session.owns_starpu() != starpu, "The session is wrong about who started StarPU.");
   const std::string fault = scree::test::first_wrong_stencil<scree::test::Flood>(session, 8, seed);
   require(fault.empty(), fault);
+  compare_rules(session);
 }
 
 }  // namespace

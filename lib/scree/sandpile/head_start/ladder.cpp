@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "scree/sandpile/head_start/resample.hpp"
+#include "scree/sandpile/toppling.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -32,6 +33,15 @@ std::vector<Rung> ladder_of(runtime::Session& session, RawView start, const Cens
 
 std::vector<Rung> ladder_of(Extent cells) {
   return descend({cells}, [](const Rung& fine) { return Rung{halved(fine.cells)}; });
+}
+
+void check_room_for_finest_tiles(const runtime::Session& session, Extent cells, const Options& options) {
+  const Settings& settings = options.settings;
+  if (!settings.tile_width && !settings.tile_height && !settings.depth) return;
+  const Census busy{
+      .grains = 4 * static_cast<std::uint64_t>(cells.cells()), .unstable_cells = cells.cells(), .tallest = 4};
+  const Plan plan = choose_plan(settings, cells, 1, busy, session);
+  require_memory_to_topple(session, TopplingRule(plan, session.machine().l1_bytes), plan, cells, 1);
 }
 
 Options options_at(Index level, const std::vector<Rung>& ladder, const Options& options) {

@@ -27,4 +27,7 @@ std::vector<Rung> ladder_of(Extent cells);
 // the last is shown.
 Options options_at(Index level, const std::vector<Rung>& ladder, const Options& options);
 
+// Refuses the user's tiles before the coarser levels are solved with them. Throws InputError.
+void check_room_for_finest_tiles(const runtime::Session& session, Extent cells, const Options& options);
+
 }  // namespace scree::sandpile

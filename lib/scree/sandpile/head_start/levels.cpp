@@ -81,6 +81,7 @@ Heights loaded_rim(Extent cells, const runtime::Ranks& ranks) {
 
 // Climbs from the coarsest level. With no starts, the problem is the identity.
 Stabilised climb(runtime::Session& session, const std::vector<Rung>& ladder, const Options& options) {
+  check_room_for_finest_tiles(session, ladder.back().cells, options);
   const bool is_identity = ladder.back().start.bounds().empty();
   Index level = 1;
   Forecast forecast;

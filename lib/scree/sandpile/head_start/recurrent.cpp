@@ -77,6 +77,7 @@ Stabilised solve_level(runtime::Session& session, Heights coarse, RawView start,
 
 Stabilised recurrent_by_levels(runtime::Session& session, RawView start, const Census& census, Sign sign,
                                const Options& options) {
+  check_room_for_finest_tiles(session, start.extent(), options);
   const std::vector<Rung> ladder = ladder_of(session, start, census, options.domain);
   Index level = 1;
   std::uint64_t margin = 0;

@@ -1,0 +1,23 @@
+// Private to the runtime: which of StarPU's scheduling policies a session gets.
+#pragma once
+
+#include <optional>
+#include <string>
+
+struct starpu_sched_policy;
+
+namespace scree::runtime {
+
+struct Scheduler {
+  std::string name;  // as it was asked for
+  starpu_sched_policy* policy = nullptr;
+};
+
+// The one asked for, else STARPU_SCHED's, else `usual`; from STARPU_SCHED_LIB, if that has it. Throws
+// InputError, where StarPU itself would silently take its default.
+Scheduler choose_scheduler(const std::optional<std::string>& asked, const char* usual);
+
+// Of the StarPU that is running.
+std::string running_policy();
+
+}  // namespace scree::runtime
