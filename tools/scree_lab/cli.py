@@ -1,6 +1,7 @@
 """The command line: its subcommands, their flags, and the exit status."""
 
 import argparse
+import errno
 import importlib
 import os
 import re
@@ -10,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-from scree_lab.errors import InputError
+from scree_lab.errors import FAILED_WRITES, InputError
 
 EXAMPLES = """examples:
   scree-lab sweep apps/ssandpile -o times.csv --sizes 512 --variants seq omp starpu --workers 1 2 4
@@ -131,15 +132,27 @@ def make_parser() -> Parser:
     return parser
 
 
+def check_files(options: argparse.Namespace) -> None:
+    inputs = getattr(options, "input", [])
+    for path in inputs if isinstance(inputs, list) else [inputs]:
+        if options.output and options.output.exists() and options.output.samefile(path):
+            raise InputError(f"-o and the input name the same file, '{path}'; give each its own.")
+
+
+def drop_standard_output() -> None:
+    """Or Python would try to write the rest again at its exit, and end with status 120."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
 def run(words: list[str]) -> int:
     app_flags: list[str] = []
     if words[:1] == ["sweep"] and "--" in words:
         words, app_flags = words[: words.index("--")], words[words.index("--") + 1 :]
     options = make_parser().parse_args(words, argparse.Namespace(app_flags=app_flags))
+    check_files(options)
     # Imported late, since matplotlib takes a second that --help and sweep don't need.
     module, function = options.command.split(".")
     status: int | None = getattr(importlib.import_module(f"scree_lab.{module}"), function)(options)
-    sys.stdout.flush()
     return status or 0
 
 
@@ -149,13 +162,22 @@ def main(words: list[str]) -> int:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda received, _frame: sys.exit(128 + received))
     try:
-        return run(words)
+        if sys.stdout is None:
+            raise OSError(errno.EBADF, "standard output is closed")
+        try:
+            return run(words)
+        finally:
+            sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        drop_standard_output()
         return 128 + signal.SIGPIPE
     except InputError as error:
         print(f"scree-lab: {error}", file=sys.stderr)
     except OSError as error:
         subject = f"Can't use '{error.filename}'" if error.filename else "Can't go on"
         print(f"scree-lab: {subject}: {error.strerror or error}.", file=sys.stderr)
+        if error.errno in FAILED_WRITES:
+            if not error.filename:
+                drop_standard_output()
+            return 1
     return 2

@@ -1,4 +1,9 @@
-"""The error that ends a command with status 2."""
+"""The errors that end a command with a sentence."""
+
+import errno
+
+# These end a run with status 1, where a bad path or flag gives 2.
+FAILED_WRITES = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF}
 
 
 class InputError(Exception):

@@ -9,7 +9,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from scree_lab.errors import InputError
+from scree_lab.errors import FAILED_WRITES, InputError
 
 Colour = tuple[float, float, float, float]
 
@@ -31,6 +31,8 @@ def picture(path: Path, width: float, height: float) -> Iterator[Figure]:
             figure.savefig(temporary, format=kind, dpi=120)
             temporary.replace(target)
         except OSError as error:
+            if error.errno in FAILED_WRITES:
+                raise OSError(error.errno, error.strerror, str(path)) from None
             raise InputError(f"Can't write '{path}': {error.strerror}.") from None
         finally:
             if temporary.exists():

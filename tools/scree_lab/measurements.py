@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from scree_lab.errors import InputError
 from scree_lab.tables import Row, read_some_rows
-from scree_lab.timing_file import COLUMNS, config_of, text_of
+from scree_lab.timing_file import COLUMNS, NEEDED_COLUMNS, config_of, text_of
 
 Settings = dict[str, str]
 
@@ -82,7 +82,7 @@ def natural_order(text: str) -> list[str | int]:
 def read_measurements(options: Namespace) -> list[Measurement]:
     by_settings: dict[tuple[str, ...], Measurement] = {}
     for path in options.input:
-        for row in read_some_rows(path, COLUMNS):
+        for row in read_some_rows(path, NEEDED_COLUMNS):
             run = measurement_of(row)
             kept = by_settings.setdefault(tuple(run.settings.values()), run)
             if kept is not run:
@@ -93,7 +93,7 @@ def read_measurements(options: Namespace) -> list[Measurement]:
     if not chosen:
         raise InputError(f"No run has {' and '.join(options.where)}.")
     for problem in group_by(chosen, ["kernel", "size", "arg", "flags"]):
-        if len({run.settings["result"] for run in problem}) > 1:
+        if len({run.settings["result"] for run in problem} - {""}) > 1:
             name = describe(problem[0].settings, ["kernel", "size", "arg", "flags"])
             print(f"scree-lab: Runs of {name} differ in their results, and are kept apart.", file=sys.stderr)
     return chosen

@@ -43,15 +43,15 @@ class Row:
 
 
 def read_text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"'{path}' is not UTF-8 text; save it as UTF-8.") from None
+    """A label may be in any encoding. Escapes keep two such labels apart."""
+    return path.read_text(encoding="utf-8-sig", errors="backslashreplace")
 
 
 def read_rows(path: Path, columns: Sequence[str]) -> list[Row]:
     """The rows below the first line that names all the columns. There may be none."""
     text = read_text(path)
+    if "\0" in text:
+        raise InputError(f"'{path}' is not UTF-8 text; save it as UTF-8.")
     missing = list(columns)
     for delimiter in ";,\t":
         header: list[str] = []

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import errno
 import fcntl
 import io
 import os
@@ -14,12 +15,14 @@ HEADER = (
     "machine;size;tilew;tileh;threads;kernel;variant;tiling;iterations;schedule;places;label;arg;config;time"
 )
 COLUMNS = HEADER.split(";")
+# A file that EasyPAP began may lack the rest.
+NEEDED_COLUMNS = [name for name in COLUMNS if name not in {"tiling", "places", "config"}]
 NUMBER_COLUMNS = {"size", "tilew", "tileh", "threads", "iterations", "time"}
 
 
 def text_of(row: Row, column: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from running it as a formula."""
-    return row.cells[column].removeprefix("'")
+    return row.cells.get(column, "").removeprefix("'")
 
 
 def config_of(row: Row) -> dict[str, str]:
@@ -58,4 +61,4 @@ def append_row(path: Path, cells: dict[str, str]) -> None:
         text = (before + line.getvalue()).encode()
         if file.write(text) != len(text):
             file.truncate(size)
-            raise InputError(f"Can't append timings to '{path}': there is no room.")
+            raise OSError(errno.ENOSPC, "there is no room", str(path))

@@ -1,6 +1,7 @@
+import subprocess
 from pathlib import Path
 
-from tests.support import LabTest, timing_line
+from tests.support import TOOLS, LabTest, timing_line
 
 HISTOGRAM = "quantity,low,high,count,density\narea,0,1,6,0.6\narea,1,2,3,0.3\narea,2,4,1,0.05\narea,4,8,0,0\n"
 
@@ -15,6 +16,30 @@ class TimingPlotsTest(LabTest):
         self.assertIn("starpu 2 3 2 2", self.drawn("speedup", "t.csv"))
         self.assertIn("starpu 2 3 2 4", self.printed("speedup", "t.csv", "--baseline", "variant=seq"))
         self.assert_refused("baseline", "speedup", "t.csv", "--baseline", "variant=omp")
+
+    def test_labels_in_another_encoding_stay_apart(self) -> None:
+        self.write_timings(timing_line(label="caf?1"), timing_line(label="caf?2", time=2000))
+        Path("t.csv").write_bytes(Path("t.csv").read_bytes().replace(b"?1", b"\xe9").replace(b"?2", b"\xe8"))
+        lines = self.drawn("speedup", "t.csv")
+        self.assertEqual(lines[-2:], [r"caf\xe8 1 1 2 0.5", r"caf\xe9 1 1 1 1"])
+
+    def test_a_file_that_easypap_began_is_read(self) -> None:
+        Path("t.csv").write_text(
+            "machine;size;tilew;tileh;threads;kernel;variant;tiling;iterations;schedule;places;label;arg;"
+            "time;total_cycles;total_stalls\n"
+            "m;256;8;8;1;asandPile;omp;opt;256;static;cores;square;none;4000;-1;-1\n"
+            "m;256;8;8;2;asandPile;omp;opt;256;static;cores;square;none;2000;-1;-1\n"
+        )
+        self.assertIn("omp 2 1 2 2", self.printed("speedup", "t.csv"))
+
+    def test_no_input_is_drawn_over_and_no_output_is_lost(self) -> None:
+        self.write_timings(timing_line())
+        Path("t.png").symlink_to("t.csv")
+        self.assert_refused("same file", "speedup", "t.csv", "-o", "t.png")
+        for redirection in (">/dev/full", ">&-"):
+            command = f"'{TOOLS}/scree-lab' speedup t.csv {redirection}"
+            finished = subprocess.run(command, shell=True, capture_output=True, check=False)
+            self.assertEqual((finished.returncode, finished.stderr.count(b"\n")), (1, 1), finished)
 
     def test_ranks_count_as_workers_and_each_size_has_its_baseline(self) -> None:
         self.write_timings(
