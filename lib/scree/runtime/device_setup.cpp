@@ -52,7 +52,7 @@ void hide_overlong_names(ScopedEnvironment& environment) {
 }
 
 // Looking for displays and GPUs is most of the start-up time, and CPU workers need neither.
-void limit_discovery(ScopedEnvironment& environment, Devices devices) {
+void limit_discovery(ScopedEnvironment& environment, Devices devices, bool opencl_on_cpu) {
   for (const char* name : {"STARPU_NHIP", "STARPU_NMAX_FPGA", "STARPU_NMPI_MS"}) environment.set(name, "0");
   if (!devices.opencl) {
     environment.set("OCL_ICD_VENDORS", "/nonexistent");
@@ -63,9 +63,9 @@ void limit_discovery(ScopedEnvironment& environment, Devices devices) {
   // With a list of components, hwloc would ignore a topology that the user gives it.
   if (!read_variable("HWLOC_XMLFILE") && !read_variable("HWLOC_SYNTHETIC"))
     environment.suggest("HWLOC_COMPONENTS", has_accelerators ? "-gl" : "-linux:io,-linux:pci");
-  if (has_accelerators) return;
-  environment.set("CUDA_VISIBLE_DEVICES", "-1");
-  environment.suggest("HWLOC_PLUGINS_PATH", "/nonexistent");
+  if (!has_accelerators) environment.set("CUDA_VISIBLE_DEVICES", "-1");
+  if (!devices.cuda && (!devices.opencl || opencl_on_cpu))
+    environment.suggest("HWLOC_PLUGINS_PATH", "/nonexistent");
 }
 
 void set_up_opencl(ScopedEnvironment& environment, const Offer& offer, const std::vector<Index>& taken,
@@ -111,7 +111,7 @@ DeviceSetup set_up_devices(const SessionOptions& options, std::optional<Index> a
   if (devices.opencl) set_up_opencl(environment, opencl, choice.opencl, on_cpu);
   if (wanted.opencl && !devices.opencl && kMeasuresAllDevices) hide_overlong_names(environment);
   if (!choice.cuda.empty()) environment.set("STARPU_NCUDA", std::to_string(choice.cuda.size()));
-  limit_discovery(environment, devices);
+  limit_discovery(environment, devices, on_cpu);
   return {devices, std::ssize(choice.opencl) + std::ssize(choice.cuda), devices.opencl && on_cpu,
           choice.notices};
 }
