@@ -19,7 +19,7 @@ enum class Role {
 
 class FileRoles {
  public:
-  // `-` stands for a standard stream, and is left out.
+  // For a file that is read, `-` is whatever standard input leads to. Otherwise it is left out.
   void add(const std::string& flag, Role role, const std::filesystem::path& path);
   // For the files in one folder whose names fit a shell pattern. `sample` is one of them.
   void add_series(const std::string& flag, Role role, const std::filesystem::path& sample,

@@ -58,10 +58,11 @@ sandpile::Domain domain_of(const SandpileRequest& request) {
   check_room(request, cells);
   sandpile::Domain domain;
   request.shared.session.ranks.together([&] {
-    const auto& mask = request.mask.file;
-    if (!mask) domain = sandpile::Domain::disc(cells);
-    if (mask)
+    if (const auto& mask = request.mask.file) {
       mask->reading([&] { domain = sandpile::Domain::read(mask->path(), cells, request.mask.options()); });
+    } else {
+      domain = sandpile::Domain::disc(cells);
+    }
   });
   return domain;
 }
