@@ -22,6 +22,7 @@ include codelets/Makefile.inc
 include apps/Makefile.inc
 include bench/Makefile.inc
 include examples/Makefile.inc
+include tests/release_0_2/Makefile.inc
 include tests/stencil/Makefile.inc
 include tests/Makefile.inc
 include tools/Makefile.inc

@@ -35,6 +35,7 @@ tests_scree_tests_SOURCES = \
   tests/main.cpp \
   tests/percolation/bits_test.cpp \
   tests/percolation/lattice_test.cpp \
+  tests/release_0_2/program_test.cpp \
   tests/runtime/surroundings_test.cpp \
   tests/runtime/tasks_test.cpp \
   tests/sandpile/answers_test.cpp \
@@ -115,7 +116,7 @@ $(tests_scree_tests_OBJECTS) $(tests_soak_soak_OBJECTS) $(apps_libapps_a_OBJECTS
 
 if HAVE_BOOST_TEST
 check-local: tests/scree_tests$(EXEEXT) tests/soak/soak$(EXEEXT) $(bin_PROGRAMS) $(CUDA_CHECK) \
-  $(EXAMPLES) $(STENCIL_CHECKS) $(TEST_PLUGINS)
+  $(EXAMPLES) $(STENCIL_CHECKS) $(OLD_PROGRAM) $(TEST_PLUGINS)
 	tests/scree_tests$(EXEEXT) --report_level=no --catch_system_errors=no $(TEST_FLAGS)
 else
 check-local:
