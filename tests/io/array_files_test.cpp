@@ -141,6 +141,22 @@ BOOST_AUTO_TEST_CASE(a_spool_goes_by_the_given_name) {
                         });
 }
 
+BOOST_AUTO_TEST_CASE(a_spool_reads_back_between_writes) {
+  io::Spool spool("letters");
+  std::string letters(3, ' ');
+  const std::span bytes = std::as_writable_bytes(std::span(letters));
+  spool.write(std::as_bytes(std::span("abcd", 4)));
+  spool.read(0, bytes);
+  BOOST_TEST(letters == "abc");
+  spool.write(std::as_bytes(std::span("ef", 2)));
+  BOOST_TEST(spool.size() == 6);
+  spool.read(3, bytes);
+  BOOST_TEST(letters == "def");
+  BOOST_CHECK_EXCEPTION(spool.read(4, bytes), std::runtime_error, [](const std::runtime_error& error) {
+    return std::string(error.what()).starts_with("Can't keep letters in '");
+  });
+}
+
 BOOST_AUTO_TEST_CASE(a_terminal_gets_text_only) {
   const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
   BOOST_TEST_REQUIRE((terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0));

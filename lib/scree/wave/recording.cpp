@@ -1,42 +1,14 @@
 #include "scree/wave/recording.hpp"
 
-#include <fmt/format.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <filesystem>
-#include <stdexcept>
 #include <vector>
 
 namespace scree::wave {
-namespace {
 
-[[noreturn]] void fail() {
-  throw std::runtime_error(
-      fmt::format("Can't keep the probes' samples in a temporary file (TMPDIR picks the folder): {}.",
-                  std::strerror(errno)));
-}
-
-// std::tmpfile would ignore TMPDIR.
-std::FILE* open_nameless() {
-  std::error_code ignored;
-  std::string name = std::filesystem::temp_directory_path(ignored) / "scree-XXXXXX";
-  const int descriptor = ignored ? -1 : mkstemp(name.data());
-  if (descriptor < 0) fail();
-  unlink(name.c_str());
-  std::FILE* file = fdopen(descriptor, "w+b");
-  if (file == nullptr) fail();
-  return file;
-}
-
-}  // namespace
-
-Recording::Recording(Index probes) : probes_(probes), file_(open_nameless(), std::fclose) {}
+Recording::Recording(Index probes) : probes_(probes), file_("the probes' samples") {}
 
 void Recording::append(View<const double> samples) {
-  for (Index row = 0; row < samples.height(); ++row) {
-    if (std::fwrite(samples.row(row), sizeof(double) * probes_, 1, file_.get()) != 1) fail();
-  }
+  for (Index row = 0; row < samples.height(); ++row)
+    file_.write(std::as_bytes(std::span(samples.row(row), probes_)));
   steps_ += samples.height();
 }
 
@@ -46,11 +18,9 @@ void Recording::for_each_block(Index first, Index count,
   const Index row_bytes = probes_ * Index{sizeof(double)};
   const Index block_rows = divide_up(kSamplesPerBlock, probes_);
   std::vector<double> block(block_rows * probes_);
-  if (std::fflush(file_.get()) != 0) fail();
   for (Index top = first; top < first + count; top += block_rows) {
     const Index rows = std::min(block_rows, first + count - top);
-    if (pread(fileno(file_.get()), block.data(), rows * row_bytes, top * row_bytes) != rows * row_bytes)
-      fail();
+    file_.read(top * row_bytes, std::as_writable_bytes(std::span(block).first(rows * probes_)));
     take({block.data(), {probes_, rows}});
   }
 }

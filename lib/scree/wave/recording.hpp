@@ -1,11 +1,10 @@
 // What the probes heard, kept on disk so that memory does not grow with the steps.
 #pragma once
 
-#include <cstdio>
 #include <functional>
-#include <memory>
 
 #include "scree/geometry/rows.hpp"
+#include "scree/io/spool.hpp"
 
 namespace scree::wave {
 
@@ -24,7 +23,7 @@ class Recording {
  private:
   Index probes_;
   Index steps_ = 0;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  io::Spool file_;
 };
 
 }  // namespace scree::wave
