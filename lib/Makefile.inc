@@ -165,10 +165,6 @@ lib_libscree_a_SOURCES = \
   lib/scree/io/timing_csv.hpp \
   lib/scree/io/trace_log.cpp \
   lib/scree/io/trace_log.hpp \
-  lib/scree/io/trace_sort.cpp \
-  lib/scree/io/trace_sort.hpp \
-  lib/scree/io/trace_spool.cpp \
-  lib/scree/io/trace_spool.hpp \
   lib/scree/io/wav.cpp \
   lib/scree/io/wav.hpp \
   lib/scree/percolation/critical.cpp \

@@ -9,7 +9,6 @@
 #include <thread>
 
 #include "scree/io/trace_log.hpp"
-#include "scree/io/trace_sort.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/devices.hpp"
 
@@ -19,6 +18,29 @@ namespace {
 boost::test_tools::assertion_result pj_dump_is_installed(boost::unit_test::test_unit_id /*test*/) {
   return unless(Shell().run("command -v pj_dump").status == 0, "pj_dump (Debian's pajeng) is not installed.");
 }
+
+// Several times what fits in SQLite's cache of 2 MB.
+constexpr Index kTasksBeyondCache = 100000;
+
+// While it lives, no file can grow beyond 1000 bytes.
+class FullDisk {
+ public:
+  FullDisk() {
+    getrlimit(RLIMIT_FSIZE, &usual_);
+    const rlimit tight{1000, usual_.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &tight);
+  }
+  FullDisk(const FullDisk&) = delete;
+  FullDisk& operator=(const FullDisk&) = delete;
+  ~FullDisk() {
+    setrlimit(RLIMIT_FSIZE, &usual_);
+    std::signal(SIGXFSZ, handler_);
+  }
+
+ private:
+  rlimit usual_{};
+  void (*handler_)(int) = std::signal(SIGXFSZ, SIG_IGN);
+};
 
 struct Tracing : Shell {
   // Writes the log, which pj_dump must accept, and keeps its lines.
@@ -45,31 +67,43 @@ struct Tracing : Shell {
 
 BOOST_FIXTURE_TEST_SUITE(paje, Tracing)
 
-BOOST_AUTO_TEST_CASE(records_are_sorted_through_several_merges) {
-  for (const Index count : {0, 1, 3 * 64, 3 * 64 + 1, 20000}) {
-    std::vector<Index> keys(count);
-    std::iota(keys.begin(), keys.end(), 0);
-    std::vector<Index> shuffled = keys;
-    std::shuffle(shuffled.begin(), shuffled.end(), std::mt19937(1));
-    io::TraceSorter sorter([](const io::TraceRecord& a, const io::TraceRecord& b) { return a.key < b.key; },
-                           3);
-    for (const Index key : shuffled) sorter.add({.key = key});
-    std::vector<Index> sorted;
-    sorter.drain([&](const io::TraceRecord& record) { sorted.push_back(record.key); });
-    BOOST_TEST(sorted == keys);
+BOOST_AUTO_TEST_CASE(more_tasks_than_the_sort_keeps_in_memory_come_out_in_order) {
+  std::vector<Index> rounds(kTasksBeyondCache);
+  std::iota(rounds.begin(), rounds.end(), 0);
+  std::vector<Index> shuffled = rounds;
+  std::shuffle(shuffled.begin(), shuffled.end(), std::mt19937(1));
+  for (const Index round : shuffled) log.add_task(first_cpu, "bits", round, round + 1, {}, round);
+  log.write_paje(folder / "a.paje");
+
+  std::vector<Index> written;
+  std::istringstream text(read_file(folder / "a.paje"));
+  for (std::string line; std::getline(text, line);) {
+    if (line.starts_with("7 ")) written.push_back(std::stol(line.substr(line.rfind(' '))));
   }
+  BOOST_TEST(written == rounds);
 }
 
 BOOST_AUTO_TEST_CASE(a_full_disk_is_reported_at_the_end_and_leaves_no_file) {
-  rlimit usual{};
-  getrlimit(RLIMIT_FSIZE, &usual);
-  const rlimit tight{1000, usual.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &tight);
-  for (int task = 0; task < 1000; ++task) log.add_task(first_cpu, "bits", task, task + 1, {}, task);
-  setrlimit(RLIMIT_FSIZE, &usual);
-  std::signal(SIGXFSZ, handler);
+  {
+    const FullDisk full;
+    for (int task = 0; task < 1000; ++task) log.add_task(first_cpu, "bits", task, task + 1, {}, task);
+  }
   BOOST_CHECK_THROW(log.write_paje(folder / "a.paje"), std::runtime_error);
+  BOOST_TEST(folder.names().empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_disk_that_fills_during_the_sort_is_reported_and_leaves_no_file) {
+  for (int task = 0; task < kTasksBeyondCache; ++task)
+    log.add_task(first_cpu, "bits", task, task + 1, {}, task);
+  log.export_to([](std::span<const std::byte> /*chunk*/) {});  // puts every record on disk
+  std::string complaint;
+  try {
+    const FullDisk full;
+    log.write_paje(folder / "a.paje");
+  } catch (const std::runtime_error& error) {
+    complaint = error.what();
+  }
+  BOOST_TEST(complaint.starts_with("Can't sort the trace in temporary files (TMPDIR"), complaint);
   BOOST_TEST(folder.names().empty());
 }
 

@@ -1,15 +1,14 @@
 #include "scree/io/paje.hpp"
 
 #include <fmt/format.h>
+#include <sqlite3.h>
 
 #include <array>
+#include <cstring>
 #include <limits>
 #include <map>
-#include <optional>
-#include <tuple>
 
 #include "scree/io/output_file.hpp"
-#include "scree/io/trace_sort.hpp"
 
 namespace scree::io {
 namespace {
@@ -109,27 +108,108 @@ std::string paje_string(std::string text) {
   return fmt::format("\"{}\"", text.empty() ? "unnamed" : text);
 }
 
-bool by_start_time(const TraceRecord& a, const TraceRecord& b) {
-  return std::tie(a.start, a.end) < std::tie(b.start, b.end);
-}
+// Pairs sends with receipts, and sorts tasks and transfers by time. A temporary SQLite database does both on
+// disk, so memory does not grow with the trace.
+class Timeline {
+ public:
+  using Visit = std::function<void(const TraceRecord&)>;
 
-auto transfer_of(const TraceRecord& half) { return std::tie(half.rank, half.receiver, half.key); }
+  Timeline() {
+    sqlite3* database = nullptr;
+    const int status = sqlite3_open("", &database);
+    database_.reset(database);
+    check(status);
+    check(sqlite3_exec(database,
+                       "PRAGMA temp_store = FILE; PRAGMA journal_mode = OFF; BEGIN;"
+                       "CREATE TABLE spans (record, start, finish);"
+                       "CREATE TABLE halves (send, received_at, sender, receiver, key);",
+                       nullptr, nullptr, nullptr));
+    insert_span_ = prepare("INSERT INTO spans VALUES (?, ?, ?)");
+    insert_half_ = prepare("INSERT INTO halves VALUES (?, ?, ?, ?, ?)");
+  }
 
-bool by_transfer_then_send_first(const TraceRecord& a, const TraceRecord& b) {
-  return transfer_of(a) == transfer_of(b) ? a.kind < b.kind : transfer_of(a) < transfer_of(b);
-}
+  // Takes a task, or a whole transfer from `for_each_transfer`.
+  void add_span(const TraceRecord& span) {
+    sqlite3_stmt* row = insert_span_.get();
+    sqlite3_bind_blob(row, 1, &span, sizeof(span), SQLITE_STATIC);
+    sqlite3_bind_double(row, 2, span.start);
+    sqlite3_bind_double(row, 3, span.end);
+    insert(row);
+  }
+
+  // Takes a send or a receipt. Each fills one of the first two columns, and leaves the other null.
+  void add_half(const TraceRecord& half) {
+    sqlite3_stmt* row = insert_half_.get();
+    half.kind == RecordKind::send ? sqlite3_bind_blob(row, 1, &half, sizeof(half), SQLITE_STATIC)
+                                  : sqlite3_bind_double(row, 2, half.start);
+    sqlite3_bind_int(row, 3, half.rank);
+    sqlite3_bind_int(row, 4, half.receiver);
+    sqlite3_bind_int64(row, 5, half.key);
+    insert(row);
+  }
+
+  // Visits each send that has a receipt, with the receipt's time as its `end`. A send or a receipt on its own
+  // is dropped, since pj_dump refuses a link with one end.
+  void for_each_transfer(const Visit& visit) const {
+    select(
+        "SELECT max(send), max(received_at) FROM halves GROUP BY sender, receiver, key "
+        "HAVING count(send) > 0 AND count(received_at) > 0",
+        visit);
+  }
+
+  void for_each_span_by_time(const Visit& visit) const {
+    select("SELECT record, finish FROM spans ORDER BY start, finish", visit);
+  }
+
+ private:
+  using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
+  static int check(int status) {
+    if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return status;
+    throw std::runtime_error(fmt::format(
+        "Can't sort the trace in temporary files (TMPDIR picks the folder): {}.", sqlite3_errstr(status)));
+  }
+
+  Statement prepare(const char* sql) const {
+    sqlite3_stmt* statement = nullptr;
+    check(sqlite3_prepare_v2(database_.get(), sql, -1, &statement, nullptr));
+    return {statement, sqlite3_finalize};
+  }
+
+  static void insert(sqlite3_stmt* row) {
+    check(sqlite3_step(row));
+    sqlite3_reset(row);
+    sqlite3_clear_bindings(row);
+  }
+
+  // The query's two columns are a record and the time at which it ends.
+  void select(const char* sql, const Visit& visit) const {
+    const Statement rows = prepare(sql);
+    while (check(sqlite3_step(rows.get())) == SQLITE_ROW) {
+      TraceRecord record;
+      std::memcpy(&record, sqlite3_column_blob(rows.get(), 0), sizeof(record));
+      // The ranks' clocks differ a little, so a receipt may seem to come before its send.
+      record.end = std::max(record.start, sqlite3_column_double(rows.get(), 1));
+      visit(record);
+    }
+  }
+
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_{nullptr, sqlite3_close};
+  Statement insert_span_{nullptr, sqlite3_finalize};
+  Statement insert_half_{nullptr, sqlite3_finalize};
+};
 
 class PajeWriter {
  public:
   PajeWriter(const std::filesystem::path& path, const std::vector<std::string>& names)
       : file_(path), names_(names) {}
 
-  void write(const TraceSpool& records) {
+  void write(const Spool& records) {
     survey(records);
     file_.write(kPajeHeader);
     define_kernels();
     create_containers();
-    timeline_.drain([this](const TraceRecord& record) {
+    timeline_.for_each_span_by_time([this](const TraceRecord& record) {
       write_events_until(record.start);
       record.kind == RecordKind::task ? schedule_task(record) : schedule_transfer(record);
     });
@@ -158,12 +238,11 @@ class PajeWriter {
   }
 
   // Finds the lanes and the kernels, and puts tasks and transfers on the timeline.
-  void survey(const TraceSpool& records) {
-    TraceSorter halves(by_transfer_then_send_first);
-    records.for_each_block([&](std::span<const TraceRecord> block) {
+  void survey(const Spool& records) {
+    for_each_record_block(records, [&](std::span<const TraceRecord> block) {
       for (const TraceRecord& record : block) {
         if (record.kind == RecordKind::send || record.kind == RecordKind::receipt) {
-          halves.add(record);
+          timeline_.add_half(record);
           continue;
         }
         lane_of(record);
@@ -172,29 +251,16 @@ class PajeWriter {
         add_to_timeline(record);
       }
     });
-    join_transfers(halves);
-  }
-
-  // A lone half is dropped, since pj_dump refuses a link with one end.
-  void join_transfers(TraceSorter& halves) {
-    std::optional<TraceRecord> send;
-    halves.drain([&](const TraceRecord& half) {
-      if (half.kind == RecordKind::send) {
-        send = half;
-      } else if (send && transfer_of(*send) == transfer_of(half)) {
-        send->kind = RecordKind::transfer;
-        send->end = std::max(send->start, half.start);  // the ranks' clocks differ a little
-        ranks_[send->rank].has_transfers = true;
-        ranks_[send->receiver].has_transfers = true;
-        add_to_timeline(*send);
-        send.reset();
-      }
+    timeline_.for_each_transfer([this](const TraceRecord& transfer) {
+      ranks_[transfer.rank].has_transfers = true;
+      ranks_[transfer.receiver].has_transfers = true;
+      add_to_timeline(transfer);
     });
   }
 
   void add_to_timeline(const TraceRecord& record) {
     origin_ = std::min(origin_, record.start);
-    timeline_.add(record);
+    timeline_.add_span(record);
   }
 
   // By name, so that two runs of one job get the same colours.
@@ -265,7 +331,7 @@ class PajeWriter {
   std::map<Index, Rank> ranks_;
   std::map<std::string, Index> kernels_;
   std::vector<std::string> containers_;  // type and alias, parents first
-  TraceSorter timeline_{by_start_time};
+  Timeline timeline_;
   // The events of what is under way, by time; equal times stay in the order they came.
   std::multimap<double, Event> pending_;
   double origin_ = std::numeric_limits<double>::infinity();
@@ -275,7 +341,19 @@ class PajeWriter {
 
 }  // namespace
 
-void write_paje_file(const std::filesystem::path& path, const TraceSpool& records,
+void for_each_record_block(const Spool& records,
+                           const std::function<void(std::span<const TraceRecord>)>& visit) {
+  constexpr Index kBlockRecords = 1024;
+  constexpr Index kRecordBytes = sizeof(TraceRecord);
+  std::vector<TraceRecord> block;
+  for (Index first = 0, count = records.size() / kRecordBytes; first < count; first += kBlockRecords) {
+    block.resize(std::min(kBlockRecords, count - first));
+    records.read(first * kRecordBytes, std::as_writable_bytes(std::span(block)));
+    visit(block);
+  }
+}
+
+void write_paje_file(const std::filesystem::path& path, const Spool& records,
                      const std::vector<std::string>& names) {
   PajeWriter(path, names).write(records);
 }

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "scree/io/paje.hpp"
-#include "scree/io/trace_spool.hpp"
 
 namespace scree::io {
 namespace {
@@ -52,7 +51,7 @@ class TraceLog::State {
   const std::vector<std::string>& names() const { return names_; }
 
   // With every record so far.
-  TraceSpool& flushed_spool() {
+  Spool& flushed_spool() {
     for (Shard& shard : shards_) {
       const std::lock_guard lock(shard.mutex);
       if (shard.failure) std::rethrow_exception(shard.failure);
@@ -82,11 +81,11 @@ class TraceLog::State {
   }
 
   void flush(Shard& shard) {
-    spool_.append(shard.records);
+    spool_.write(std::as_bytes(std::span(shard.records)));
     shard.records.clear();
   }
 
-  TraceSpool spool_;
+  Spool spool_{"the trace"};
   std::mutex names_mutex_;
   std::vector<std::string> names_;
   std::array<Shard, 64> shards_;
@@ -134,7 +133,7 @@ void TraceLog::add_receipt(Index from, Index to, Index key, double time) noexcep
 }
 
 void TraceLog::export_to(const std::function<void(std::span<const std::byte>)>& sink) const {
-  const TraceSpool& spool = state_->flushed_spool();
+  const Spool& spool = state_->flushed_spool();
   std::vector<std::byte> chunk;
   const auto ship = [&](ChunkTag tag, std::span<const std::byte> body) {
     chunk.resize(1 + body.size());
@@ -144,8 +143,8 @@ void TraceLog::export_to(const std::function<void(std::span<const std::byte>)>& 
   };
   ship(ChunkTag::begin, {});
   for (const std::string& name : state_->names()) ship(ChunkTag::name, std::as_bytes(std::span(name)));
-  spool.for_each_block(
-      [&](std::span<const TraceRecord> block) { ship(ChunkTag::records, std::as_bytes(block)); });
+  for_each_record_block(
+      spool, [&](std::span<const TraceRecord> block) { ship(ChunkTag::records, std::as_bytes(block)); });
 }
 
 void TraceLog::import_chunk(std::span<const std::byte> chunk) {
@@ -166,7 +165,7 @@ void TraceLog::import_chunk(std::span<const std::byte> chunk) {
         *name = numbers[*name];
       }
     }
-    state_->flushed_spool().append(records);
+    state_->flushed_spool().write(std::as_bytes(std::span(records)));
   } else {
     refuse_chunk();
   }
