@@ -9,6 +9,7 @@ lib_libscree_a_SOURCES = \
   codelets/avalanche/workspace.hpp \
   codelets/cuda_kernels.hpp \
   codelets/dialect.h \
+  codelets/double_buffer.hpp \
   codelets/instruction_set.cpp \
   codelets/instruction_set.hpp \
   codelets/kernels.h \
@@ -24,7 +25,6 @@ lib_libscree_a_SOURCES = \
   codelets/pinned-inl.hpp \
   codelets/programs.cpp \
   codelets/programs.hpp \
-  codelets/relay.hpp \
   codelets/sandpile/autovectorised.cpp \
   codelets/sandpile/bits.cpp \
   codelets/sandpile/bits.hpp \

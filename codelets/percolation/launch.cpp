@@ -2,10 +2,10 @@
 
 #include <bit>
 
+#include "codelets/double_buffer.hpp"
 #include "codelets/percolation/chance.hpp"
 #include "codelets/percolation/parameters.h"
 #include "codelets/programs.hpp"
-#include "codelets/relay.hpp"
 
 namespace scree::percolation {
 namespace {
@@ -38,13 +38,15 @@ PercolationParameters parameters_of(const TileJob& job) {
 
 }  // namespace
 
-Index device_workspace_bytes(Extent words) { return Relay(words, sizeof(Word)).end + Index{sizeof(int)}; }
+Index device_workspace_bytes(Extent words) {
+  return DoubleBuffer(words, sizeof(Word)).end + Index{sizeof(int)};
+}
 
 DeviceRows::DeviceRows(device::Queue& queue, const TileJob& job) {
-  Relay relay(job.words.extent(), sizeof(Word));
-  queue.clear(relay.end, sizeof(int));
+  DoubleBuffer buffers(job.words.extent(), sizeof(Word));
+  queue.clear(buffers.end, sizeof(int));
   PercolationParameters parameters = parameters_of(job);
-  parameters.report = relay.end;
+  parameters.report = buffers.end;
 
   const bool whole_ring = job.owned == job.ring.words();
   const auto words_needed = [&](Index steps) {
@@ -65,12 +67,12 @@ DeviceRows::DeviceRows(device::Queue& queue, const TileJob& job) {
     parameters.target_words = static_cast<int>(words_needed(left));
     parameters.blocks_across = static_cast<int>(divide_up(parameters.target_words, parameters.core));
     parameters.is_last = left == 0 ? 1 : 0;
-    relay.launch(queue, percolation_program(),
-                 parameters.blocks_across * divide_up(job.words.height(), BLOCK_THREADS / parameters.span),
-                 parameters);
+    buffers.launch(queue, percolation_program(),
+                   parameters.blocks_across * divide_up(job.words.height(), BLOCK_THREADS / parameters.span),
+                   parameters);
   }
-  result_ = relay.from;
-  report_ = queue.fetch(relay.end, sizeof(int));
+  result_ = buffers.from;
+  report_ = queue.fetch(buffers.end, sizeof(int));
 }
 
 }  // namespace scree::percolation

@@ -1,7 +1,7 @@
 #include "codelets/sandpile/launch.hpp"
 
+#include "codelets/double_buffer.hpp"
 #include "codelets/programs.hpp"
-#include "codelets/relay.hpp"
 #include "codelets/sandpile/parameters.h"
 
 namespace scree::sandpile {
@@ -22,20 +22,20 @@ Index planes_bytes(Extent cells) { return blocks_over(cells).cells() * SAND_CORE
 }  // namespace
 
 Index device_workspace_bytes(Extent padded, Index cell_bytes) {
-  return Relay(padded, cell_bytes).end + findings_bytes(padded.width) + 2 * planes_bytes(padded) +
+  return DoubleBuffer(padded, cell_bytes).end + findings_bytes(padded.width) + 2 * planes_bytes(padded) +
          blocks_over(padded).cells() * 2 * SAND_ROWS * SAND_COLUMNS * cell_bytes;
 }
 
 DeviceSweeps::DeviceSweeps(device::Queue& queue, const TileJob& job, Index cell_bytes, bool count_top_row)
     : order_(job.order), owned_(job.owned), counted_columns_(count_top_row ? job.padded.width() : 0) {
   const Rect all = Rect::of(job.padded.extent());
-  Relay relay(all.extent(), cell_bytes);
-  queue.clear(relay.end, findings_bytes(counted_columns_));
+  DoubleBuffer buffers(all.extent(), cell_bytes);
+  queue.clear(buffers.end, findings_bytes(counted_columns_));
 
   SandpileParameters parameters{};
-  parameters.report = relay.end;
-  parameters.top_row = counted_columns_ > 0 ? relay.end + kReportBytes : -1;
-  parameters.planes_from = relay.end + findings_bytes(all.width());
+  parameters.report = buffers.end;
+  parameters.top_row = counted_columns_ > 0 ? buffers.end + kReportBytes : -1;
+  parameters.planes_from = buffers.end + findings_bytes(all.width());
   parameters.planes_to = parameters.planes_from + planes_bytes(all.extent());
   parameters.spare = parameters.planes_to + planes_bytes(all.extent());
   parameters.owned = box_of(job.owned);
@@ -53,11 +53,11 @@ DeviceSweeps::DeviceSweeps(device::Queue& queue, const TileJob& job, Index cell_
     ++parameters.launch;
     parameters.steps = static_cast<int>(std::min<Index>(left, SAND_MARGIN));
     parameters.is_last = left <= SAND_MARGIN ? 1 : 0;
-    relay.launch(queue, sandpile_program(), blocks.cells(), parameters);
+    buffers.launch(queue, sandpile_program(), blocks.cells(), parameters);
     std::swap(parameters.planes_from, parameters.planes_to);
   }
-  result_ = relay.from;
-  fetched_ = queue.fetch(relay.end, findings_bytes(counted_columns_));
+  result_ = buffers.from;
+  fetched_ = queue.fetch(buffers.end, findings_bytes(counted_columns_));
 }
 
 Index DeviceSweeps::last_toppling() const {

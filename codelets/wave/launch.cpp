@@ -2,8 +2,8 @@
 
 #include <cfloat>
 
+#include "codelets/double_buffer.hpp"
 #include "codelets/programs.hpp"
-#include "codelets/relay.hpp"
 #include "codelets/wave/parameters.h"
 
 namespace scree::wave {
@@ -35,21 +35,21 @@ Index block_rows(Index rows, Index blocks_across) {
 }  // namespace
 
 Index device_workspace_bytes(Extent padded, Index steps, Index taps) {
-  return Relay(padded, sizeof(Point)).end + (1 + steps) * bytes_per_step(taps);
+  return DoubleBuffer(padded, sizeof(Point)).end + (1 + steps) * bytes_per_step(taps);
 }
 
 DeviceSteps::DeviceSteps(device::Queue& queue, const Weights& weights, Extent padded, Rect owned, Index steps,
                          std::vector<Tap> taps)
     : steps_(steps), taps_(std::move(taps)) {
-  Relay relay(padded, sizeof(Point));
+  DoubleBuffer buffers(padded, sizeof(Point));
   const Index step_bytes = bytes_per_step(std::ssize(taps_));
   std::vector<WaveTap> places;
   places.reserve(taps_.size());
   for (const Tap& tap : taps_) places.push_back({static_cast<int>(tap.row), static_cast<int>(tap.column)});
-  if (!taps_.empty()) queue.send(std::as_bytes(std::span(places)), relay.end);
+  if (!taps_.empty()) queue.send(std::as_bytes(std::span(places)), buffers.end);
 
   WaveParameters parameters{};
-  parameters.taps = relay.end;
+  parameters.taps = buffers.end;
   parameters.own = weights.own;
   parameters.memory = weights.memory;
   parameters.coupling = weights.coupling;
@@ -60,17 +60,17 @@ DeviceSteps::DeviceSteps(device::Queue& queue, const Weights& weights, Extent pa
   for (Index done = 0; done < steps; done += WAVE_MARGIN) {
     const Index left = std::max<Index>(0, steps - done - WAVE_MARGIN);
     const Rect target = owned.grown(left).clipped(Rect::of(padded));
-    parameters.samples = relay.end + (1 + done) * step_bytes;
+    parameters.samples = buffers.end + (1 + done) * step_bytes;
     parameters.source = box_of(owned.grown(steps - done).clipped(Rect::of(padded)));
     parameters.target = box_of(target);
     parameters.blocks_across = static_cast<int>(divide_up(target.width(), WAVE_CORE));
     parameters.block_rows = static_cast<int>(block_rows(target.height(), parameters.blocks_across));
     parameters.steps = static_cast<int>(steps - done - left);
-    relay.launch(queue, wave_program(),
-                 parameters.blocks_across * divide_up(target.height(), parameters.block_rows), parameters);
+    buffers.launch(queue, wave_program(),
+                   parameters.blocks_across * divide_up(target.height(), parameters.block_rows), parameters);
   }
-  result_ = relay.from;
-  if (!taps_.empty()) samples_ = queue.fetch(relay.end + step_bytes, steps * step_bytes);
+  result_ = buffers.from;
+  if (!taps_.empty()) samples_ = queue.fetch(buffers.end + step_bytes, steps * step_bytes);
 }
 
 void DeviceSteps::deliver_samples() const {

@@ -14,8 +14,9 @@ inline Box box_of(Rect rect) {
 }
 
 // The tile starts as dense rows at the front of the workspace.
-struct Relay {
-  Relay(Extent padded, Index cell_bytes) : to(round_up(padded.cells() * cell_bytes, 256)), end(2 * to) {}
+struct DoubleBuffer {
+  DoubleBuffer(Extent padded, Index cell_bytes)
+      : to(round_up(padded.cells() * cell_bytes, 256)), end(2 * to) {}
 
   template <class Parameters>
   void launch(device::Queue& queue, const device::Program& program, Index blocks, Parameters parameters) {
