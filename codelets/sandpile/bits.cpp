@@ -1,5 +1,5 @@
-// Heights up to 7 are three planes: ones, twos and falling. The rectangle is cut into eight bands of rows,
-// and bit b of a byte belongs to band b, so the stencil on the planes needs no shifts.
+// Heights up to 7 are three planes: ones, twos and falling. The rectangle is cut into eight strips of rows,
+// and bit b of a byte belongs to strip b, so the stencil on the planes needs no shifts.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codelets/sandpile/bits.cpp"
 #include "codelets/sandpile/bits.hpp"
@@ -18,10 +18,10 @@ namespace {
 struct Bits {
   using Lane = std::uint8_t;
   using Vector = hn::Vec<Tag<Lane>>;
-  static constexpr Index kBands = 8;
+  static constexpr Index kStrips = 8;
   static constexpr Index kRestPlanes = 2;
 
-  static Lane band_mask(Index band) { return static_cast<Lane>(1U << band); }
+  static Lane strip_mask(Index strip) { return static_cast<Lane>(1U << strip); }
 
   // `absorb` adds two pairs of bits to the two-bit rest, and returns the carry: three full adders.
   // A pair is one of its bits and what `pair` made of both.
@@ -88,19 +88,19 @@ HWY_INLINE From copy_run(const From* HWY_RESTRICT from, Index count, To* HWY_RES
   return all;
 }
 
-// Moves one row of cells to and from its band, a chunk of columns at a time.
-class BandRow {
+// Moves one row of cells to and from its strip, a chunk of columns at a time.
+class StripRow {
   // Half of the widest vector, so that halos of 64 columns are whole chunks on every machine.
   using ChunkTag = hn::CappedTag<std::uint8_t, kWidestVectorBytes / 2>;
   using Vector = hn::Vec<ChunkTag>;
 
  public:
-  BandRow(const Planes<Bits>& planes, const BitPlanes& layout, Index row, Index band)
+  StripRow(const Planes<Bits>& planes, const BitPlanes& layout, Index row, Index strip)
       : rest_{planes.rest(row, 0), planes.rest(row, 1)},
         falling_{planes.falling(0, row, 0), planes.falling(0, row, 1)},
         may_fall_{still_falling(layout.order, layout.first_colour, row, 0),
                   still_falling(layout.order, layout.first_colour, row, 1)},
-        band_(Bits::band_mask(band)) {}
+        strip_(Bits::strip_mask(strip)) {}
 
   template <class Cell>
   HWY_INLINE bool store(Index left, Index right, const Cell* cells) const {
@@ -152,14 +152,14 @@ class BandRow {
 
   HWY_INLINE void store_plane(Vector heights, std::uint8_t weight, std::uint8_t* plane) const {
     const ChunkTag tag;
-    const Vector band = hn::Set(tag, band_);
-    const Vector bits = hn::IfThenElseZero(hn::TestBit(heights, hn::Set(tag, weight)), band);
-    hn::Store(hn::Or(hn::AndNot(band, hn::Load(tag, plane)), bits), tag, plane);
+    const Vector strip = hn::Set(tag, strip_);
+    const Vector bits = hn::IfThenElseZero(hn::TestBit(heights, hn::Set(tag, weight)), strip);
+    hn::Store(hn::Or(hn::AndNot(strip, hn::Load(tag, plane)), bits), tag, plane);
   }
 
   HWY_INLINE Vector load_plane(std::uint8_t weight, const std::uint8_t* plane) const {
     const ChunkTag tag;
-    return hn::IfThenElseZero(hn::TestBit(hn::Load(tag, plane), hn::Set(tag, band_)), hn::Set(tag, weight));
+    return hn::IfThenElseZero(hn::TestBit(hn::Load(tag, plane), hn::Set(tag, strip_)), hn::Set(tag, weight));
   }
 
   // Returns the bits that found no plane.
@@ -190,23 +190,23 @@ class BandRow {
   const std::array<std::uint8_t*, 2> rest_;
   const std::array<std::uint8_t*, 2> falling_;
   const std::array<bool, 2> may_fall_;
-  const std::uint8_t band_;
+  const std::uint8_t strip_;
 };
 
-// Calls `action(band row, row within where)` while it returns true. All bands of a row go together, while
+// Calls `action(strip row, row within where)` while it returns true. All strips of a row go together, while
 // that row's planes are in the cache.
 template <class Action>
 HWY_INLINE bool for_each_row(const BitPlanes& layout, Rect where, const Action& action) {
   const Planes<Bits> planes = planes_of(layout);
-  Index first_band = where.top / planes.rows;
+  Index first_strip = where.top / planes.rows;
   Index row = where.top % planes.rows;
   for (Index first = 0; first < std::min(where.height(), planes.rows); ++first) {
-    for (Index index = first, band = first_band; index < where.height(); index += planes.rows, ++band) {
-      if (!action(BandRow(planes, layout, row, band), index)) return false;
+    for (Index index = first, strip = first_strip; index < where.height(); index += planes.rows, ++strip) {
+      if (!action(StripRow(planes, layout, row, strip), index)) return false;
     }
     if (++row == planes.rows) {
       row = 0;
-      ++first_band;
+      ++first_strip;
     }
   }
   return true;
@@ -214,14 +214,14 @@ HWY_INLINE bool for_each_row(const BitPlanes& layout, Rect where, const Action& 
 
 template <class Cell>
 bool slice_cells(const BitPlanes& planes, Rect where, View<Cell> cells) {
-  return for_each_row(planes, where, [=](const BandRow& row, Index index) HWY_ATTR {
+  return for_each_row(planes, where, [=](const StripRow& row, Index index) HWY_ATTR {
     return row.store(where.left, where.right, cells.row(index));
   });
 }
 
 template <class Cell>
 void unslice_cells(const BitPlanes& planes, Rect where, View<Cell> cells) {
-  for_each_row(planes, where, [=](const BandRow& row, Index index) HWY_ATTR {
+  for_each_row(planes, where, [=](const StripRow& row, Index index) HWY_ATTR {
     row.load(where.left, where.right, cells.row(index));
     return true;
   });

@@ -15,10 +15,10 @@ template <class Cell>
 struct Lanes {
   using Lane = Cell;
   using Vector = hn::Vec<Tag<Lane>>;
-  static constexpr Index kBands = 1;
+  static constexpr Index kStrips = 1;
   static constexpr Index kRestPlanes = 1;
 
-  static Lane band_mask(Index /*band*/) { return static_cast<Lane>(~Lane{0}); }
+  static Lane strip_mask(Index /*strip*/) { return static_cast<Lane>(~Lane{0}); }
 
   static HWY_INLINE Vector pair(Vector first, Vector second) { return hn::Add(first, second); }
 

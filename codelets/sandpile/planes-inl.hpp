@@ -31,7 +31,7 @@ HWY_INLINE hn::Vec<Tag<Lane>> load_once(const Lane* from) {
   return pinned(hn::Load(Tag<Lane>(), from));
 }
 
-// A lane holds `Form::kBands` cells of one column, `rows` rows apart. A row's planes lie together, so that
+// A lane holds `Form::kStrips` cells of one column, `rows` rows apart. A row's planes lie together, so that
 // the rows stream through the cache.
 template <class Form>
 class Planes {
@@ -41,8 +41,8 @@ class Planes {
   Planes(Extent cells, Order order, std::byte* memory, bool with_sinks)
       : extent(cells),
         lanes(static_cast<Index>(hn::Lanes(Tag<Lane>()))),
-        // Bands start on even rows, so that a lane holds one colour.
-        rows(round_up(divide_up(cells.height, Form::kBands), 2)),
+        // Strips start on even rows, so that a lane holds one colour.
+        rows(round_up(divide_up(cells.height, Form::kStrips), 2)),
         length(round_up(divide_up(cells.width, 2), lanes)),
         falling_length(2 * length + lanes),
         buffers(order == Order::synchronous ? 2 : 1),
@@ -68,12 +68,12 @@ class Planes {
   // The plane of sinks must be zero.
   void mark(const Sinks& cells) const {
     for (Index row = 0; has_sinks && row < extent.height; ++row) {
-      const Lane band = Form::band_mask(row / rows);
+      const Lane strip = Form::strip_mask(row / rows);
       cells.for_each_sink_run(row, [&](Index left, Index right) {
         for (Index parity = 0; parity < 2; ++parity) {
           Lane* plane = sinks(row % rows, parity);
           for (Index i = (left + 1 - parity) / 2, end = (right + 1 - parity) / 2; i < end; ++i)
-            plane[i] |= band;
+            plane[i] |= strip;
         }
       });
     }
@@ -81,7 +81,7 @@ class Planes {
 
   const Extent extent;
   const Index lanes;           // in a vector
-  const Index rows;            // in a band
+  const Index rows;            // in a strip
   const Index length;          // lanes in one parity of a row
   const Index falling_length;  // lanes in both parities of a falling buffer
   const Index buffers;

@@ -34,19 +34,19 @@ bool row_is_stable(View<Cell> cells, Index row, Index direction) {
   return seen < 4;
 }
 
-// The unstable columns of a strip at most `kStrip` wide, as a rectangle of the strip's height.
-constexpr Index kStrip = 64;
+// The unstable columns of a group at most `kGroupColumns` wide, as a rectangle of the group's height.
+constexpr Index kGroupColumns = 64;
 template <class Cell>
-Rect unstable_columns(View<Cell> cells, Rect strip) {
-  std::array<Cell, kStrip> seen{};
-  const Index width = strip.width();
-  for (Index row = strip.top; row < strip.bottom; ++row) {
-    const Cell* heights = cells.row(row) + strip.left;
+Rect unstable_columns(View<Cell> cells, Rect group) {
+  std::array<Cell, kGroupColumns> seen{};
+  const Index width = group.width();
+  for (Index row = group.top; row < group.bottom; ++row) {
+    const Cell* heights = cells.row(row) + group.left;
     for (Index i = 0; i < width; ++i) seen[i] |= heights[i];
   }
   Rect found;
   for (Index i = 0; i < width; ++i) {
-    if (seen[i] >= 4) found = found.joined({strip.left + i, strip.top, strip.left + i + 1, strip.bottom});
+    if (seen[i] >= 4) found = found.joined({group.left + i, group.top, group.left + i + 1, group.bottom});
   }
   return found;
 }
@@ -60,12 +60,12 @@ Rect unstable_bounds(View<Cell> cells) {
   while (row_is_stable(cells, rows.bottom - 1, -1)) --rows.bottom;
 
   Rect first;
-  for (Index left = 0; first.empty(); left += kStrip) {
-    first = unstable_columns(cells, Rect{left, rows.top, left + kStrip, rows.bottom}.clipped(rows));
+  for (Index left = 0; first.empty(); left += kGroupColumns) {
+    first = unstable_columns(cells, Rect{left, rows.top, left + kGroupColumns, rows.bottom}.clipped(rows));
   }
   Rect last;
-  for (Index right = rows.right; last.empty(); right -= kStrip) {
-    last = unstable_columns(cells, Rect{right - kStrip, rows.top, right, rows.bottom}.clipped(rows));
+  for (Index right = rows.right; last.empty(); right -= kGroupColumns) {
+    last = unstable_columns(cells, Rect{right - kGroupColumns, rows.top, right, rows.bottom}.clipped(rows));
   }
   return first.joined(last);
 }

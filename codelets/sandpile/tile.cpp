@@ -30,14 +30,14 @@ class TileRun {
   Index in_windows() {
     const Index reach = reach_of_sweep(job_.order);
     Index last_toppling = 0;
-    Rect stirred = cells_.bounds();
+    Rect active_region = cells_.bounds();
     for (Index done = 0; done < job_.sweeps;) {
       const Index left = job_.sweeps - done;
       // Ghosts farther out can no longer reach the owned cells.
       const Rect relevant =
           job_.overflow_depth > 0 ? cells_.bounds() : job_.owned.grown(left * reach).clipped(cells_.bounds());
-      stirred = stirred.clipped(relevant);
-      const Rect unstable = find_unstable(cells_.window(stirred)).placed_in(stirred);
+      active_region = active_region.clipped(relevant);
+      const Rect unstable = find_unstable(cells_.window(active_region)).placed_in(active_region);
       if (unstable.empty() && job_.lazy) break;
 
       // A margin that grows with the unstable cells keeps the changes of window few.
@@ -45,12 +45,12 @@ class TileRun {
       const Index margin =
           std::min({std::max<Index>(16, (unstable.width() + unstable.height()) / 8), left * reach, room});
       if (margin < reach) break;  // the overflow zone is full
-      stirred = job_.lazy ? unstable.grown(margin).clipped(relevant) : relevant;
+      active_region = job_.lazy ? unstable.grown(margin).clipped(relevant) : relevant;
 
-      const Index count = std::min(left, (stirred == relevant ? room : margin) / reach);
-      SweepJob sweeps = job_.in_window(stirred, count, workspace_);
+      const Index count = std::min(left, (active_region == relevant ? room : margin) / reach);
+      SweepJob sweeps = job_.in_window(active_region, count, workspace_);
       const std::uint64_t tallest = unstable.empty() ? 0 : find_tallest(cells_.window(unstable));
-      const Index toppled = sweep_narrowest(stirred, tallest, sweeps);
+      const Index toppled = sweep_narrowest(active_region, tallest, sweeps);
       if (toppled > 0) last_toppling = done + toppled;
       done += sweeps.sweeps;
     }

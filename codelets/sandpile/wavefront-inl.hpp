@@ -34,8 +34,8 @@ class Wavefront {
   Wavefront(const Planes<Form>& planes, const SweepJob& job)
       : planes_(planes),
         job_(job),
-        sink_row_(planes.extent.height < Form::kBands * planes.rows ? planes.extent.height % planes.rows
-                                                                    : -1) {}
+        sink_row_(planes.extent.height < Form::kStrips * planes.rows ? planes.extent.height % planes.rows
+                                                                     : -1) {}
 
   // The falling grains are in buffer 0, before and after.
   SweepResult run() {
@@ -52,11 +52,11 @@ class Wavefront {
       step += count;
     }
 
-    const bool restless = unstable(step, true);
+    const bool active = unstable(step, true);
     for (Index row = 0; buffer_at(step) == 1 && row < planes_.rows; ++row) {
       std::copy_n(planes_.falling(1, row, 0), planes_.falling_length, planes_.falling(0, row, 0));
     }
-    return {divide_up(last_toppling_, kStepsInSweep), restless};
+    return {divide_up(last_toppling_, kStepsInSweep), active};
   }
 
  private:
@@ -81,7 +81,7 @@ class Wavefront {
     return {planes_, step, row, parity, buffer_at(step), buffer_at(step + 1)};
   }
 
-  // The last row of a band touches the first of the next, so the rows form a ring. A trapezoid leaves that
+  // The last row of a strip touches the first of the next, so the rows form a ring. A trapezoid leaves that
   // seam alone, and a triangle then closes it.
   void pass(Index first, Index count) {
     const Index rows = planes_.rows;
@@ -102,7 +102,7 @@ class Wavefront {
     }
 
     for (Index step = 0; step < count; ++step) {
-      join_bands(buffer_at(first + step));
+      join_strips(buffer_at(first + step));
       const Index seam = std::min(step + 1, rows);
       update_range(first + step, std::max(rows - seam, seam), rows);
       update_range(first + step, 0, seam);
@@ -125,8 +125,8 @@ class Wavefront {
     }
   }
 
-  void join_bands(Index buffer) const {
-    if constexpr (Form::kBands > 1) {
+  void join_strips(Index buffer) const {
+    if constexpr (Form::kStrips > 1) {
       const Tag<Lane> tag;
       const Lane* first = planes_.falling(buffer, 0, 0);
       const Lane* last = planes_.falling(buffer, planes_.rows - 1, 0);
@@ -165,9 +165,9 @@ class Wavefront {
     }
   }
 
-  // The row below the rectangle may lie inside a band. It must never give sand back.
+  // The row below the rectangle may lie inside a strip. It must never give sand back.
   void silence_sink(Lane* falling) const {
-    const Lane live = bands_within(sink_row_, Rect::of(planes_.extent));
+    const Lane live = strips_within(sink_row_, Rect::of(planes_.extent));
     for (Index i = 0, end = planes_.length; i < end; ++i) falling[i] &= live;
   }
 
@@ -177,12 +177,12 @@ class Wavefront {
       hn::Store(hn::AndNot(hn::Load(tag, sinks + i), hn::Load(tag, falling + i)), tag, falling + i);
   }
 
-  Lane bands_within(Index row, Rect rect) const {
-    Lane bands = 0;
-    for (Index band = 0; band < Form::kBands; ++band, row += planes_.rows) {
-      if (rect.top <= row && row < rect.bottom) bands |= Form::band_mask(band);
+  Lane strips_within(Index row, Rect rect) const {
+    Lane strips = 0;
+    for (Index strip = 0; strip < Form::kStrips; ++strip, row += planes_.rows) {
+      if (rect.top <= row && row < rect.bottom) strips |= Form::strip_mask(strip);
     }
-    return bands;
+    return strips;
   }
 
   bool any_falling(Index buffer, Index row, Index parity, bool watched_only) const {
@@ -194,13 +194,13 @@ class Wavefront {
       seen = hn::OrAnd(seen, hn::Load(tag, falling + i), hn::Load(tag, columns + i));
     }
     if (hn::AllTrue(tag, hn::Eq(seen, hn::Zero(tag)))) return false;
-    if (watched_only) seen = hn::And(seen, hn::Set(tag, bands_within(row, job_.watched)));
+    if (watched_only) seen = hn::And(seen, hn::Set(tag, strips_within(row, job_.watched)));
     return !hn::AllTrue(tag, hn::Eq(seen, hn::Zero(tag)));
   }
 
   // After whole sweeps. Lanes may start with an unstable second colour, which shows only in its rest.
   bool unstable(Index steps, bool watched_only) const {
-    if (steps == 0 && !kSynchronous && Form::kBands == 1) return true;
+    if (steps == 0 && !kSynchronous && Form::kStrips == 1) return true;
     for (Index row = 0; row < planes_.rows; ++row) {
       for (Index parity = 0; parity < 2; ++parity) {
         if (still_falling(kOrder, job_.first_colour, row, parity) &&
@@ -219,10 +219,10 @@ class Wavefront {
     std::uint64_t* counts = job_.spills.north.counts + parity;
     const Index cells = (planes_.extent.width + 1 - parity) / 2;
     for (Index first = 0; first < cells; first += planes_.lanes) {
-      const auto fallen = hn::And(hn::Load(tag, falling + first), hn::Set(tag, Form::band_mask(0)));
+      const auto fallen = hn::And(hn::Load(tag, falling + first), hn::Set(tag, Form::strip_mask(0)));
       if (hn::AllTrue(tag, hn::Eq(fallen, hn::Zero(tag)))) continue;
       for (Index i = first, end = std::min(first + planes_.lanes, cells); i < end; ++i) {
-        counts[2 * i] += falling[i] & watched[i] & Form::band_mask(0);
+        counts[2 * i] += falling[i] & watched[i] & Form::strip_mask(0);
       }
     }
   }

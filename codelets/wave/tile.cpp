@@ -1,6 +1,6 @@
-// Time skewing. A band of rows is taken through every step, each a row higher than the last, while the rows
-// above it are still in the L2 cache. Within a band, a pass of a few steps goes block by block, each step a
-// slot further back, to stay in the L1 cache.
+// Time skewing. A wavefront block of rows is taken through every step, each a row higher than the last, while
+// the rows above it are still in the L2 cache. Within a wavefront block, a pass of a few steps goes one
+// column block at a time, each step a slot further back, to stay in the L1 cache.
 //
 // A row has no ends, so the s-th step of a pass covers slots [s, slots + s): its first two are then the
 // neighbours that the next step's last two lack. After the pass, the overhang is moved back.
@@ -22,7 +22,7 @@ namespace {
 constexpr int kRowsInRegisters = kLanes > 2 || HWY_ARCH_ARM_A64 ? 4 : 1;
 // Two steps at once need 32 registers. With 16, one step of more rows is faster.
 constexpr bool kTwoSteps = kLanes == 8 || HWY_ARCH_ARM_A64;
-constexpr Index kBlockSlots = 24;
+constexpr Index kColumnBlockSlots = 24;
 constexpr Index kPassSteps = 8;
 constexpr Index kFitsL1 = Index{36} << 10;
 
@@ -31,10 +31,10 @@ struct Shape {
       : slots(std::max<Index>(2, divide_up(padded.width, kLanes))), slot_doubles((masked ? 3 : 2) * kLanes) {
     // Skewing gains nothing within the L1 cache.
     const bool small = (slots + 3) * slot_doubles * padded.height * Index{sizeof(double)} <= kFitsL1;
-    band = small ? padded.height + steps : kBandRows;
+    wavefront_rows = small ? padded.height + steps : kWavefrontBlockRows;
     pass = small ? 1 : std::clamp<Index>(slots / 4 * 2, 1, kPassSteps);
     reach = slots + pass + 2;
-    depth = std::min(steps + band + 1, padded.height) | 1;  // odd, to spread over the cache's sets
+    depth = std::min(steps + wavefront_rows + 1, padded.height) | 1;  // odd, to spread over the cache's sets
     window_doubles = (reach * depth + padded.height) * slot_doubles;
   }
 
@@ -44,10 +44,10 @@ struct Shape {
 
   Index slots;
   Index slot_doubles;
-  Index band;   // rows
-  Index pass;   // steps
-  Index reach;  // slots, with the overhang
-  Index depth;  // rows in the window
+  Index wavefront_rows;  // rows
+  Index pass;            // steps
+  Index reach;           // slots, with the overhang
+  Index depth;           // rows in the window
   Index window_doubles;
 };
 
@@ -78,8 +78,8 @@ class Trip {
     const Index end = std::min(job_.tile.where.bottom, job_.padded.height - 1);
     Index taken = needed.top;
     Index given = std::max<Index>(job_.tile.where.top, 1);
-    for (front_ = needed.top + 2; given < end; front_ += shape_.band) {
-      const Index next_front = front_ + shape_.band;
+    for (front_ = needed.top + 2; given < end; front_ += shape_.wavefront_rows) {
+      const Index next_front = front_ + shape_.wavefront_rows;
       for (; taken < std::min(next_front, needed.bottom); ++taken) take(taken);
       const Index below_the_tile = std::max<Index>(0, front_ - job_.padded.height);
       for (Index done = below_the_tile - below_the_tile % shape_.pass;
@@ -103,34 +103,34 @@ class Trip {
     if (Masked) window_.template lap<1>(window_.coupling(row, 0), overhang);
   }
 
-  // This band's share of a level: the rows that the tile's own will still feel.
+  // This wavefront block's share of a level: the rows that the tile's own will still feel.
   Rect area(Index level, Index first_slot, Index end_slot) const {
     const Index margin = job_.steps - level;
-    return {
-        first_slot, std::max({front_ - level, job_.tile.where.top - margin, Index{1}}), end_slot,
-        std::min({front_ + shape_.band - level, job_.tile.where.bottom + margin, job_.padded.height - 1})};
+    return {first_slot, std::max({front_ - level, job_.tile.where.top - margin, Index{1}}), end_slot,
+            std::min({front_ + shape_.wavefront_rows - level, job_.tile.where.bottom + margin,
+                      job_.padded.height - 1})};
   }
 
   HWY_NOINLINE void run_pass(Index done, Index steps) {
     const Index slots = shape_.slots;
     const Index first_cut = 2 * steps + 2;
-    const Index blocks =
-        steps == 1 ? 1 : 1 + std::max<Index>(1, (slots - steps + kBlockSlots / 2) / kBlockSlots);
-    for (Index block = 0; block < blocks; ++block) {
-      const Index cut = first_cut + block * kBlockSlots;
+    const Index column_blocks =
+        steps == 1 ? 1 : 1 + std::max<Index>(1, (slots - steps + kColumnBlockSlots / 2) / kColumnBlockSlots);
+    for (Index column_block = 0; column_block < column_blocks; ++column_block) {
+      const Index cut = first_cut + column_block * kColumnBlockSlots;
       const auto area_of = [&](Index step) {
-        return area(done + step, block == 0 ? step : cut - kBlockSlots - step,
-                    block == blocks - 1 ? slots + step : std::min(slots + step, cut - step));
+        return area(done + step, column_block == 0 ? step : cut - kColumnBlockSlots - step,
+                    column_block == column_blocks - 1 ? slots + step : std::min(slots + step, cut - step));
       };
       for (Index step = 1; step <= steps; ++step) {
         const Rect lead = area_of(step);
         const Rect trail = area_of(step + 1);
         if (kTwoSteps && step < steps && lead.width() >= 2 &&
-            std::min(lead.height(), trail.height()) == kBandRows) {
-          make_two_levels(done + step++, lead, trail, block == 0);
+            std::min(lead.height(), trail.height()) == kWavefrontBlockRows) {
+          make_two_levels(done + step++, lead, trail, column_block == 0);
         } else {
           make_level(done + step, lead);
-          finish_level(done + step, lead, block == 0);
+          finish_level(done + step, lead, column_block == 0);
         }
       }
     }
@@ -153,7 +153,7 @@ class Trip {
   // `trail` is `lead` one row up and one slot back, but for the two ends of a row.
   HWY_NOINLINE void make_two_levels(Index level, Rect lead, Rect trail, bool starts_row) {
     if constexpr (kTwoSteps) {
-      static_assert(kBandRows % kRowsInRegisters == 0);
+      static_assert(kWavefrontBlockRows % kRowsInRegisters == 0);
       const Index left = std::max(lead.left, trail.left + 1);
       make_level(level, {lead.left, lead.top, left, lead.bottom});
       if (starts_row) extend(level, lead);
@@ -194,7 +194,7 @@ class Trip {
   const Shape shape_;
   const Window<Masked> window_;
   Point* const zeros_;  // and then as much trash
-  Index front_ = 0;     // the band's level s starts at row `front_` - s
+  Index front_ = 0;     // the wavefront block's level s starts at row `front_` - s
 };
 
 }  // namespace

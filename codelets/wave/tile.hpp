@@ -36,7 +36,7 @@ struct TileJob {
 };
 
 // A job keeps this many rows in the cache, and one more for each step.
-inline constexpr Index kBandRows = 12;
+inline constexpr Index kWavefrontBlockRows = 12;
 
 // Enough for any job up to this size.
 Index workspace_bytes(Extent padded, Index steps, bool masked) noexcept;

@@ -35,7 +35,7 @@ double cost(const Job& job, const Tiling& tiling, Index trip, Index workers, Ind
   const auto owned = static_cast<double>(tiling.tile().cells());
   // Halo rows drop out step by step; halo columns stay.
   const double updates = (width + kRowCost) * (height + static_cast<double>(tiling.tile().height)) / 2;
-  const double window = width * std::min(steps + kBandRows + 2, height) * (job.masked ? 24 : 16);
+  const double window = width * std::min(steps + kWavefrontBlockRows + 2, height) * (job.masked ? 24 : 16);
   const double per_trip = kTripCostPerPoint * width * height + kEdgeCostPerPoint * (width * height - owned) +
                           (tiling.size() > 1 ? kTaskCost : 0) +
                           (tiling.size() > 1 && job.ranks > 1 ? kMessageCost : 0);
