@@ -2,7 +2,7 @@
 
 namespace scree {
 
-// As cudaLaunchKernel takes them; null in a build without CUDA.
+// The kernels' addresses, to pass to cudaLaunchKernel. They are null in a build without CUDA.
 struct CudaKernels {
   const void* sandpile = nullptr;
   const void* wave = nullptr;

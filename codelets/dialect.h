@@ -12,7 +12,7 @@
 
 #pragma OPENCL FP_CONTRACT OFF
 #ifdef __clang__
-#pragma clang diagnostic ignored "-Wpass-failed"  // a loop that was not unrolled is no news to a user
+#pragma clang diagnostic ignored "-Wpass-failed"  // don't warn users of loops that were not unrolled
 #endif
 typedef uchar u8;
 typedef ushort u16;
@@ -23,7 +23,7 @@ typedef long i64;
 #define FUNCTION __attribute__((always_inline)) static inline
 #define GLOBAL __global
 #define SHARED __local
-#define IN_SHARED __local  // what a pointer points to
+#define IN_SHARED __local  // marks a pointer into shared memory
 #define THREAD ((int)get_local_id(0))
 #define BLOCK ((i64)get_group_id(0))
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
@@ -32,7 +32,7 @@ typedef long i64;
 #define LEADING_ZEROS(word) ((int)clz((u32)(word)))
 #define ROTATE_LEFT(word, by) rotate((u32)(word), (u32)(by))
 #define UNROLL PRAGMA(unroll)
-#define UNROLL_BY(count) PRAGMA(unroll 1)  // PoCL is slow to build copies of a barrier
+#define UNROLL_BY(count) PRAGMA(unroll 1)  // unrolled barriers make PoCL compile slowly
 
 #else
 

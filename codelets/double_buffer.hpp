@@ -1,4 +1,4 @@
-// What the launchers share: two copies of a padded tile, which launches read and write in turn.
+// Two copies of a padded tile in a device's workspace. Each kernel launch reads one and writes the other.
 #pragma once
 
 #include "codelets/dialect.h"
@@ -13,7 +13,8 @@ inline Box box_of(Rect rect) {
           static_cast<int>(rect.bottom)};
 }
 
-// The tile starts as dense rows at the front of the workspace.
+// The members are byte offsets into the workspace. Before the first launch, the tile must be at offset 0,
+// with no gaps between its rows.
 struct DoubleBuffer {
   DoubleBuffer(Extent padded, Index cell_bytes)
       : to(round_up(padded.cells() * cell_bytes, 256)), end(2 * to) {}
@@ -26,9 +27,9 @@ struct DoubleBuffer {
     std::swap(from, to);
   }
 
-  Index from = 0;  // where the latest cells are
+  Index from = 0;  // the copy that holds the latest cells
   Index to;
-  Index end;  // of both copies
+  Index end;  // the first byte after both copies
 };
 
 }  // namespace scree

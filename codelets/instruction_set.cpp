@@ -5,7 +5,7 @@
 namespace scree {
 
 const char* instruction_set() noexcept {
-  // The best target has the lowest bit.
+  // Highway gives better instruction sets lower bits, so take the lowest bit that is set.
   const auto targets = hwy::SupportedTargets() & HWY_TARGETS;
   return hwy::TargetName(targets & -targets);
 }

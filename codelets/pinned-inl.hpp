@@ -10,7 +10,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace scree::HWY_NAMESPACE {
 
-// Keeps a value in a register as it is. GCC would load it again for each use, or work it out another way.
+// Returns `vector` unchanged, but forces it into a register. Otherwise GCC loads it again for each use, or
+// rearranges the arithmetic that produced it.
 template <class Vector>
 HWY_INLINE Vector pinned(Vector vector) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3

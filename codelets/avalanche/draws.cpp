@@ -37,7 +37,8 @@ class Directions {
 
 using Steps = std::array<Index, 4>;
 
-// A cell's node is 4 times its depth in the tree, plus the direction of its parent. The ring is the root.
+// The spanning tree is stored as one word a cell: 4 times the cell's depth, plus the direction of its parent.
+// The ring of sink cells round the grid is the root.
 constexpr std::uint32_t kOutsideTree = UINT32_MAX - 3;
 static_assert(4 * Layout::kMostCells < kOutsideTree);
 
@@ -58,8 +59,9 @@ void grow_tree(Stream stream, const Steps& steps, std::span<std::uint32_t> nodes
   }
 }
 
-// The burning bijection of Majumdar and Dhar. A cell must burn at the time of its depth, which leaves it one
-// height for each neighbour that burnt just before; its parent's place among those picks one.
+// Turns the tree into heights by the burning bijection of Majumdar and Dhar. In the burning test, a cell must
+// burn at the step equal to its depth. That allows as many heights as it has neighbours that burn one step
+// earlier, and the position of its parent among those neighbours picks the height.
 int height_in_tree(const std::uint32_t* node, const Steps& steps) {
   const std::uint32_t depth = *node / 4;
   int height = 0;

@@ -1,4 +1,5 @@
-// All that is random in a chain: a function of the seed and the chain's number alone.
+// The random choices of a chain, which is one sequence of grains dropped on one pile. They depend only on the
+// seed and the chain's number, so any worker makes the same ones.
 #pragma once
 
 #include "codelets/avalanche/pile.hpp"
@@ -10,12 +11,12 @@ struct Stream {
   std::uint32_t chain = 0;
 };
 
-// Where the chain's grain of that number falls.
+// The site on which the chain's grain number `grain` falls.
 Site draw_site(Stream stream, Index grain, Extent cells) noexcept;
 
 constexpr Index scratch_words(Extent cells) { return (cells.width + 2) * (cells.height + 2); }
 
-// Every recurrent configuration is equally likely.
+// Fills `pile` with a recurrent configuration, drawn uniformly. `scratch` has `scratch_words` words.
 void draw_recurrent(Stream stream, Layout layout, Block* pile, std::uint32_t* scratch) noexcept;
 
 }  // namespace scree::avalanche

@@ -1,4 +1,5 @@
-// How a stable pile lies in memory: two bits a cell, in square blocks, by the colours of the chessboard.
+// The memory layout of a stable pile: two bits a cell, in square blocks. Cells are coloured like a
+// chessboard, and a block stores the two colours apart.
 #pragma once
 
 #include <array>
@@ -33,7 +34,7 @@ struct alignas(64) Plane {
 
 using Colours = std::array<Plane, 2>;
 
-// Cells beyond the grid's edge hold no height that means anything.
+// The low and the high bit of each height. Where a block overhangs the grid's edge, the bits are arbitrary.
 struct Block {
   int height(Site site) const {
     return (low[site.colour()].has(site) ? 1 : 0) + (high[site.colour()].has(site) ? 2 : 0);

@@ -1,5 +1,6 @@
-// The cells that topple in one step of an avalanche are all of one colour, and topple once. So a step is one
-// bit-sliced addition for each block near them: the other colour's heights, plus its four neighbours' bits.
+// In one step of an avalanche, all the cells that topple have the same chessboard colour, and each topples
+// once. A step is therefore one bit-sliced addition in each nearby block: every cell of the other colour
+// gains a grain from each of its four neighbours that toppled.
 #include "codelets/avalanche/toppler.hpp"
 
 #include <bit>
@@ -46,7 +47,7 @@ HWY_INLINE Vector add_bits(Vector& sum, Vector a, Vector b) {
 }
 #endif
 
-// Adds to `count` the bits that are set.
+// Adds the number of set bits to `count`.
 #if HWY_TARGET == HWY_SCALAR
 using CountTag = hn::CappedTag<std::uint64_t, 1>;
 HWY_INLINE void count_bits(hn::Vec<CountTag>& count, Vector bits) {
@@ -64,7 +65,8 @@ HWY_INLINE Index total(Count count) {
   return static_cast<Index>(hn::GetLane(hn::SumOfLanes(CountTag(), count)));
 }
 
-// What stays the same through an avalanche. A copy, so that it can stay in registers.
+// The values that don't change during an avalanche, copied from the workspace so that they can stay in
+// registers.
 struct Stage {
   Block* pile;
   Workspace::Notes* notes;
@@ -72,15 +74,17 @@ struct Stage {
   Index pitch;
 };
 
-// Some cells of `kColour` take their neighbours' grains. Returns those that topple.
+// Updates one vector of cells of `kColour` with the grains that their neighbours shed. Returns the cells that
+// topple as a result.
 template <Index kColour>
 HWY_INLINE Vector take_grains(const Stage& stage, Index block, Index word) {
   const Tag tag;
   const Plane* from = stage.falling[1 - kColour] + block;
-  const Vector facing = load(*from, word);  // in the word's other row
+  const Vector facing = load(*from, word);  // the vertical neighbours within the same pair of rows
   const Vector west = hn::Or(hn::ShiftLeft<1>(facing), hn::ShiftRight<31>(load(from[-stage.pitch], word)));
   const Vector east = hn::Or(hn::ShiftRight<1>(facing), hn::ShiftLeft<31>(load(from[stage.pitch], word)));
-  // The words of a column of blocks follow one another.
+  // Blocks are stored column by column, so the words before and after are the rows above and below, even
+  // across the edge of a block.
   const auto* words = reinterpret_cast<const std::uint32_t*>(from) + word;
   const Vector in_upper_row = hn::Set(tag, 0x55555555U << kColour);
   const Vector beyond = choose_bits(in_upper_row, hn::LoadU(tag, words - 1), hn::LoadU(tag, words + 1));
@@ -98,8 +102,8 @@ HWY_INLINE Vector take_grains(const Stage& stage, Index block, Index word) {
   return topples;
 }
 
-// A step of each colour, ending with `kColour`. Returns how many of the two toppled anything. The topplings
-// are counted in twos, and `odd` holds what is left over.
+// Runs two steps, the second on `kColour`, and returns how many of them toppled a cell. To halve the cost of
+// counting bits, `twos` counts pairs of topplings, and `odd` keeps the bits that have no partner yet.
 template <Index kColour>
 HWY_INLINE Index step_twice(const Stage& stage, Blocks awake, Count& twos, Vector& odd) {
   Vector any_first = hn::Zero(Tag());
@@ -122,7 +126,8 @@ HWY_INLINE Index step_twice(const Stage& stage, Blocks awake, Count& twos, Vecto
   return Index{any(any_first)} + Index{any(any_second)};
 }
 
-// Lists the blocks that can get a grain within a round of these topplings. Returns the end of the list.
+// Appends to `called` the blocks that the topplings in `falling` can reach within one round. Returns the new
+// end of the list.
 HWY_INLINE std::int32_t* call_neighbours(const Workspace& workspace, const Plane& falling, std::int32_t block,
                                          std::int32_t* called) {
   constexpr std::uint32_t kWestColumns = (1U << kStepsARound) - 1;
@@ -140,7 +145,7 @@ HWY_INLINE std::int32_t* call_neighbours(const Workspace& workspace, const Plane
                          kWest * unsigned{any(hn::And(columns, hn::Set(Tag(), kWestColumns)))} +
                          kEast * unsigned{any(hn::And(columns, hn::Set(Tag(), kEastColumns)))};
 
-  // Writing them all, and keeping only some, needs no branch.
+  // To avoid a branch, always write the longest possible list, and advance only past the entries that count.
   const Workspace::Reach& reach = workspace.reach[sides];
   const hn::CappedTag<std::int32_t, Plane::kWords> tag;
   for (Index i = 0; i < Workspace::Reach::kMostBlocks; i += lanes())
@@ -148,13 +153,14 @@ HWY_INLINE std::int32_t* call_neighbours(const Workspace& workspace, const Plane
   return called + (reach.count & -Index{any(columns)});
 }
 
-// Finds the blocks of the next round, from the topplings of this one's last step.
+// Returns the blocks that are awake in the next round, given the topplings in the last step of this one.
 template <Index kColour>
 HWY_INLINE Blocks survey(const Stage& stage, Workspace& workspace, Blocks awake, std::uint64_t first_round) {
   std::int32_t* end = workspace.called;
   for (const std::int32_t block : awake) {
     end = call_neighbours(workspace, stage.falling[kColour][block], block, end);
-    // A block that falls asleep must leave no grains for its neighbours to take again.
+    // Clear the previous step's topplings. If the block is not updated in the next round, its neighbours
+    // would otherwise receive those grains a second time.
     for (Index word = 0; word < Plane::kWords; word += lanes())
       store(hn::Zero(Tag()), stage.falling[1 - kColour][block], word);
   }
@@ -200,7 +206,8 @@ HWY_INLINE void count_grains(Count& grains, const Block& heights, const Colours&
   grains = hn::Add(grains, hn::Add(twos, twos));
 }
 
-// The area and the loss, from the blocks that were reached. Leaves their notes ready for the next avalanche.
+// Computes the avalanche's area and loss from the blocks that it reached, and clears their `toppled` bits for
+// the next avalanche.
 void measure_remains(const Block* pile, const Workspace& workspace, Avalanche& avalanche) {
   Count area = hn::Zero(CountTag());
   Count grains_before = area;

@@ -1,4 +1,5 @@
-// Drops a grain on a stable pile, and follows the avalanche at a cost of its own size.
+// Drops a grain on a stable pile and runs the avalanche. The cost depends on the avalanche's size, not the
+// grid's.
 #pragma once
 
 #include "codelets/avalanche/workspace.hpp"
@@ -8,7 +9,7 @@ namespace scree::avalanche {
 struct Avalanche {
   Index topplings = 0;
   Index area = 0;      // cells that toppled
-  Index duration = 0;  // synchronous steps in which any did
+  Index duration = 0;  // synchronous steps in which a cell toppled
   Index loss = 0;      // grains that fell off the grid
 
   bool operator==(const Avalanche&) const = default;
@@ -16,8 +17,8 @@ struct Avalanche {
 
 Avalanche drop_grain(Block* pile, Site site, Workspace& workspace) noexcept;
 
-// Right after `drop_grain`: runs its avalanche again, and adds each cell's topplings to the odometer. No cell
-// topples more often than it is far from the edge, so 16 bits are enough.
+// Call this right after `drop_grain`. It runs the same avalanche again, and adds each cell's topplings to
+// `odometer`. A cell topples at most as often as its distance from the edge, so 16 bits are enough.
 void replay_drop(Block* pile, Site site, Workspace& workspace, View<std::uint16_t> odometer) noexcept;
 
 // How many cells have each height.

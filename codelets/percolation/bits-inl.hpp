@@ -1,4 +1,4 @@
-// The bits of chance.hpp, a vector of words at a time.
+// Makes the random bits that chance.hpp describes, a vector of words at a time.
 
 #if defined(SCREE_PERCOLATION_BITS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SCREE_PERCOLATION_BITS_INL
@@ -73,7 +73,7 @@ struct Verdicts {
   Vector tied;
 };
 
-// The second stage.
+// One draw of stage 2 in chance.hpp: decides the lowest undecided site in each half of each word.
 HWY_INLINE void settle_lowest(Verdicts& bits, Vector draw, std::uint16_t digits) {
 #if HWY_TARGET == HWY_SCALAR
   for (const Word shift : {0, 16}) {
@@ -96,7 +96,7 @@ HWY_INLINE void settle_lowest(Verdicts& bits, Vector draw, std::uint16_t digits)
 #endif
 }
 
-// One plane's streams for a list of words, in memory that the caller lends.
+// The random streams of one plane, for a list of words. The caller owns the arrays.
 struct Streams {
   static constexpr Index kStateWords = 4;
 
@@ -121,7 +121,7 @@ struct Streams {
     }
   }
 
-  // The third stage.
+  // Stage 3 in chance.hpp: decides the remaining sites one by one.
   HWY_NOINLINE Vector settle_rest(Vector ones, Vector undecided, Vector tied, Index first, Index row) const {
     alignas(64) std::array<Word, kLanes> open{};
     alignas(64) std::array<Word, kLanes> ties{};

@@ -1,5 +1,5 @@
-// Biased bits, as every device must make them. A word's bits depend on the seed, its line, its place in the
-// line and the row, and on nothing else.
+// How random bits that are 1 with probability p are made. Every device follows this recipe, so all get the
+// same bits. A word's bits depend only on the seed, its line, its place in the line and the row.
 //
 // Each word has an xoshiro128++ stream for each epoch of 128 rows, started by Philox4x32-10. A row takes a
 // fixed number of draws from it, and each site reads off a binary digit of p:
@@ -22,7 +22,7 @@ inline constexpr int kDigitDraws = 6;
 inline constexpr int kHalfWordDraws = 2;
 inline constexpr Index kMostRows = Index{1} << 48;
 
-// A probability, cut up without rounding.
+// A probability, split exactly into the groups of binary digits that the three stages above use.
 struct Chance {
   explicit Chance(double p = 0) : certain(p == 1) {
     double rest = certain ? 0 : p;
@@ -42,7 +42,7 @@ struct Chance {
 
   bool certain;
   int draws = 0;
-  std::array<Word, kDigitDraws> digits{};  // each draw's, as a word of ones or of zeros
+  std::array<Word, kDigitDraws> digits{};  // the digit for each draw of stage 1, in all 32 bits
   double after_digits = 0;
   std::uint16_t next_16 = 0;
   double after_tie = 0;

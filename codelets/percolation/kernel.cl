@@ -1,6 +1,6 @@
-// Rows of directed percolation, a word to a thread, with the bits of chance.hpp made in registers. A block
-// holds whole rings if they fit, and otherwise a stretch of one. Only the next word passes through shared
-// memory.
+// Advances directed percolation by several rows. Each thread holds one word of sites, and makes its random
+// bits in registers, as chance.hpp describes. A block of threads holds whole rings if they fit, and otherwise
+// a part of one. Threads use shared memory only to read the next thread's word.
 
 struct Quad {
   u32 a, b, c, d;
@@ -28,14 +28,14 @@ FUNCTION u32 xoshiro(struct Quad* state) {
   return s.a + ROTATE_LEFT(s.a + s.d, 7);
 }
 
-// The 32 digits that follow the first `skipped`.
+// The 32 binary digits of the probability that follow the first `skipped`.
 FUNCTION u32 digits_after(struct ChanceDigits chance, int skipped) {
   const int shift = skipped - chance.zeros;
   if (shift <= -32 || shift >= 64) return 0;
   return (u32)((shift < 0 ? chance.digits >> -shift : chance.digits << shift) >> 32);
 }
 
-// The third stage.
+// Stage 3 in chance.hpp, for one site.
 FUNCTION bool site_is_open(struct ChanceDigits chance, int skipped, u64 seed, u32 word, u32 line, i64 row,
                            u32 plane, u32 bit) {
   for (u32 turn = 0; skipped < chance.length; ++turn, skipped += 32) {
@@ -100,7 +100,9 @@ KERNEL percolation_rows(GLOBAL char* workspace, struct PercolationParameters p) 
   const i64 at = line * p.width + (whole_ring ? place % p.ring_words : place);
   const u32 word = (u32)((p.first_word + place) % p.ring_words);
   const u32 key_line = p.first_line + (u32)line;
-  // A ring closes here. In a stretch, the last word is wrong, and its error moves by a site a step.
+  // The last thread of a line reads the first thread's word, which closes a whole ring. If the block holds
+  // only a part of the ring, that word is wrong; the error spreads by one site a step, and stays within the
+  // margin.
   const int next = in_span + 1 < p.span && thread + 1 < BLOCK_THREADS ? thread + 1 : thread - in_span;
   const bool ends_ring = word == p.ring_words - 1;
   const u32 sites = ends_ring ? p.last_sites : ~0U;

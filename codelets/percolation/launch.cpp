@@ -12,7 +12,7 @@ namespace {
 
 static_assert(PERCOLATION_EPOCH == kEpochRows && kDigitDraws == 6 && kHalfWordDraws == 2);
 
-// Whole numbers only, so that a device needs no doubles.
+// Expresses `p` in integers, so that the device needs no double precision.
 ChanceDigits digits_of(double p) {
   if (p == 0 || p == 1) return {0, 0, 0, p == 1 ? 1 : 0};
   int exponent = 0;
@@ -53,7 +53,8 @@ DeviceRows::DeviceRows(device::Queue& queue, const TileJob& job) {
     return whole_ring || steps == 0 ? job.owned
                                     : std::min(job.words.width(), job.owned + halo_words(job.ring, steps));
   };
-  // Lines that fit in a block need no margin. Their launches are still kept short, for a display's watchdog.
+  // Lines that fit in a block need no margin, so one launch could take all the steps. Launches are still kept
+  // short, because the driver of a GPU with a display kills kernels that run for long.
   const bool fits = job.words.width() <= BLOCK_THREADS;
   const Index longest = fits ? 32 * kEpochRows : kEpochRows;
   parameters.span = static_cast<int>(fits ? job.words.width() : BLOCK_THREADS);

@@ -1,4 +1,4 @@
-// A tile's rows on a device.
+// Queues the kernel launches that advance a percolation tile on a device.
 #pragma once
 
 #include "codelets/percolation/tile.hpp"
@@ -8,16 +8,17 @@ namespace scree::percolation {
 
 Index device_workspace_bytes(Extent words);
 
-// The padded tile lies at the front of the workspace, as dense lines. Of `job.words`, only the extent
-// matters.
+// The padded tile must be at the start of the workspace, with no gaps between its lines. Only the extent of
+// `job.words` is used.
 class DeviceRows {
  public:
   DeviceRows(device::Queue& queue, const TileJob& job);
 
-  // Where the owned words will be, in lines of the same length.
+  // The byte offset in the workspace of the padded tile after the last launch. Only its owned words are
+  // valid.
   Index result() const { return result_; }
 
-  // For after the queue has finished.
+  // Call this only after the queue has finished.
   bool any_wet() const { return *reinterpret_cast<const int*>(report_.get()) != 0; }
 
  private:

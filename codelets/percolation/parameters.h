@@ -1,4 +1,4 @@
-// What percolation's device kernel is told. Offsets are bytes into the workspace.
+// The parameters of percolation's device kernel. Offsets are bytes into the workspace.
 #ifndef SCREE_PERCOLATION_PARAMETERS_H
 #define SCREE_PERCOLATION_PARAMETERS_H
 
@@ -12,7 +12,7 @@
 struct ChanceDigits {
   u64 digits;
   int zeros;
-  int length;  // up to the last 1
+  int length;  // the number of digits up to and including the last 1
   int is_certain;
 };
 
@@ -25,11 +25,11 @@ struct PercolationParameters {
   u32 ring_words, first_word, first_line;
   u32 first_sites, last_sites;  // see ring.hpp
   int sites_in_last_word;
-  int kind;  // in the order of Kind
+  int kind;  // a percolation::Kind, as an integer
   int width, lines;
-  int whole_ring;                  // and no halo
-  int source_words, target_words;  // of each line
-  int span, core;                  // the words of a line that a block holds, and that it gets right
+  int whole_ring;                  // 1 if each line is a whole ring, and so has no halo
+  int source_words, target_words;  // how many words of each line are read, and written
+  int span, core;                  // how many words of a line a block holds, and how many of those it writes
   int blocks_across;
   int steps;
   int is_last;

@@ -1,4 +1,4 @@
-// How a word's key goes into Philox.
+// Builds Philox's counter and key from the position of a word in the lattice.
 #pragma once
 
 #include <Random123/philox.h>
@@ -7,7 +7,8 @@
 
 namespace scree::percolation {
 
-// Names one word of one row. A model with two chances has two planes of bits.
+// Identifies one word of one row. A model with two probabilities draws two sets of random bits, called
+// planes.
 struct WordKey {
   std::uint64_t seed = 0;
   Word line = 0;
@@ -16,7 +17,7 @@ struct WordKey {
   Word plane = 0;
 };
 
-// `use` is 0 to start a stream.
+// `use` tells the draws for one word apart: 0 seeds its xoshiro stream, and other values serve `falls_below`.
 [[gnu::always_inline]] inline philox4x32_ctr_t philox_of(const WordKey& key, Word use) {
   const auto row_high = static_cast<Word>(key.row >> 32);
   return philox4x32_R(
@@ -24,7 +25,7 @@ struct WordKey {
       {{static_cast<Word>(key.seed), static_cast<Word>(key.seed >> 32)}});
 }
 
-// The third stage, for one site.
+// Stage 3 in chance.hpp, for one site: returns whether a uniform random number is below `fraction`.
 inline bool falls_below(double fraction, const WordKey& key, Word bit) {
   for (Word round = 1; fraction > 0; ++round) {
     for (const Word draw : philox_of(key, round << 5 | bit).v) {

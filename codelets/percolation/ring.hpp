@@ -1,4 +1,4 @@
-// How sites lie in words.
+// How a row of the lattice, which is periodic and so forms a ring, is packed into words.
 #pragma once
 
 #include <cstdint>
@@ -10,8 +10,8 @@ namespace scree::percolation {
 using Word = std::uint32_t;
 inline constexpr Index kWordBits = 32;
 
-// A line of words holds one replica, site i in bit i % 32 of word i / 32. Narrow replicas share a word
-// instead, each with a spare bit above it.
+// A replica is one independent run of the model. A line of words holds one replica, with site i in bit i % 32
+// of word i / 32. Narrow replicas share a word instead, each with a spare bit above it.
 class Ring {
  public:
   explicit constexpr Ring(Index width) : width_(width) {}
@@ -21,16 +21,16 @@ class Ring {
   constexpr Index replicas_in_line() const { return std::max<Index>(1, kWordBits / (width_ + 1)); }
   constexpr Index sites_in_last_word() const { return width_ - kWordBits * (words() - 1); }
 
-  // Of a replica's first site, within its line.
+  // The bit position of a replica's first site, within its line.
   constexpr Index first_bit(Index replica) const { return replica % replicas_in_line() * (width_ + 1); }
 
-  // Every replica's first site, in the first word.
+  // A mask for a line's first word, with the bit of each replica's first site set.
   constexpr Word first_sites() const {
     Word bits = 0;
     for (Index replica = 0; replica < replicas_in_line(); ++replica) bits |= Word{1} << first_bit(replica);
     return bits;
   }
-  // Every site, in the last word.
+  // A mask for a line's last word, with the bits that hold sites set.
   constexpr Word last_sites() const {
     return first_sites() * (~Word{0} >> (kWordBits - sites_in_last_word()));
   }

@@ -18,7 +18,7 @@ Index lines_in_block(Extent words) {
   return std::min(words.height, lines < kLanes ? lines : lines - lines % kLanes);
 }
 
-// With one more word of each line, for the ring to close on.
+// The length of each of a block's arrays. Lines get one extra word, for the copy that `close_rings` makes.
 Index array_words(Index width, Index lines) { return round_up((width + 1) * lines, kLanes) + kLanes; }
 constexpr Index kArrays = 3 + 2 * Streams::kStateWords;
 
@@ -121,7 +121,7 @@ class Block {
   const View<Word> words_;
   const Index lines_;
   const bool whole_ring_;
-  const Index last_word_;  // the ring's, counted from the tile's first
+  const Index last_word_;  // the index of the ring's last word, counted from the tile's first
   const Word first_sites_;
   const Word last_sites_;
   Word* const wet_;

@@ -1,4 +1,5 @@
-// Rows of directed percolation on a tile of words: a line of the tile is a line of the lattice.
+// The CPU kernel of directed percolation. A tile is a rectangle of words: each line holds replicas as
+// ring.hpp describes, and each step replaces it with the lattice's next row.
 #pragma once
 
 #include <array>
@@ -9,7 +10,8 @@
 
 namespace scree::percolation {
 
-// With a and b the parents, at a site's own index and the next, and u and v its bits in the two planes:
+// The update rules. A site's parents are a, at its own index in the previous row, and b, at the next index. u
+// and v are its two random bits.
 enum class Kind {
   site,           // (a | b) & u
   bond,           // a & u | b & v
@@ -18,14 +20,14 @@ enum class Kind {
 
 struct Dice {
   Kind kind = Kind::site;
-  std::array<double, 2> chances{};  // of each plane
+  std::array<double, 2> chances{};  // the probabilities that u and v are 1
   std::uint64_t seed = 0;
 };
 
 struct TileJob {
   Dice dice;
   Ring ring{1};
-  View<Word> words;  // a whole ring; or else `owned` words, and then a halo that may wrap
+  View<Word> words;  // each line is a whole ring, or `owned` words and then a halo that may wrap round
   Index owned = 0;
   Index first_word = 0;  // within the ring
   Index first_line = 0;
@@ -44,11 +46,12 @@ constexpr Index halo_words(Ring ring, Index steps) {
 
 Index workspace_bytes(Extent words) noexcept;
 
-// Advances the owned words in place. Lines that die are left early; returns the steps taken, summed over
-// lines.
+// Advances the owned words in place. A block of lines stops early once it has no wet site. Returns the steps
+// taken, summed over the lines.
 Index advance_tile(const TileJob& job) noexcept;
 
-// The bits alone, of one plane of one line: those of the steps from `row` on, a row of `bits` for each.
+// Gives the random bits that `advance_tile` uses for one plane of one line. Row i of `bits` gets those of
+// step `row` + i.
 void draw_bits(const Dice& dice, Index plane, Index line, Index row, View<Word> bits) noexcept;
 
 }  // namespace scree::percolation

@@ -1,4 +1,5 @@
-// Branch-free loops, left to the compiler. Highway only compiles them once for each instruction set.
+// Branch-free loops for the compiler to vectorise. Highway is used only to compile them once for each
+// instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codelets/sandpile/autovectorised.cpp"
 #include "codelets/sandpile/framed.hpp"
@@ -29,7 +30,7 @@ struct BranchFreeSweeps {
     return seen >= 4;
   }
 
-  // A row topples at once, and the next row sees what fell from it.
+  // All the cells of a row topple together, and the next row then starts with the grains that fell into it.
   template <class Cell>
   static bool asynchronous(View<Cell> cells, Cell* HWY_RESTRICT falling) {
     const Index width = cells.width();

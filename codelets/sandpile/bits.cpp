@@ -1,5 +1,6 @@
-// Heights up to 7 are three planes: ones, twos and falling. The rectangle is cut into eight strips of rows,
-// and bit b of a byte belongs to strip b, so the stencil on the planes needs no shifts.
+// A height up to 7 is stored as one bit in each of three planes: ones, twos and fours. A set bit in the fours
+// means that the cell topples, so that is the falling plane of planes-inl.hpp. The rectangle is cut into
+// eight strips of rows, and bit b of each byte belongs to strip b, so the stencil needs no bit shifts.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codelets/sandpile/bits.cpp"
 #include "codelets/sandpile/bits.hpp"
@@ -23,8 +24,9 @@ struct Bits {
 
   static Lane strip_mask(Index strip) { return static_cast<Lane>(1U << strip); }
 
-  // `absorb` adds two pairs of bits to the two-bit rest, and returns the carry: three full adders.
-  // A pair is one of its bits and what `pair` made of both.
+  // `absorb` adds four neighbours' bits to the two-bit rest with three full adders, and returns the carry:
+  // the cells that topple next. It gets the neighbours in two pairs, each as its first bit and the result of
+  // `pair`.
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
   static HWY_INLINE Vector pair(Vector /*first*/, Vector second) { return second; }
 
@@ -46,8 +48,8 @@ struct Bits {
 #else
   static HWY_INLINE Vector pair(Vector first, Vector second) { return hn::Xor(first, second); }
 
-  // Without ternary logic, it saves an operation to keep each carry xor `partial`. Each plane of the rest is
-  // used once, so that its load is part of that operation.
+  // Without AVX-512's ternary logic, one operation is saved by computing each carry xor `partial` in place of
+  // the carry itself. Each plane of the rest is read only once, so its load can be an operand of the xor.
   static HWY_INLINE Vector absorb(Lane* rest, Vector a, Vector a_pair, Vector b, Vector b_pair) {
     const Tag<Lane> tag;
     const Vector partial = pinned(hn::Xor(a_pair, hn::Load(tag, rest)));
@@ -66,7 +68,8 @@ Planes<Bits> planes_of(const BitPlanes& layout) {
   return {layout.extent, layout.order, layout.memory, layout.with_sinks};
 }
 
-// Copies a few cells to another size, and returns all their bits. Fixed blocks become single vectors.
+// Copies cells to another integer type, and returns the bitwise or of all of them. The inner loop has a fixed
+// length so that the compiler turns it into vector instructions.
 template <class From, class To>
 HWY_INLINE From copy_run(const From* HWY_RESTRICT from, Index count, To* HWY_RESTRICT to) {
   constexpr Index kBlock = 16;
@@ -144,7 +147,7 @@ class StripRow {
   static Index chunk() { return 2 * static_cast<Index>(hn::Lanes(ChunkTag())); }
   static Index lanes() { return static_cast<Index>(hn::Lanes(Tag<std::uint8_t>())); }
 
-  // A vector of ones is followed by its twos.
+  // The address of a column in the plane of ones. Vectors of ones and of twos alternate in memory.
   std::uint8_t* ones(Index parity, Index column) const {
     const Index i = column / 2;
     return rest_[parity] + 2 * i - (i & (lanes() - 1));
@@ -162,7 +165,7 @@ class StripRow {
     return hn::IfThenElseZero(hn::TestBit(hn::Load(tag, plane), hn::Set(tag, strip_)), hn::Set(tag, weight));
   }
 
-  // Returns the bits that found no plane.
+  // Returns the bits of `heights` that the planes can't hold, which are zero if all the heights fit.
   HWY_INLINE Vector store_parity(Index parity, Index column, Vector heights) const {
     store_plane(heights, 1, ones(parity, column));
     store_plane(heights, 2, ones(parity, column) + lanes());
@@ -193,8 +196,8 @@ class StripRow {
   const std::uint8_t strip_;
 };
 
-// Calls `action(strip row, row within where)` while it returns true. All strips of a row go together, while
-// that row's planes are in the cache.
+// Calls `action(StripRow, row within where)` for each row, until it returns false. The rows that share the
+// same bytes, one from each strip, are visited together, while those bytes are in the cache.
 template <class Action>
 HWY_INLINE bool for_each_row(const BitPlanes& layout, Rect where, const Action& action) {
   const Planes<Bits> planes = planes_of(layout);

@@ -1,5 +1,5 @@
-// The bit-sliced kernel, on the chessboard. A rectangle is sliced into bit planes once, and may stay that way
-// through many runs of sweeps while parts of it are read and replaced.
+// The bit-sliced kernel; its asynchronous order is the chessboard's. A rectangle is sliced into bit planes
+// once, and can stay in that form through many calls of `sweep_bits` while parts of it are read and replaced.
 #pragma once
 
 #include "codelets/sandpile/sweep.hpp"
@@ -13,7 +13,7 @@ struct BitPlanes {
   Extent extent;
   Order order = Order::synchronous;
   Index first_colour = 0;
-  bool with_sinks = false;  // a further plane, for `mark_sinks`
+  bool with_sinks = false;  // whether there is a further plane, which `mark_sinks` fills
 };
 
 constexpr Index bit_planes_bytes(Extent extent, bool with_sinks = false) {
@@ -22,12 +22,13 @@ constexpr Index bit_planes_bytes(Extent extent, bool with_sinks = false) {
           (with_sinks ? 3 : 2) * kWidestVectorBytes);
 }
 
-// Copies cells of any size into `where`. Returns false, with `where` spoilt, if they don't fit: three planes
-// hold up to 7, and in the asynchronous order the second colour must be stable. Sweeps keep both true.
+// `slice` copies cells of any size into the part `where` of the planes, and `unslice` copies them out.
+// Heights must be at most 7, and in the asynchronous order those of the second colour at most 3; sweeps
+// preserve both limits. If a height is over its limit, `slice` returns false and leaves garbage in `where`.
 bool slice(const BitPlanes& planes, Rect where, RawView cells) noexcept;
 void unslice(const BitPlanes& planes, Rect where, RawView cells) noexcept;
 
-// Once, for planes that have room for them.
+// Records which cells are sinks. Call it once; it does nothing unless the planes are `with_sinks`.
 void mark_sinks(const BitPlanes& planes, const Sinks& sinks) noexcept;
 
 // The job's order and first colour must be the planes'. Its workspace and its sinks are not used.

@@ -26,7 +26,7 @@ void burn_tile(View<std::int8_t> cells, std::byte* workspace) noexcept {
   const Rect alight = find_alight(cells);
   if (alight.empty()) return;
 
-  // A burnt ring spares the loop all checks of bounds.
+  // Work on a copy with a ring of burnt cells round it, so that the loop below needs no bounds checks.
   const Extent framed{cells.width() + 2, cells.height() + 2};
   auto* fuel = reinterpret_cast<std::int8_t*>(workspace);
   const View<std::int8_t> inside = View(fuel, framed).window(Rect::of(framed).grown(-1));

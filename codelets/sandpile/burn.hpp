@@ -1,5 +1,5 @@
-// The burning test, on one tile. A cell is its height plus its count of burnt neighbours, and catches fire
-// at 4.
+// Dhar's burning test for recurrence, on one tile. A cell holds its height plus its number of burnt
+// neighbours, and catches fire when that reaches 4.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 
 namespace scree::sandpile {
 
-// Far enough below zero that four more neighbours don't light it again.
+// The value of a burnt cell. It is so low that four more burnt neighbours don't light the cell again.
 inline constexpr std::int8_t kBurnt = -64;
 
 constexpr Index burn_workspace_bytes(Extent padded) {
@@ -19,7 +19,7 @@ constexpr Index burn_workspace_bytes(Extent padded) {
 // The smallest rectangle of whole rows round the cells that are alight.
 Rect find_alight(View<const std::int8_t> cells) noexcept;
 
-// Burns until the fire is out. Each cell costs the same however far the fire has to wander.
+// Burns until no cell is alight. The cost is proportional to the cells, however winding the fire's path is.
 void burn_tile(View<std::int8_t> cells, std::byte* workspace) noexcept;
 
 }  // namespace scree::sandpile

@@ -1,4 +1,5 @@
-// What the plain and the autovectorised kernel share: they sweep a copy that has a ring of sink cells.
+// The sweep loop of the plain and the autovectorised kernel. It works on a copy of the cells that is framed
+// by a ring of sink cells.
 #pragma once
 
 #include <utility>
@@ -7,7 +8,7 @@
 
 namespace scree::sandpile {
 
-// Moves the grains of a column or row of the ring to `spill`. Returns whether it is full.
+// Empties one side of the ring, and adds its grains to `spill`. Returns whether a count has passed the limit.
 template <class Cell>
 bool drain_side(Cell* first, Index stride, Index count, const Spill& spill) noexcept {
   bool full = false;

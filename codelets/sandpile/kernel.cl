@@ -1,11 +1,13 @@
-// Up to SAND_MARGIN steps of a rectangle of cells, a column to a thread, so that loads and stores coalesce.
+// Runs up to SAND_MARGIN steps on a rectangle of cells. Each thread has one column, so that loads and stores
+// coalesce.
 //
-// While no cell is above 7, a thread holds its column in registers, three bits a cell. Only the falling
-// grains pass through shared memory. If one colour of the chessboard is stable, it stays so by turns, and its
-// sweep is just two synchronous steps. A block with a taller cell works on whole numbers instead, in the
-// workspace.
+// While no cell is above 7, a thread holds its column in registers, three bits a cell, and only the falling
+// grains pass through shared memory. If one colour of the chessboard is stable, the colours take turns to
+// topple, so an asynchronous sweep is the same as two synchronous steps. A block with a tall cell, one that
+// doesn't fit in those bits, works on ordinary integers in the workspace instead.
 //
-// Once a launch has met no tall cell, no later one can, and they hand on the bits as they are.
+// If a launch meets no tall cell, no later launch can. From then on, launches pass their bit planes to each
+// other without converting them back to cells.
 
 // Bit b of word w is row SAND_WORDS b + w, so north and south are whole words.
 struct Column {
@@ -24,7 +26,7 @@ struct Rows {
 // Where a thread's column lies.
 struct Place {
   int x, top;
-  i64 origin;  // of its top cell in the tile
+  i64 origin;  // the index of its top cell in the tile
   struct Rows live, owned, written;
 };
 
@@ -47,7 +49,7 @@ FUNCTION struct Rows rows_joined(struct Rows rows, int first, int end) {
   return joined;
 }
 
-// Those in the box, and at least `margin` inside the block.
+// The rows of column `x` that are in `box` and at least `margin` cells from the block's edges.
 FUNCTION struct Rows rows_within(struct Box box, int x, int top, int margin) {
   const bool inside = x >= box.left && x < box.right && THREAD >= margin && THREAD < SAND_COLUMNS - margin;
   const int first = clamped(box.top - top, margin, SAND_ROWS - margin);
@@ -61,7 +63,7 @@ FUNCTION u32 rows_in_word(struct Rows rows, int word) {
   return (u32)(((u64)1 << high) - ((u64)1 << low));
 }
 
-// The margin's outer columns may be wrong.
+// The first and last threads use themselves as the missing neighbour. The error stays within the margin.
 FUNCTION int west_of(int thread) { return thread > 0 ? thread - 1 : thread; }
 FUNCTION int east_of(int thread) { return thread + 1 < SAND_COLUMNS ? thread + 1 : thread; }
 
@@ -69,7 +71,7 @@ FUNCTION bool topples_at(int step, int first_colour, int row, int column) {
   return first_colour < 0 || ((row + column + step + 1) & 1) == first_colour;
 }
 
-// Loads overlap only where `bytes` is a constant.
+// Pass a constant `bytes` where speed matters: otherwise the branches keep several loads from overlapping.
 FUNCTION u64 load_cell(GLOBAL const char* cells, i64 at, int bytes) {
   if (bytes == 1) return ((GLOBAL const u8*)cells)[at];
   if (bytes == 2) return ((GLOBAL const u16*)cells)[at];
@@ -83,12 +85,13 @@ FUNCTION void store_cell(GLOBAL char* cells, i64 at, int bytes, u64 height) {
   if (bytes == 8) ((GLOBAL u64*)cells)[at] = height;
 }
 
-// Multiplying by this moves a height's three bits to the feet of three bytes.
+// Multiplying a height by SAND_SPREAD and masking with SAND_FEET moves its bit i to the lowest bit of byte i.
 #define SAND_SPREAD 0x4081U
 #define SAND_FEET 0x10101U
 
-// Returns whether a cell is too tall for the bits. PoCL would put barriers in a loop that all threads ran
-// alike.
+// Loads a thread's column into bits, and returns whether a cell is too tall for them. The loop's bound
+// differs between threads on purpose: PoCL adds barriers to a loop that all threads run the same number of
+// times.
 FUNCTION bool slice_cells(struct Column* column, GLOBAL const char* cells, int bytes, int width,
                           int first_colour, struct Place place) {
   u64 all[2] = {0, 0};
@@ -126,14 +129,16 @@ FUNCTION void unslice_cells(const struct Column* column, GLOBAL char* cells, int
   }
 }
 
-// The core's rows, between the last of the core above and the first of that below.
+// Builds one word of a column from the cores of three blocks: this block's core in the middle bits, and its
+// margins from the last rows of the core above and the first rows of the core below.
 FUNCTION u32 spliced(GLOBAL const u32* above, GLOBAL const u32* level, GLOBAL const u32* below, int word) {
   const int at = word * SAND_CORE_COLUMNS;
   return (above[at] & SAND_CORE_MASK) >> SAND_CORE_BITS | (level[at] & SAND_CORE_MASK) |
          (below[at] & SAND_CORE_MASK) << SAND_CORE_BITS;
 }
 
-// Beyond the outermost cores nothing is live, so any bits will do.
+// Loads a thread's column from the bit planes that the previous launch stored. Cells beyond the outermost
+// cores are sinks whose bits are ignored, so addresses there are simply clamped.
 FUNCTION void load_bits(struct Column* column, GLOBAL const u32* cores, int across, int down,
                         int blocks_across, int blocks_down) {
   const int x =
@@ -163,7 +168,8 @@ FUNCTION void store_bits(const struct Column* column, GLOBAL u32* cores) {
 
 FUNCTION u32 majority(u32 a, u32 b, u32 c) { return (a & b) | (c & (a | b)); }
 
-// An inland block is all live and its core all owned, which saves masking each word.
+// Runs `steps` steps on a column of bits. `inland` says that the block lies wholly within the owned cells, so
+// its words need no masks.
 FUNCTION void topple_bits(struct Column* column, IN_SHARED u32 (*falling)[SAND_WORDS][SAND_COLUMNS],
                           int steps, bool inland, struct Place place, struct Findings* findings) {
   const int thread = THREAD;
@@ -207,7 +213,7 @@ FUNCTION struct Rows unstable_bits(const struct Column* column, struct Rows amon
   return rows;
 }
 
-// One step on whole numbers. Cells that are not live are zeros in both rectangles. Rows go in batches, so
+// Runs one step on ordinary integers. Sink cells must be zero in both `from` and `to`. Rows go in batches, so
 // that their loads are in flight together.
 #define SAND_BATCH 8
 FUNCTION void topple_numbers(GLOBAL const char* from, GLOBAL char* to, int bytes, int step, int first_colour,
@@ -238,7 +244,7 @@ FUNCTION void topple_numbers(GLOBAL const char* from, GLOBAL char* to, int bytes
   }
 }
 
-// A block with a tall cell, from the launch's first step to its last. Any other block asks for no steps.
+// Runs all the launch's steps for a block with a tall cell. Other blocks call this too, with `steps` 0.
 FUNCTION void topple_tall(GLOBAL char* workspace, struct SandpileParameters p, int steps, struct Place place,
                           struct Findings* findings) {
   const i64 rectangle = (i64)SAND_ROWS * SAND_COLUMNS * p.cell_bytes;
@@ -308,8 +314,9 @@ KERNEL sandpile_sweeps(GLOBAL char* workspace, struct SandpileParameters p) {
   if (unstable != 0) is_unstable = 1;
   BARRIER();
 
-  // The ways not taken get no steps, but still reach their barrier once: PoCL builds all that follows a
-  // barrier anew for each way round it.
+  // Every block calls all three toppling functions, and passes 0 steps to the two that don't apply. Branching
+  // round them would compile slowly: PoCL duplicates all the code after a barrier for each path that skips
+  // it.
   const bool tall = is_tall != 0;
   const int bit_steps = !tall && is_unstable != 0 ? p.steps : 0;
   const bool inland = left >= p.owned.left && left + SAND_COLUMNS <= p.owned.right && top >= p.owned.top &&

@@ -1,5 +1,5 @@
-// The kernel for heights of any size: one cell a vector lane. In the asynchronous order, the cells of a
-// vector topple at once, and the vectors in place.
+// The kernel for heights of any size, with one cell in each vector lane. In the asynchronous order, it
+// updates the cells in place, one chessboard colour at a time.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codelets/sandpile/lanes.cpp"
 #include <hwy/foreach_target.h>
@@ -30,7 +30,8 @@ struct Lanes {
   }
 };
 
-// The second colour keeps all its grains in its rest until its turn.
+// Splits each height into its rest and its falling grains. In the asynchronous order, the second colour
+// topples later, so all its grains go into the rest.
 template <class Cell>
 void split(View<Cell> cells, const Planes<Lanes<Cell>>& planes, const SweepJob& job) {
   std::fill(planes.rest(-1, 0), planes.rest(planes.rows + 1, 0), 0);

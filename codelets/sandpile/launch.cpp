@@ -7,7 +7,7 @@
 namespace scree::sandpile {
 namespace {
 
-// The report, and then the top row's counts.
+// The findings that the host fetches are the kernel's report, followed by the top row's counts of topplings.
 constexpr Index kReportBytes = round_up(SAND_REPORT_INTS * sizeof(int), sizeof(std::uint64_t));
 Index findings_bytes(Index columns) {
   return round_up(kReportBytes + columns * Index{sizeof(std::uint64_t)}, 256);

@@ -1,4 +1,5 @@
-// A tile's sweeps on a device. The asynchronous order is the chessboard's, so the halo must hold ghosts.
+// Queues the kernel launches that sweep a sandpile tile on a device. Devices use the chessboard order for
+// asynchronous sweeps, so the halo must hold ghost cells and can't be an overflow zone (see tile.hpp).
 #pragma once
 
 #include "codelets/sandpile/tile.hpp"
@@ -8,15 +9,16 @@ namespace scree::sandpile {
 
 Index device_workspace_bytes(Extent padded, Index cell_bytes);
 
-// The padded tile lies at the front of the workspace, as dense rows.
+// The padded tile must be at the start of the workspace, with no gaps between its rows.
 class DeviceSweeps {
  public:
   DeviceSweeps(device::Queue& queue, const TileJob& job, Index cell_bytes, bool count_top_row);
 
-  // Where the owned cells will be, in rows of the same length.
+  // The byte offset in the workspace of the padded tile after the last launch. Only its owned cells are
+  // valid.
   Index result() const { return result_; }
 
-  // These are for after the queue has finished.
+  // Call these only after the queue has finished.
   Index last_toppling() const;
   Rect unstable() const;
   std::span<const std::uint64_t> top_row_topplings() const;

@@ -1,4 +1,5 @@
-// What the sandpile's device kernel is told. Offsets are bytes into the workspace; boxes are within the tile.
+// The parameters of the sandpile's device kernel. Offsets are bytes into the workspace; boxes are in the
+// tile's coordinates.
 #ifndef SCREE_SANDPILE_PARAMETERS_H
 #define SCREE_SANDPILE_PARAMETERS_H
 
@@ -6,7 +7,8 @@
 #include "codelets/dialect.h"
 #endif
 
-// A block holds a rectangle of cells, and is right about all but its margin.
+// A block of threads holds a rectangle of cells. Errors spread in from its edges by one cell a step, so only
+// the core, inside the margin, is kept.
 #define SAND_ROWS 256
 #define SAND_COLUMNS BLOCK_THREADS
 #define SAND_MARGIN 32
@@ -15,7 +17,7 @@
 #define SAND_CORE_COLUMNS (SAND_COLUMNS - 2 * SAND_MARGIN)
 #define SAND_CORE_WORDS ((i64)3 * SAND_WORDS * SAND_CORE_COLUMNS)
 
-// The report is ints that start as zeros and only rise.
+// Indices into the report, an array of ints that start at zero and are updated by atomic maximum.
 #define SAND_LAST_TOPPLING 0
 #define SAND_FROM_RIGHT 1  // this and the next three bound the unstable cells
 #define SAND_FROM_BOTTOM 2
@@ -30,12 +32,12 @@ struct SandpileParameters {
   i64 report;
   i64 top_row;        // a u64 count of topplings for each column, or -1 if they are not wanted
   i64 spare;          // two rectangles of cells for each block
-  struct Box source;  // the blocks' cores cover it, and all outside it is sink
-  struct Box owned;   // is reported on, and is all that the last launch writes
+  struct Box source;  // the cells that the blocks' cores cover; all outside it are sinks
+  struct Box owned;   // the cells that the report describes and the last launch writes
   int width, cell_bytes;
   int blocks_across, blocks_down;
-  int launch;        // from 1
-  int steps;         // a sweep of the chessboard is two
+  int launch;        // the number of this launch, counted from 1
+  int steps;         // an asynchronous sweep takes two steps
   int first_colour;  // the parity of row + column that topples first, or -1 if all topple at once
   int is_last;
 };

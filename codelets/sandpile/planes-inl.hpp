@@ -1,9 +1,10 @@
-// The form in which the lane and the bit-sliced kernel hold a rectangle, and their one update.
+// The memory layout and the update that the lanes kernel and the bit-sliced kernel share.
 //
-// A cell is split into its rest (h mod 4) and what is falling from it (h / 4). An update adds the neighbours'
-// falling grains to the rest, and splits again. Even and odd columns are stored apart, so that a vector holds
-// one colour of the chessboard. A `Form` says what a lane is and how it adds. A sink inside the rectangle is
-// a cell from which nothing falls.
+// A height h is split into its rest (h mod 4) and its falling grains (h / 4), each stored in planes of its
+// own. An update adds the four neighbours' falling grains to the rest, and splits the sum again. Even and odd
+// columns (the two parities) are stored apart, so that a vector holds one colour of the chessboard. The
+// template parameter `Form` gives the type of a lane and the addition: see lanes.cpp and bits.cpp. A sink
+// inside the rectangle is a cell whose falling grains are always set to zero.
 
 #if defined(SCREE_SANDPILE_PLANES_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SCREE_SANDPILE_PLANES_INL
@@ -31,8 +32,8 @@ HWY_INLINE hn::Vec<Tag<Lane>> load_once(const Lane* from) {
   return pinned(hn::Load(Tag<Lane>(), from));
 }
 
-// A lane holds `Form::kStrips` cells of one column, `rows` rows apart. A row's planes lie together, so that
-// the rows stream through the cache.
+// The rectangle is cut into `Form::kStrips` strips of `rows` rows, and a lane holds the same cell of each
+// strip. All the planes of a row are adjacent in memory, so that a sweep streams through the cache.
 template <class Form>
 class Planes {
  public:
@@ -51,21 +52,21 @@ class Planes {
         masks_(reinterpret_cast<Lane*>(memory)),
         first_row_(masks_ + kMasks * length + pitch) {}
 
-  // For each vector of cells, `Form::kRestPlanes` vectors.
+  // A row's rests: `Form::kRestPlanes` consecutive vectors for each vector of cells.
   Lane* rest(Index row, Index parity) const {
     return first_row_ + row * pitch + parity * Form::kRestPlanes * length;
   }
-  // Only the synchronous order has a buffer 1. Rows -1 and `rows` exist too, and a vector of zeros between
-  // the parities is the sink to east and west.
+  // A row's falling grains. Only the synchronous order has a buffer 1. Rows -1 and `rows` exist too, and a
+  // vector of zeros between the two parities stands for the sinks to the east and west.
   Lane* falling(Index buffer, Index row, Index parity) const {
     return rest(row, 2) + buffer * falling_length + parity * (length + lanes);
   }
-  // Laid out as a falling buffer, if there are any.
+  // A row's mask of sinks, laid out like a falling buffer. It exists only if `has_sinks`.
   Lane* sinks(Index row, Index parity) const { return falling(buffers, row, parity); }
   Lane* live_columns(Index parity) const { return masks_ + parity * length; }
   Lane* watched_columns(Index parity) const { return masks_ + (2 + parity) * length; }
 
-  // The plane of sinks must be zero.
+  // Sets the bits of `cells` in the mask of sinks, which must be all zeros before.
   void mark(const Sinks& cells) const {
     for (Index row = 0; has_sinks && row < extent.height; ++row) {
       const Lane strip = Form::strip_mask(row / rows);
@@ -95,8 +96,9 @@ class Planes {
   Lane* first_row_;
 };
 
-// An update of one colour in two rows: in `row` the columns of `parity`, in the next the others. The upper
-// cell's `beside` and `south` neighbours are also the lower one's, so they share part of the sum.
+// The addresses for updating one colour in two rows: the columns of `parity` in `row`, and the other columns
+// in the row below. An upper cell and the lower cell diagonally next to it have two neighbours in common,
+// `beside` and `south`, whose sum is computed once.
 struct RowUpdate {
   RowUpdate() = default;
 
@@ -122,12 +124,12 @@ struct RowUpdate {
   }
 
   Index step, row, parity, from, to;
-  // Offsets from the first rest, worked out once and used all down the rows.
+  // Offsets from `rest(0, 0)`. They are computed once; moving the base address applies them to lower rows.
   Index north, beside, across, south, lower_across, lower_south;
   Index upper_rest, lower_rest, upper_falling, lower_falling;
-  // Offsets of the last vectors' masks.
+  // Offsets into `live_columns` of the masks for the last vector of each row.
   Index upper_live, lower_live;
-  Index to_sinks;  // from the falling grains
+  Index to_sinks;  // the offset from a row's new falling grains to its mask of sinks
 };
 
 template <class Form, Index kRows, bool kSinks = false, class Lane>
@@ -174,14 +176,14 @@ HWY_INLINE void update_rows(Lane* base, const Lane* live, const RowUpdate& at, I
     i += lanes;
   } while (i < length);
 
-  // The columns past the rectangle are sink, and give nothing back.
+  // The last vector may reach past the rectangle. Those columns are sinks, so clear their falling grains.
   hn::Store(hn::And(upper_falling, hn::Load(tag, live + at.upper_live)), tag, upper + length - lanes);
   if constexpr (kRows == 2) {
     hn::Store(hn::And(lower_falling, hn::Load(tag, live + at.lower_live)), tag, lower + length - lanes);
   }
 }
 
-// The hot loop, kept apart so that it has all the registers.
+// The hot loop. It is not inlined, so that it has all the registers to itself.
 template <class Form, bool kSinks, class Lane>
 HWY_NOINLINE void update_row_pairs(Lane* base, const Lane* live, const RowUpdate* next, const RowUpdate* end,
                                    Index length) {

@@ -20,7 +20,8 @@ Cell tallest_in(const Cell* cells, Index count) {
   return tallest;
 }
 
-// Reading a tile of a wide grid waits on memory at every row, unless the rows are asked for early.
+// A tile's rows are far apart in a wide grid, so each would miss the cache. This prefetches a later row, in
+// the `direction` of the scan.
 template <class Cell>
 bool row_is_stable(View<Cell> cells, Index row, Index direction) {
   constexpr Index kRowsAhead = 8;
@@ -34,7 +35,7 @@ bool row_is_stable(View<Cell> cells, Index row, Index direction) {
   return seen < 4;
 }
 
-// The unstable columns of a group at most `kGroupColumns` wide, as a rectangle of the group's height.
+// Narrows `group`, which is at most `kGroupColumns` wide, to the span of its unstable columns.
 constexpr Index kGroupColumns = 64;
 template <class Cell>
 Rect unstable_columns(View<Cell> cells, Rect group) {
@@ -51,7 +52,7 @@ Rect unstable_columns(View<Cell> cells, Rect group) {
   return found;
 }
 
-// From the outside in, so that a busy rectangle costs little.
+// Scans inwards from each edge and stops at the first unstable cell, so a busy rectangle costs little.
 template <class Cell>
 Rect unstable_bounds(View<Cell> cells) {
   Rect rows = cells.bounds();
@@ -72,7 +73,7 @@ Rect unstable_bounds(View<Cell> cells) {
 
 template <class Cell>
 Census count(View<Cell> cells) {
-  // Short runs let narrow cells add up in narrow lanes.
+  // Rows are summed in runs short enough for 32-bit sums of narrow cells, which vectorise better.
   constexpr Index kRun = 1 << 15;
   using Sum = std::conditional_t<sizeof(Cell) <= 2, std::uint32_t, std::uint64_t>;
   Census census;

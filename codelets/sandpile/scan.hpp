@@ -13,11 +13,11 @@ Rect find_unstable(RawView cells) noexcept;
 std::uint64_t find_tallest(RawView cells) noexcept;
 
 struct Census {
-  std::uint64_t grains = 0;  // stops at the largest value it can hold
+  std::uint64_t grains = 0;  // saturates at UINT64_MAX
   Index unstable_cells = 0;
   std::uint64_t tallest = 0;
 
-  // Bounds the grains above the stable heights.
+  // An upper bound on the grains that cells hold beyond the stable height of 3.
   double most_excess() const {
     return static_cast<double>(unstable_cells) * (static_cast<double>(tallest) - 3);
   }
@@ -31,19 +31,20 @@ struct Census {
 };
 Census take_census(RawView cells) noexcept;
 
-// Takes the grains that a cell is too narrow to hold. The order of topplings is free, so they can come back
-// once the cells are wider.
+// Receives the grains that would overflow a cell's integer type. The order of topplings doesn't affect the
+// result, so those grains can be put back later, once the cells are wider.
 class Surplus {
  public:
   virtual ~Surplus() = default;
   virtual void keep(Index row, Index column, std::uint64_t grains) noexcept = 0;
 };
 
-// `from` goes onto, or is added to, the cells of `to` at `where`. The cell sizes may differ.
+// `store_heights` copies `from` into the part `where` of `to`, and `add_heights` adds it. The cell sizes may
+// differ; grains that don't fit go to `surplus`.
 void store_heights(RawView from, RawView to, Rect where, Surplus& surplus) noexcept;
 void add_heights(RawView from, RawView to, Rect where, Surplus& surplus) noexcept;
 
-// Every height must fit.
+// Copies heights to another cell size, which must be able to hold all of them.
 void convert_heights(RawView from, RawView to) noexcept;
 
 }  // namespace scree::sandpile

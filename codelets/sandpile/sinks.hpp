@@ -1,4 +1,4 @@
-// The sink cells inside a rectangle: a window onto rows of bits that someone else owns.
+// Says which cells of a rectangle are sinks. It is a window onto a bit mask, which it does not own.
 #pragma once
 
 #include <bit>
@@ -12,13 +12,14 @@ class Sinks {
  public:
   static constexpr Index kWordBits = 64;
 
-  // None.
+  // A rectangle with no sinks.
   Sinks() = default;
   // Bit c mod 64 of a row's word c / 64 is set for a sink in column c.
   Sinks(const std::uint64_t* words, Index pitch, Rect window)
       : words_(words), pitch_(pitch), window_(window) {}
 
-  // If so, there are no sinks. A window may have none without knowing it: see `pruned`.
+  // True if there is no mask. A window onto a mask gives false even if it holds no sink; `pruned` scans the
+  // window, and drops the mask in that case.
   bool none() const { return words_ == nullptr; }
   Sinks window(Rect rect) const { return {words_, pitch_, rect.placed_in(window_)}; }
   Sinks pruned() const {
@@ -33,7 +34,7 @@ class Sinks {
     return !none() && ((words_of(row)[column / kWordBits] >> (column % kWordBits)) & 1) != 0;
   }
 
-  // Call `action(left, right)` for each run of such cells in a row.
+  // These call `action(left, right)` for each run of sinks, or of other cells, in a row.
   template <class Action>
   void for_each_sink_run(Index row, const Action& action) const {
     if (!none()) for_each_run(row, true, action);
@@ -43,7 +44,7 @@ class Sinks {
     none() ? action(Index{0}, window_.width()) : for_each_run(row, false, action);
   }
 
-  // `cells` lies on the window.
+  // Sets the sink cells to zero. `cells` must cover the same rectangle as this window.
   void clear(RawView cells) const {
     for (Index row = 0; !none() && row < cells.height(); ++row)
       for_each_run(row, true, [&](Index left, Index right) {
@@ -54,7 +55,8 @@ class Sinks {
  private:
   const std::uint64_t* words_of(Index row) const { return words_ + (window_.top + row) * pitch_; }
 
-  // The first sink, or live cell, from that column on; or else the width.
+  // The first column from `column` on that is a sink, or is not one if `sink` is false. Returns the width if
+  // there is none.
   Index find(Index row, Index column, bool sink) const {
     const std::uint64_t* words = words_of(row);
     for (Index at = window_.left + column; at < window_.right; at += kWordBits - at % kWordBits) {

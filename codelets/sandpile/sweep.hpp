@@ -22,7 +22,7 @@ inline constexpr std::uint64_t kTallestStable = 3;
 
 // Counts the grains that fall off one side of the rectangle.
 struct Spill {
-  std::uint64_t* counts = nullptr;   // one for each cell of that side; null if nobody wants them
+  std::uint64_t* counts = nullptr;   // one for each cell of that side, or null to count nothing
   std::uint64_t limit = UINT64_MAX;  // the kernel stops once a count passes this
 };
 
@@ -34,14 +34,16 @@ struct SweepJob {
   Order order = Order::synchronous;
   Index sweeps = 0;
   bool lazy = true;  // stop once nothing is left to topple
-  Rect watched;      // where topplings count for `last_toppling`; every cell, if row by row
-  // Only row by row are all sides counted, and the limits kept. Otherwise just the watched columns, to the
-  // north.
+  // the cells whose topplings count for `last_toppling`; asynchronous row-by-row sweeps watch all
+  Rect watched;
+  // Asynchronous row-by-row sweeps count all four sides and obey the limits. All other sweeps count only the
+  // watched columns of the north side, and ignore the limits.
   Spills spills = {};
   Index first_colour = 0;  // on the chessboard, cells with this parity of row + column topple first
   Index l1_bytes = 0;
   std::byte* workspace = nullptr;  // `sweep_workspace_bytes` long, on a 64-byte boundary
-  // Inside the rectangle. They must be stable at first, and stay so, but what they hold means nothing.
+  // Sinks inside the rectangle. Their heights must be at most 3 at the start. Afterwards they are still at
+  // most 3, but otherwise arbitrary.
   Sinks sinks = {};
 };
 
@@ -58,17 +60,19 @@ constexpr Index sweep_workspace_bytes(Extent extent, Index cell_bytes, bool with
   return (with_sinks ? 4 : 3) * (extent.height + 8) * row_bytes;
 }
 
-// The plain loops, row by row: the reference. Asynchronous cells must hold the rectangle's total.
+// The reference: plain loops, row by row. In the asynchronous order, the cell type must be wide enough for
+// the sum of all the heights.
 SweepResult sweep_plain(RawView cells, const SweepJob& job) noexcept;
 
-// Loops that the compiler vectorises, row by row. Asynchronous cells must hold the rectangle's total.
+// Loops that the compiler vectorises, row by row. The cell type must be as wide as for `sweep_plain`.
 SweepResult sweep_autovectorised(RawView cells, const SweepJob& job) noexcept;
 
 // One cell a vector lane, on the chessboard. Cells must hold `tallest_reachable`.
 SweepResult sweep_lanes(RawView cells, const SweepJob& job) noexcept;
 
-// No sweep gives a cell more than the most that any gave. The chessboard's second colour starts with two
-// lots.
+// The greatest height that sweeps can produce if no cell starts above `tallest`. A cell receives at most four
+// times the largest share that any cell sheds. On the chessboard, a cell of the second colour receives that
+// on top of its whole height before it first topples, hence the factor of 2.
 constexpr std::uint64_t tallest_reachable(Order order, std::uint64_t tallest) {
   return (order == Order::synchronous ? tallest : 2 * tallest) | kTallestStable;
 }

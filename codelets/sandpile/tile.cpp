@@ -9,7 +9,7 @@
 namespace scree::sandpile {
 namespace {
 
-// How long a wide form runs before we look whether a narrower one would do.
+// After this many sweeps on wide cells, check whether the heights now fit a narrower and faster form.
 constexpr Index kSweepsWhileTall = 64;
 
 // The workspace holds the spill counts, then the cells at another size, then the kernel's own room.
@@ -26,7 +26,8 @@ class TileRun {
         workspace_(workspace + spill_bytes(cells.extent())),
         surplus_(surplus) {}
 
-  // Sweeps windows round the unstable cells, never for so long that sand could leave one.
+  // Repeatedly finds the unstable cells and sweeps only the active region: those cells plus a margin. Each
+  // batch of sweeps is short enough that no sand can cross the margin. Returns the last sweep that toppled.
   Index in_windows() {
     const Index reach = reach_of_sweep(job_.order);
     Index last_toppling = 0;
@@ -40,7 +41,7 @@ class TileRun {
       const Rect unstable = find_unstable(cells_.window(active_region)).placed_in(active_region);
       if (unstable.empty() && job_.lazy) break;
 
-      // A margin that grows with the unstable cells keeps the changes of window few.
+      // The margin grows with the unstable area, so that the region has to be found again less often.
       const Index room = job_.overflow_depth > 0 && !unstable.empty() ? room_round(unstable) : left * reach;
       const Index margin =
           std::min({std::max<Index>(16, (unstable.width() + unstable.height()) / 8), left * reach, room});
@@ -57,7 +58,8 @@ class TileRun {
     return last_toppling;
   }
 
-  // Row by row, the overflow zone's outermost cells don't topple, and take what spills from the rest.
+  // Sweeps with an asynchronous row-by-row kernel. The outermost cells of the overflow zone don't topple;
+  // they collect the grains that spill from the cells inside.
   Index row_by_row() {
     const Rect window = cells_.bounds().grown(-1).joined(job_.owned);
     const Census census = take_census(cells_.window(window));
@@ -86,7 +88,8 @@ class TileRun {
   }
 
  private:
-  // The distance to the nearest side that is not the sink.
+  // The distance from `unstable` to the nearest outer edge of the overflow zone. Sides where the grid ends
+  // don't count, since sand may fall off there.
   Index room_round(Rect unstable) const {
     const Rect all = cells_.bounds();
     const Rect owned = job_.owned;
@@ -98,7 +101,8 @@ class TileRun {
                      room(all.bottom - owned.bottom, all.bottom - unstable.bottom)});
   }
 
-  // May lower `sweeps.sweeps`. Returns the last sweep that toppled.
+  // Sweeps `window` in the narrowest form that holds its heights. It may run fewer sweeps than asked, and
+  // then lowers `sweeps.sweeps`. Returns the last sweep that toppled.
   Index sweep_narrowest(Rect window, std::uint64_t tallest, SweepJob& sweeps) {
     const Index cell_bytes = bytes_to_hold(tallest_reachable(job_.order, tallest));
     if (job_.kernel == Kernel::bits && tallest <= kTallestInBits) {

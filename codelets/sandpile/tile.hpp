@@ -13,12 +13,15 @@ enum class Kernel {
   bits,            // `bits`; uses lanes while cells are tall
 };
 
-// Row by row, sand may cross a whole tile in one sweep, so no ghost zone is deep enough.
+// A tile's halo is of one of two kinds. Ghost cells are copies of the neighbouring tiles' cells. An overflow
+// zone starts empty, and collects the sand that leaves the tile, to be added to the neighbours later.
+//
+// In an asynchronous row-by-row sweep, sand can cross a whole tile, so no depth of ghost cells is enough.
 constexpr bool needs_overflow_zone(Kernel kernel, Order order) {
   return order == Order::asynchronous && (kernel == Kernel::plain || kernel == Kernel::autovectorised);
 }
 
-// Otherwise, this is how many cells sand can move in a sweep.
+// How many cells sand can move in one sweep, for the kernels that need no overflow zone.
 constexpr Index reach_of_sweep(Order order) { return order == Order::synchronous ? 1 : 2; }
 
 struct TileJob {
@@ -28,8 +31,8 @@ struct TileJob {
   bool lazy = true;          // sweep only round the unstable cells, and only while there are any
   Index overflow_depth = 0;  // 0 if the halo holds ghosts; the zone is shallower only where the grid ends
 
-  // The tile's cells and its halo, within the grid. The halo holds ghosts as deep as the sweeps reach, or is
-  // an overflow zone . A side with no halo is the sink.
+  // The tile and its halo, in the grid's coordinates. The halo is either ghost cells, as deep as the sweeps
+  // reach, or an overflow zone. Beyond a side with no halo is the sink.
   Rect padded;
   Rect owned;  // within `padded`
 
@@ -37,9 +40,10 @@ struct TileJob {
   std::uint64_t* top_row_topplings = nullptr;
 
   Index l1_bytes = 0;
-  Sinks sinks = {};  // of `padded`; they swallow what they hold, but may be left with up to 3
+  Sinks sinks = {};  // covers `padded`; sinks lose their grains, but may end with any height up to 3
 
-  // The sweeps for a window, given within `padded`. The chessboard is the grid's, whatever the window.
+  // The job for `count` sweeps of `window`, which is relative to `padded`. Chessboard colours follow the
+  // whole grid's coordinates, so that all windows agree on them.
   SweepJob in_window(Rect window, Index count, std::byte* workspace) const {
     return {.order = order,
             .sweeps = count,

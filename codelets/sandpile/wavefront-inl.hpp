@@ -17,7 +17,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace scree::sandpile::HWY_NAMESPACE {
 
-// Between sweeps, whether the falling grains of these columns have yet to land. The second colour's have.
+// Whether, between two sweeps, the falling grains of these columns have yet to be added to their neighbours.
+// In the asynchronous order, those of the second colour have been added already.
 inline bool still_falling(Order order, Index first_colour, Index row, Index parity) {
   return order == Order::synchronous || ((row + parity) & 1) == first_colour;
 }
@@ -81,8 +82,10 @@ class Wavefront {
     return {planes_, step, row, parity, buffer_at(step), buffer_at(step + 1)};
   }
 
-  // The last row of a strip touches the first of the next, so the rows form a ring. A trapezoid leaves that
-  // seam alone, and a triangle then closes it.
+  // Runs `count` steps. The last row of each strip is next to the first row of the following strip, so the
+  // stored rows form a ring, with a seam between the last and the first. The wavefront first updates a
+  // trapezoid, in which each step keeps one row further from the seam. The triangle that remains round the
+  // seam is then updated a step at a time.
   void pass(Index first, Index count) {
     const Index rows = planes_.rows;
     std::array<RowUpdate, kDeepestPass * kColoursInStep> front;
@@ -94,7 +97,7 @@ class Wavefront {
       const bool near_sink = down + 1 - count < sink_row_ && sink_row_ <= down + 2;
       const RowUpdate* next = front.data();
       if (!near_sink) {
-        // Steps that are known to topple need no watching.
+        // Once a step is known to have toppled a watched cell, it can use the fast loop, which doesn't check.
         next = std::min(end, next + std::max<Index>(0, last_toppling_ - first) * kColoursInStep);
         update_unwatched(front.data(), next, down);
       }
@@ -149,7 +152,8 @@ class Wavefront {
     }
   }
 
-  // Runs an update `down` rows lower than planned, and keeps the books on the grains that landed in it.
+  // The slow form of an update, `down` rows lower than planned. It also clears the sinks' falling grains,
+  // notes whether a watched cell toppled, and counts the top row's topplings.
   template <Index kRows>
   HWY_NOINLINE void update(const RowUpdate& at, Index down) {
     update_rows<Form, kRows>(planes_.rest(down, 0), planes_.live_columns(0), at, planes_.length);
@@ -165,7 +169,8 @@ class Wavefront {
     }
   }
 
-  // The row below the rectangle may lie inside a strip. It must never give sand back.
+  // If the rectangle doesn't fill its strips, the row below it is stored and updated like any other. It is a
+  // sink, so clear its falling grains.
   void silence_sink(Lane* falling) const {
     const Lane live = strips_within(sink_row_, Rect::of(planes_.extent));
     for (Index i = 0, end = planes_.length; i < end; ++i) falling[i] &= live;
@@ -198,7 +203,8 @@ class Wavefront {
     return !hn::AllTrue(tag, hn::Eq(seen, hn::Zero(tag)));
   }
 
-  // After whole sweeps. Lanes may start with an unstable second colour, which shows only in its rest.
+  // Whether any cell is unstable; `steps` must make whole sweeps. Before the first step, the lanes kernel may
+  // have unstable cells of the second colour, which the falling planes don't show, so the answer then is yes.
   bool unstable(Index steps, bool watched_only) const {
     if (steps == 0 && !kSynchronous && Form::kStrips == 1) return true;
     for (Index row = 0; row < planes_.rows; ++row) {

@@ -8,8 +8,8 @@
 
 namespace scree::wave {
 
-// While it lives, this thread rounds to nearest and treats subnormals as zeros. A wave's faint front is full
-// of them, and some processors take a hundred times as long over one.
+// While this object lives, the thread rounds to nearest and treats subnormal numbers as zeros. They are
+// common ahead of a wave, where heights are tiny, and some processors take a hundred times as long over one.
 class FlushToZero {
  public:
   FlushToZero() { write(kMode); }
@@ -31,7 +31,7 @@ class FlushToZero {
   }
   static void write(std::uint64_t mode) { asm volatile("msr fpcr, %0" : : "r"(mode) : "memory"); }
 #else
-  // Elsewhere every worker keeps its subnormals.
+  // On other processors this class does nothing, and subnormals are kept.
   static constexpr std::uint64_t kMode = 0;
   static std::uint64_t read() { return 0; }
   static void write(std::uint64_t /*mode*/) {}

@@ -1,8 +1,9 @@
-// Up to WAVE_MARGIN steps of point.hpp's update, in one pass down a strip, a column to a thread. As a row
-// comes in, the row above it takes its first step, the one above that its second, and so on. A thread keeps
-// two rows of each time in registers; the newer passes to its neighbours through shared memory.
+// Runs up to WAVE_MARGIN steps of point.hpp's update in one pass down the tile, with a thread for each
+// column. When a row is loaded, the row above it takes its first step, the one above that its second, and so
+// on. For each step, a thread keeps two rows in registers, and shares the newer with its neighbours through
+// shared memory.
 
-#define WAVE_AHEAD 3  // rows on their way from memory
+#define WAVE_AHEAD 3  // how many rows are loaded ahead of their use
 
 struct __attribute__((aligned(16))) WavePoint {
   double now, before;
@@ -11,17 +12,18 @@ struct __attribute__((aligned(16))) WavePoint {
 // When row r has come in, `newer[t]` is row r - t after t steps, and `older[t]` the row above that.
 struct Front {
   double newer[WAVE_MARGIN + 1], older[WAVE_MARGIN];
-  double before;  // of row r
-  u32 moving;     // bit t is for row r - t
+  double before;  // the previous height of row r
+  u32 moving;     // bit t is set if row r - t is neither clamped nor an edge
 };
 
 // A thread's column: it reads rows up to `end_read`, and writes [top, end_written).
 struct Strip {
   int x, top, end_read, end_written;
-  int first_tap, end_tap;  // its own are among these
+  int first_tap, end_tap;  // a range of taps that includes all those in this column
 };
 
-// GPUs have no mode that does this for doubles. A product keeps the sign, in the fewest instructions.
+// Turns a subnormal into a zero of the same sign, since GPUs have no flush-to-zero mode for doubles.
+// Multiplying is the cheapest way to keep the sign.
 FUNCTION double flushed(double value) { return value * (fabs(value) < 0x1p-1022 ? 0.0 : 1.0); }
 FUNCTION double flushed_if(bool faint, double value) { return faint ? flushed(value) : value; }
 
@@ -42,7 +44,7 @@ FUNCTION struct WavePoint point_at(GLOBAL const struct WavePoint* points, int wi
 
 FUNCTION void take_in(struct Front* front, struct WavePoint point, IN_SHARED double (*beside)[BLOCK_THREADS],
                       struct WaveParameters p, bool faint) {
-  // The margin's outer points may be wrong.
+  // The first and last threads use themselves as the missing neighbour. The error stays within the margin.
   const int west = THREAD > 0 ? THREAD - 1 : THREAD;
   const int east = THREAD + 1 < BLOCK_THREADS ? THREAD + 1 : THREAD;
   double south = point.now;
@@ -63,7 +65,8 @@ FUNCTION void take_in(struct Front* front, struct WavePoint point, IN_SHARED dou
   front->before = point.before;
 }
 
-// Registers can't be indexed by a variable.
+// The point that has taken `steps` steps. It is selected in a loop, because indexing by a variable would move
+// the arrays out of registers.
 FUNCTION struct WavePoint point_after(const struct Front* front, int steps) {
   struct WavePoint point = {front->newer[WAVE_MARGIN], front->older[WAVE_MARGIN - 1]};
   if (steps == WAVE_MARGIN) return point;
@@ -121,14 +124,16 @@ KERNEL wave_steps(GLOBAL char* workspace, struct WaveParameters p) {
   UNROLL_BY(1) for (int batch = first; batch < end; batch += WAVE_AHEAD) {
     UNROLL for (int i = 0; i < WAVE_AHEAD; ++i) {
       const int row = batch + i;
-      // A clamp's mark is not equal to itself. What doesn't move is written as it comes.
+      // A clamped point has a NaN in `before`, which is not equal to itself. Points that don't move are
+      // copied to the output at once.
       const bool moves = coming[i].before == coming[i].before && within(row, 1, end_moving);
       front.moving = front.moving << 1 | (moves ? 1 : 0);
       if (!moves && writes(strip, row, x)) to[(i64)row * p.width + x] = coming[i];
       const struct WavePoint point = {flushed(coming[i].now), flushed(coming[i].before)};
       coming[i] = point_at(from, p.width, strip, row + WAVE_AHEAD);
 
-      // A height reaches a row further with each step, and each step comes a row later.
+      // A tiny height can cause subnormals for the next 2 * WAVE_MARGIN rows: its effect spreads by one row a
+      // step, and each step is computed one row later than the last.
       if (is_faint(point.now, p.faint) || is_faint(point.before, p.faint))
         faint_until = row + 2 * WAVE_MARGIN + 1;
       UNROLL for (int time = 0; time < WAVE_MARGIN; ++time) beside[time][thread] = front.newer[time];

@@ -9,11 +9,13 @@
 namespace scree::wave {
 namespace {
 
-// A tap's place is as long as one of its samples.
+// The size of one step's samples. The list of the taps' positions has the same size, since a WaveTap is as
+// large as a double.
 Index bytes_per_step(Index taps) { return taps * Index{sizeof(double)}; }
 
-// A height is a multiple of its last digit, and sums and rounding keep that so. Only a weight's own digits
-// make the grain finer, once a step.
+// Returns a height above which no subnormal can arise within one launch, so the kernel need not flush. A
+// double is a multiple of the value of its last bit, and sums and rounding preserve that. Only multiplying by
+// a weight makes that unit smaller, by at most `finer` bits a step.
 double faint_height(const Weights& weights) {
   constexpr int kDigits = DBL_MANT_DIG - 1;
   int finer = 0;
@@ -23,7 +25,8 @@ double faint_height(const Weights& weights) {
   return std::ldexp(DBL_MIN, kDigits + WAVE_MARGIN * finer);
 }
 
-// Tall blocks spend less on their margins, but should come in whole loads of a large GPU.
+// Picks how many rows a block of threads writes. Tall blocks repeat less work in their margins, but the
+// number of blocks should be close to a multiple of what a large GPU runs at once.
 Index block_rows(Index rows, Index blocks_across) {
   constexpr Index kBlocksAtOnce = 264;
   constexpr Index kFewestRows = 8;

@@ -1,4 +1,4 @@
-// A tile's steps on a device.
+// Queues the kernel launches that advance a wave tile on a device.
 #pragma once
 
 #include <vector>
@@ -10,16 +10,17 @@ namespace scree::wave {
 
 Index device_workspace_bytes(Extent padded, Index steps, Index taps);
 
-// The padded tile lies at the front of the workspace, as dense rows.
+// The padded tile must be at the start of the workspace, with no gaps between its rows.
 class DeviceSteps {
  public:
   DeviceSteps(device::Queue& queue, const Weights& weights, Extent padded, Rect owned, Index steps,
               std::vector<Tap> taps);
 
-  // Where the owned points will be, in rows of the same length.
+  // The byte offset in the workspace of the padded tile after the last launch. Only its owned points are
+  // valid.
   Index result() const { return result_; }
 
-  // For after the queue has finished.
+  // Copies the samples to each tap's array. Call this only after the queue has finished.
   void deliver_samples() const;
 
  private:

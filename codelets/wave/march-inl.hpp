@@ -1,4 +1,5 @@
-// The update, for a few rows and one or two steps at a time, carried in registers from slot to slot.
+// The tuned kernel's inner loop. It moves along a few rows slot by slot (see window-inl.hpp), takes one or
+// two steps at a time, and keeps the values that the next slot needs in registers.
 
 #if defined(SCREE_WAVE_MARCH_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SCREE_WAVE_MARCH_INL
@@ -23,7 +24,8 @@ HWY_INLINE double* opaque(double* pointer) {
   return pointer;
 }
 
-// Rounds once on every instruction set; Highway's would round twice where there is no such instruction.
+// A multiply-add that rounds once on every instruction set. Highway's MulAdd rounds twice without hardware
+// FMA.
 HWY_INLINE Vector fused(Vector factor, Vector other, Vector addend) {
 #if HWY_NATIVE_FMA && HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
   return hn::MulAdd(factor, other, addend);
@@ -92,8 +94,8 @@ class Front {
   Vector north_west_[Rows];
 };
 
-// Makes `level` in slots [first, end) of rows [top, top + Rows). With `Twice`, also the next level, one row
-// up and one slot back.
+// Computes time level `level` in slots [first, end) of rows [top, top + Rows). With `Twice`, it also computes
+// the next level, one row up and one slot back.
 template <int Rows, bool Twice, bool Masked, bool Damped>
 HWY_INLINE void march(const Window<Masked>& window, const Weights& weights, Index level, Index top,
                       Index first, Index end) {

@@ -1,4 +1,5 @@
-// What the wave's device kernel is told. Offsets are bytes into the workspace; boxes are within the tile.
+// The parameters of the wave's device kernel. Offsets are bytes into the workspace; boxes are in the tile's
+// coordinates.
 #ifndef SCREE_WAVE_PARAMETERS_H
 #define SCREE_WAVE_PARAMETERS_H
 
@@ -6,7 +7,8 @@
 #include "codelets/dialect.h"
 #endif
 
-// A block goes down a strip of columns, and is right about all but its margin.
+// A block of threads goes down BLOCK_THREADS columns. Errors spread in from its sides by one column a step,
+// so only the core, inside the margin, is kept.
 #define WAVE_MARGIN 12
 #define WAVE_CORE (BLOCK_THREADS - 2 * WAVE_MARGIN)
 
@@ -20,15 +22,15 @@ struct WaveTap {
 
 struct WaveParameters {
   i64 from, to;
-  i64 taps;     // a WaveTap each
+  i64 taps;     // an array of `tap_count` WaveTaps
   i64 samples;  // a double for each tap, after each step
   double own, memory, coupling;
   double faint;       // in a launch, only a height below this can give rise to a subnormal
-  struct Box source;  // is read
-  struct Box target;  // is written
+  struct Box source;  // the points that are read
+  struct Box target;  // the points that are written
   int width, height;
   int blocks_across;
-  int block_rows;  // that a block writes
+  int block_rows;  // how many rows a block writes
   int steps;
   int tap_count;
 };

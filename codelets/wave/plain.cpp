@@ -1,4 +1,4 @@
-// Highway only compiles the loop once for each instruction set.
+// Highway is used only to compile the loop once for each instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codelets/wave/plain.cpp"
 #include "codelets/wave/plain.hpp"

@@ -9,8 +9,8 @@ namespace scree::wave {
 
 // (1 + drag) next = 2 now - (1 - drag) before + c (north + south + east + west - 4 now)
 //
-// Overwrites `before` with the next heights. The edges are left alone, and so is every point that `clamped`,
-// unless it is empty, marks.
+// Overwrites `before` with the next heights, except on the edges. Points where `clamped` is not zero get
+// height zero; pass an empty view if there are none.
 void plain_step(View<const double> now, View<double> before, View<const std::uint8_t> clamped, double c,
                 double drag) noexcept;
 

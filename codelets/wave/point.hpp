@@ -15,7 +15,8 @@ struct Point {
   double now = 0;
   double before = 0;
 
-  // Held at zero. The mark is in the point so that a membrane's shape travels with its halos.
+  // A point that is held at zero. It is marked by a NaN in `before` and not by a separate mask, so copying a
+  // halo also copies the membrane's shape.
   static constexpr Point clamp() { return {0, std::numeric_limits<double>::quiet_NaN()}; }
   bool clamped() const { return std::isnan(before); }
 };

@@ -14,7 +14,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace scree::wave::HWY_NAMESPACE {
 
-// One point from each of every second lane's run.
+// Loads point `at` from runs 0, 2, 4 and so on into one vector. Each point fills two lanes: now and before.
 template <class Part>
 HWY_INLINE hn::Vec<Part> gather_points(Part part, Point* const* runs, Index at) {
   constexpr Index kDoubles = hn::MaxLanes(Part());
@@ -65,8 +65,9 @@ HWY_INLINE void scatter(Levels levels, const Runs& runs, Index at) {
 #endif
 }
 
-// Cuts a row's slots into stretches in which no lane crosses from one piece to another, and calls
-// `action(first slot, count, runs)` for each. Lanes outside every piece point into `spare`.
+// A padded row is spread over the tile and its halo pieces. This cuts the row's slots into ranges within
+// which each lane stays in one piece, and calls `action(first slot, count, runs)` for each range. `runs` has
+// each lane's first point; lanes outside every piece point into `spare`.
 template <class Action>
 HWY_INLINE void for_each_stretch(Index row, Index slots, const Piece& tile, std::span<const Piece> halo,
                                  Point* spare, const Action& action) {
@@ -115,7 +116,8 @@ inline const Point* row_after(const Piece& tile, Index row) {
   return tile.points.row(std::clamp<Index>(row + 1 - tile.where.top, 0, tile.points.height() - 1));
 }
 
-// `zeros` is a row of slots long.
+// Copies a row from the tile and its halo into the window. Lanes beyond the row's end read from `zeros`,
+// which has `window.slots` points.
 template <bool Masked>
 HWY_NOINLINE void take_row(const TileJob& job, const Window<Masked> window, Index row, Point* zeros) {
   const Point* next_row = row_after(job.tile, row);
@@ -137,7 +139,8 @@ HWY_NOINLINE void take_row(const TileJob& job, const Window<Masked> window, Inde
                    });
 }
 
-// `trash` is a row of slots long.
+// Copies a finished row from the window back to the tile. Lanes outside the tile write to `trash`, which has
+// `window.slots` points.
 template <bool Masked>
 HWY_NOINLINE void give_row(const TileJob& job, const Window<Masked> window, Index row, Point* trash) {
   const Point* next_row = row_after(job.tile, row);

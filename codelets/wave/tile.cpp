@@ -1,9 +1,11 @@
-// Time skewing. A wavefront block of rows is taken through every step, each a row higher than the last, while
-// the rows above it are still in the L2 cache. Within a wavefront block, a pass of a few steps goes one
-// column block at a time, each step a slot further back, to stay in the L1 cache.
+// Time skewing, for two levels of cache. A wavefront block is a few whole rows. It is taken through every
+// step, and moves up by one row with each, while the rows above it are still in the L2 cache. Within a
+// wavefront block, a pass of a few steps works on one column block at a time, which moves back by one slot
+// with each step and stays in the L1 cache. window-inl.hpp explains slots and levels.
 //
-// A row has no ends, so the s-th step of a pass covers slots [s, slots + s): its first two are then the
-// neighbours that the next step's last two lack. After the pass, the overhang is moved back.
+// In the window's layout a row wraps round, so the s-th step of a pass covers slots [s, slots + s). Its first
+// two slots are copied past its end, where the next step needs them as neighbours. After the pass, the slots
+// past the row's end, called the overhang, are moved back to its start.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codelets/wave/tile.cpp"
 #include "codelets/wave/tile.hpp"
@@ -44,10 +46,10 @@ struct Shape {
 
   Index slots;
   Index slot_doubles;
-  Index wavefront_rows;  // rows
-  Index pass;            // steps
-  Index reach;           // slots, with the overhang
-  Index depth;           // rows in the window
+  Index wavefront_rows;
+  Index pass;   // steps in a pass
+  Index reach;  // slots in a row, with the overhang
+  Index depth;  // rows in the window
   Index window_doubles;
 };
 
@@ -62,7 +64,7 @@ class Trip {
                 shape_.depth * shape_.slot_doubles},
         zeros_(reinterpret_cast<Point*>(window_.couplings + shape_.reach * kLanes)) {
     std::fill_n(zeros_, 2 * shape_.slots, Point{});
-    // With no coupling, a zero stays zero.
+    // The edge columns and the padding get a coupling of zero, which keeps their heights at zero.
     for (Index slot = 0; slot < shape_.reach; ++slot) {
       for (Index lane = 0; lane < kLanes; ++lane) {
         Index column = lane * shape_.slots + slot;
@@ -93,7 +95,8 @@ class Trip {
   }
 
  private:
-  // What no step will write needs its whole overhang now.
+  // Loads a row into the window and starts its overhang. No step writes the edge rows or the couplings, so
+  // their whole overhang is filled here.
   void take(Index row) {
     take_row(job_, window_, row, zeros_);
     const Extent overhang{shape_.reach - shape_.slots, 1};
@@ -103,7 +106,8 @@ class Trip {
     if (Masked) window_.template lap<1>(window_.coupling(row, 0), overhang);
   }
 
-  // This wavefront block's share of a level: the rows that the tile's own will still feel.
+  // The part of `level` that the current wavefront block computes. It leaves out halo rows that are too far
+  // away to affect the tile in the remaining steps.
   Rect area(Index level, Index first_slot, Index end_slot) const {
     const Index margin = job_.steps - level;
     return {first_slot, std::max({front_ - level, job_.tile.where.top - margin, Index{1}}), end_slot,
@@ -150,7 +154,8 @@ class Trip {
     }
   }
 
-  // `trail` is `lead` one row up and one slot back, but for the two ends of a row.
+  // Computes `level` in `lead` and the next level in `trail`, in one loop. `trail` is `lead` moved one row up
+  // and one slot back, except at the two ends of a row.
   HWY_NOINLINE void make_two_levels(Index level, Rect lead, Rect trail, bool starts_row) {
     if constexpr (kTwoSteps) {
       static_assert(kWavefrontBlockRows % kRowsInRegisters == 0);
@@ -193,13 +198,14 @@ class Trip {
   const TileJob& job_;
   const Shape shape_;
   const Window<Masked> window_;
-  Point* const zeros_;  // and then as much trash
+  Point* const zeros_;  // a row of zeros for `take_row`, then a scratch row for `give_row`
   Index front_ = 0;     // the wavefront block's level s starts at row `front_` - s
 };
 
 }  // namespace
 
-// The floor keeps a smaller tile from needing more than a larger one.
+// A tile that fits in the L1 cache is held whole, and may need more room than a larger one. The lower limit
+// covers that case, so the result is enough for every smaller tile too.
 Index workspace_bytes(Extent padded, Index steps, bool masked) {
   return std::max(Shape(padded, steps, masked).bytes(), 2 * kFitsL1);
 }

@@ -15,7 +15,8 @@ struct Piece {
   View<Point> points;
 };
 
-// The height after step s, from 1, goes to `samples[(s - 1) * stride]`.
+// A probe that records one point's height. The height after step s, counted from 1, goes to `samples[(s - 1)
+// * stride]`.
 struct Tap {
   Index row = 0;
   Index column = 0;
@@ -35,7 +36,8 @@ struct TileJob {
   std::byte* workspace = nullptr;
 };
 
-// A job keeps this many rows in the cache, and one more for each step.
+// The height of a wavefront block: the rows that go through all of a job's steps together. A job keeps this
+// many rows in the cache, and one more for each step.
 inline constexpr Index kWavefrontBlockRows = 12;
 
 // Enough for any job up to this size.

@@ -1,11 +1,12 @@
 // The rows that the tuned kernel is working on, in a layout where the stencil needs no lane shifts.
 //
-// A row is cut into one run for each lane, and slot x holds the x-th point of every run: a vector for each
-// time level. The neighbours of a slot are then whole slots. Past the last slot, a row goes on with its first
-// slots turned by one lane.
+// A row is cut into as many equal runs as a vector has lanes. Slot x holds the x-th point of every run, as
+// one vector for each of two time levels. The east and west neighbours of a slot are then whole slots. Past
+// its last slot, a row continues with its first slots, rotated by one lane.
 //
-// A column of slots is contiguous, and as long as the window is deep. A new row therefore lands where the
-// next column has just dropped its oldest, and the window slides down the tile without wrapping or copying.
+// The same slot of consecutive rows is contiguous in memory, and the next slot starts as many rows later as
+// the window holds. A new row therefore overwrites the oldest row of the next slot, which is no longer
+// needed, and the window slides down the tile without wrapping or copying.
 
 #if defined(SCREE_WAVE_WINDOW_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SCREE_WAVE_WINDOW_INL
@@ -31,7 +32,7 @@ inline constexpr Index kLanes = hn::MaxLanes(Tag());
 HWY_INLINE Vector load(const double* from) { return hn::Load(Tag(), from); }
 HWY_INLINE void store(Vector vector, double* to) { hn::Store(vector, Tag(), to); }
 
-// Lane i takes lane i + `by`, round the vector.
+// The indices that rotate a vector, so that lane i gets the value of lane i + `by`.
 constexpr std::array<std::int64_t, kLanes> turned_lanes(Index by) {
   std::array<std::int64_t, kLanes> from{};
   for (Index lane = 0; lane < kLanes; ++lane) from[lane] = (lane + by + kLanes) % kLanes;
@@ -43,7 +44,7 @@ struct Window {
   // A masked membrane has a third vector in each slot: the coupling, which is zero at a clamped point.
   static constexpr Index kSlot = (Masked ? 3 : 2) * kLanes;
 
-  // Levels count steps; the start's two are 0 and -1.
+  // Level s holds the heights after s steps. The initial `now` and `before` are levels 0 and -1.
   double* at(Index level, Index row, Index slot) const {
     return memory + slot * stride + row * kSlot + (level & 1) * kLanes;
   }
@@ -52,7 +53,8 @@ struct Window {
   }
   Index coupling_stride() const { return Masked ? stride : kLanes; }
 
-  // Copies a block of vectors to where their row comes round to them again: a lap on for 1, or back for -1.
+  // Copies `block.width` slots of `block.height` rows by one row's length, forwards if `Laps` is 1 and
+  // backwards if it is -1. The lanes are rotated, so the copies stand for the same points.
   template <int Laps>
   HWY_INLINE void lap(double* from, Extent block) const {
     alignas(64) static constexpr auto kTurned = turned_lanes(Laps);
@@ -68,7 +70,7 @@ struct Window {
   }
 
   double* memory;
-  double* couplings;  // of each slot, if not masked
+  double* couplings;  // one vector for each slot, which all rows share unless `Masked`
   Index slots;        // in a row
   Index stride;       // from a slot to the next, in doubles
 };
