@@ -17,7 +17,8 @@ std::string name_of(int device) {
   return cudaGetDeviceProperties(&properties, device) == cudaSuccess ? properties.name : "unknown";
 }
 
-// A copy to the host is asynchronous only into pinned memory, which is too slow to allocate for each.
+// Reuses blocks of pinned host memory. A copy to the host is asynchronous only into such memory, and
+// allocating it for every copy would be too slow.
 class PinnedPool {
  public:
   PinnedPool() = default;
@@ -27,7 +28,8 @@ class PinnedPool {
     for (const auto& [bytes, block] : spare_) cudaFreeHost(block);
   }
 
-  // Null if there is no memory. The pool must outlive what it lends.
+  // Returns a block of at least `least` bytes, or null if there is no memory. The pool must outlive the
+  // block.
   std::shared_ptr<std::byte> lend(Index least) {
     const std::size_t bytes = std::bit_ceil<std::size_t>(least);
     void* block = nullptr;
@@ -97,7 +99,7 @@ class CudaQueue : public Queue {
     return host;
   }
 
-  // CUDA has taken a copy of pageable memory by the time it returns.
+  // `bytes` may be freed after the call, since CUDA copies pageable memory to a buffer before it returns.
   void send(std::span<const std::byte> bytes, Index offset) override {
     check(cudaMemcpyAsync(at(offset), bytes.data(), bytes.size(), cudaMemcpyHostToDevice, stream()));
   }

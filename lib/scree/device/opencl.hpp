@@ -10,7 +10,8 @@ namespace scree::device {
 // Empty in a build without OpenCL.
 std::vector<Listed> opencl_devices();
 
-// From a cl_context and a cl_device_id. `current` gives the cl_command_queue to use at each call.
+// `context` is a cl_context and `device` a cl_device_id. `current` gives the cl_command_queue to use at each
+// call.
 std::unique_ptr<Queue> make_opencl_queue(void* context, void* device, std::function<void*()> current);
 
 }  // namespace scree::device

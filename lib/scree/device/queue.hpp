@@ -1,4 +1,5 @@
-// An accelerator, as kernels' launchers see it: a workspace in its memory, and work that is done in order.
+// The interface to an OpenCL or CUDA device: one buffer in its memory, called the workspace, and a queue of
+// operations that run in order.
 #pragma once
 
 #include <memory>
@@ -16,7 +17,7 @@ inline constexpr Index kBlockThreads = 256;
 struct Program {
   const char* name = nullptr;
   const char* opencl_source = nullptr;
-  const char* opencl_extension = nullptr;  // that it needs, if any
+  const char* opencl_extension = nullptr;  // an extension that the kernel needs, or null
   const void* cuda_kernel = nullptr;       // null in a build without CUDA
 };
 
@@ -33,7 +34,7 @@ struct View {
   }
 };
 
-// Bytes on their way to the host. They are there once the queue has come that far.
+// Host memory that `Queue::fetch` fills. Read it only after the queue has run that operation.
 using Fetched = std::shared_ptr<const std::byte>;
 
 // The device can't do this job. `what()` is one sentence.
@@ -49,24 +50,25 @@ class Queue {
 
   virtual std::string name() const = 0;
 
-  // While the queue is idle: builds the program, and grows the workspace. Throws Unfit.
+  // Builds the program, and grows the workspace if it is smaller. Call this only while the queue is idle.
+  // Throws Unfit.
   virtual void prepare(const Program& program, Index workspace_bytes) = 0;
 
-  // These return at once.
+  // These queue an operation and return without waiting for it.
   virtual void launch(const Program& program, Index blocks, std::span<const std::byte> parameters) = 0;
   virtual void copy(const View& from, const View& to) = 0;
   virtual void clear(Index offset, Index bytes) = 0;
   virtual Fetched fetch(Index offset, Index bytes) = 0;
 
-  // May wait.
+  // `send` copies host memory into the workspace, and may block. `finish` waits for all queued operations.
   virtual void send(std::span<const std::byte> bytes, Index offset) = 0;
   virtual void finish() = 0;
 };
 
-// A device that is there, whether or not a session uses it.
+// Describes a device of this machine, whether or not a session uses it.
 struct Listed {
   std::string name;
-  bool is_gpu = false;  // and not a CPU that stands in for one
+  bool is_gpu = false;  // false for an OpenCL device that runs on the CPU
   bool is_nvidia = false;
 };
 

@@ -22,7 +22,7 @@ struct ReadOptions {
   std::function<void(const std::string&)> warn{};  // gets a sentence if the file could mean something else
 };
 
-// Takes cells that lie side by side in a row.
+// A callback that receives a run of consecutive cells of one row.
 template <class Value>
 using TakeRun = std::function<void(Index row, Index first_column, std::span<const Value>)>;
 
@@ -33,16 +33,16 @@ class ArrayReader {
 
   virtual Extent extent() const = 0;
 
-  // Only for a list: its box, in its own coordinates. Runs count their rows and columns from the box's
-  // corner.
+  // A list is a file of `x y grains` lines. For one, this gives the rectangle that it covers, in the file's
+  // coordinates; `read` counts rows and columns from that rectangle's corner. Empty for other formats.
   virtual std::optional<Rect> list_bounds() const { return std::nullopt; }
 
-  // False only for a list whose box is no more than the one round its cells.
+  // False only for a list whose rectangle is just the bounding box of its cells.
   virtual bool states_size() const { return true; }
 
-  // Each gives every cell, in any order, and may be called again. A list gives only the cells that it lists,
-  // as often as it lists them. The first takes whole numbers from 0 to 2^64 - 1; the second, any finite
-  // numbers.
+  // Both pass every cell to `take_run`, in any order, and may be called again. A list gives only the cells
+  // that it names, once for each mention. `read` accepts whole numbers from 0 to 2^64 - 1, and `read_reals`
+  // any finite numbers.
   virtual void read(const TakeRun<std::uint64_t>& take_run) = 0;
   virtual void read_reals(const TakeRun<double>& take_run) = 0;
 };

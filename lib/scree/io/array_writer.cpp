@@ -49,7 +49,8 @@ void for_each_value(const Rows& rows, const Action& action) {
 
 void write_matrix(const std::filesystem::path& path, const Rows& rows, char separator) {
   TextOutput output(path);
-  // Only three columns could be taken for a list, and spreadsheets show a comment as a row.
+  // A matrix of three columns could be mistaken for a list, so it gets a comment that says what it is. Others
+  // get none, because spreadsheets show a comment as a row.
   if (rows.extent.width == 3) output.put(matrix_note());
   for_each_value(rows, [&](Index /*row*/, Index column, std::uint64_t value) {
     output.put(value, column + 1 == rows.extent.width ? '\n' : separator);
@@ -74,7 +75,7 @@ void write_list(const std::filesystem::path& path, const Rows& rows, Index left,
     output.put(top + row, ' ');
     output.put(grains, '\n');
   });
-  // Other programs balk at a file with no numbers.
+  // Other programs refuse a file with no numbers, so an empty list gets one cell with no grains.
   if (!any) output.put(fmt::format("{} {} 0\n", left, top));
   output.commit();
 }

@@ -12,18 +12,18 @@ namespace scree::io {
 
 struct WriteOptions {
   std::optional<std::string> format{};  // one of `output_formats()`; else the extension decides
-  Index item_bytes = 8;                 // of a .npy file's integers, which must hold every cell
-  Index left = 0;                       // a list's coordinates of the first cell
+  Index item_bytes = 8;                 // the size of a .npy file's integers; every cell must fit
+  Index left = 0;                       // in a list, the coordinates of the top left cell
   Index top = 0;
 };
 
 std::vector<std::string> output_formats();
 
-// `format` if given, else the extension's, and txt for "-". Throws InputError if it is unknown, or is binary
-// and would go to a terminal.
+// Returns `format` if it is given, else the format that the extension names, and txt for "-". Throws
+// InputError if the format is unknown, or is binary and would go to a terminal.
 std::string output_format(const std::filesystem::path& path, const std::optional<std::string>& format = {});
 
-// In any format but png. Asks for each row once.
+// Writes any of `output_formats()` except png. It asks `rows` for each row once.
 void write_array(const std::filesystem::path& path, const Rows& rows, const WriteOptions& options = {});
 
 }  // namespace scree::io

@@ -7,8 +7,8 @@
 
 namespace scree::io {
 
-// From 0 to 1, as seen over black. A grey keeps its stored level, and a colour gets that of the grey which
-// looks as bright.
+// The brightness from 0 to 1, on a black background. A grey keeps its stored level, and a colour gets the
+// level of the grey that looks equally bright.
 inline double brightness_of(DeepPixel pixel) {
   constexpr double kFull = UINT16_MAX;
   constexpr double kGamma = 2.2;

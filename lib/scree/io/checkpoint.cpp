@@ -21,7 +21,7 @@ constexpr Index kNumberBytes = sizeof(std::uint64_t);
 constexpr const char* kDamaged = "it is damaged or cut off";
 
 std::uint64_t with_bytes(std::uint64_t checksum, std::span<const std::byte> bytes) {
-  // To zlib, no bytes at a null address ask for the first value.
+  // An empty span may have a null address, for which zlib would reset the checksum.
   return bytes.empty() ? checksum
                        : crc32_z(checksum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }

@@ -11,7 +11,7 @@
 
 namespace scree::io {
 
-// An older file stays as it is until `commit`.
+// An existing file at the path is replaced only by `commit`.
 class CheckpointWriter {
  public:
   CheckpointWriter(const std::filesystem::path& path, std::string_view problem);
@@ -34,16 +34,16 @@ class CheckpointReader {
   struct Array {
     Extent extent;
     Index cell_bytes = 1;
-    Index start = 0;  // in the file
+    Index start = 0;  // the byte offset of its cells in the file
   };
 
-  // Checking the sum reads the whole file, so of several ranks one is enough.
+  // Verifying the checksum reads the whole file, so only one rank needs to pass true for `check_sum`.
   explicit CheckpointReader(const std::filesystem::path& path, bool check_sum = true);
 
   const std::string& problem() const { return problem_; }
   const std::map<std::string, Array>& arrays() const { return arrays_; }
 
-  // `to` has the window's size and the array's cells.
+  // Reads the part `window` of an array. `to` must have the window's extent and the array's cell size.
   void read(const Array& array, Rect window, RawView to);
 
   [[noreturn]] void refuse(std::string_view reason) const;

@@ -1,4 +1,4 @@
-// A file that is read more than once, and the sentences that refuse it.
+// An input file that can be read more than once, and that words the errors about its content.
 #pragma once
 
 #include <cstdint>
@@ -16,17 +16,17 @@ namespace scree::io {
 // Throws InputError, naming the file.
 class InputFile {
  public:
-  // Messages call the file `name`, or else by its path.
+  // Error messages call the file `name` if that is given, and otherwise by its path.
   explicit InputFile(const std::filesystem::path& path, const std::optional<std::string>& name = {});
 
-  // The same file, with a position of its own.
+  // Opens the same file again, with an independent read position.
   InputFile reopened() const { return InputFile(path_, name_); }
 
   const std::filesystem::path& path() const { return path_; }
   const std::string& name() const { return name_; }
   std::uint64_t size() const { return size_; }
   void seek(std::uint64_t offset);
-  // The count is short only at the end of the file.
+  // Returns the number of bytes read, which is less than asked for only at the end of the file.
   std::size_t read(std::span<char> bytes);
   // The first `count` bytes, or all there are. Leaves the file at its start.
   std::string peek(std::size_t count);
@@ -41,7 +41,7 @@ class InputFile {
   std::uint64_t size_ = 0;
 };
 
-// A file's own text, made short and safe to print, in quotes.
+// Quotes text from a file for an error message, shortened and made safe to print.
 std::string excerpt_of(std::string_view text);
 
 }  // namespace scree::io

@@ -46,7 +46,7 @@ std::string_view value_of(std::string_view header, std::string_view key) {
   return at == std::string_view::npos ? std::string_view() : header.substr(at + key.size());
 }
 
-// "(3,4)" and what follows it. Empty unless it is a tuple of whole numbers.
+// Parses a tuple such as "(3,4)" at the start of `text`. Empty unless it is a tuple of whole numbers.
 std::vector<Index> parse_shape(std::string_view text) {
   std::vector<Index> sides;
   if (!text.starts_with('(')) return {};
@@ -54,7 +54,7 @@ std::vector<Index> parse_shape(std::string_view text) {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), sides.emplace_back());
     if (error != std::errc() || sides.back() < 0) return {};
     text.remove_prefix(end - text.data());
-    if (text.starts_with('L')) text.remove_prefix(1);  // as Python 2 wrote them
+    if (text.starts_with('L')) text.remove_prefix(1);  // Python 2 wrote long integers as 3L
     if (text.starts_with(',')) text.remove_prefix(1);
   }
   return sides;

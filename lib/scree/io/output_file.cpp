@@ -58,7 +58,8 @@ OutputFile::OutputFile(const fs::path& path) : path_(path) {
     if (descriptor < 0) throw InputError(complaint(path, std::strerror(errno)));
     temporary_exists_ = true;
   }
-  // With the number of a closed standard stream, the file would get all that the program prints.
+  // If a standard stream is closed, the file may have got its descriptor, and would then receive all that the
+  // program prints. Move it to a higher one.
   if (const int stream = descriptor; stream <= STDERR_FILENO) {
     descriptor = fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     close(stream);

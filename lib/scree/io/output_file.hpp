@@ -10,12 +10,12 @@
 
 namespace scree::io {
 
-// Nothing shows at the path, and an older file there stays as it is, until `commit`. The path "-" is standard
-// output, which gets the bytes as they come.
+// Until `commit`, the bytes go to a temporary file, and any existing file at the path is untouched. The path
+// "-" is standard output, which gets the bytes as they come.
 class OutputFile {
  public:
-  // Throws InputError if the path can't be written, so making one and dropping it checks a path. A full disk
-  // or a closed standard output is a std::runtime_error.
+  // Throws InputError if the path can't be written, so constructing an OutputFile and never committing it
+  // checks a path. A full disk or a closed standard output is a std::runtime_error.
   explicit OutputFile(const std::filesystem::path& path);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
@@ -34,7 +34,7 @@ class OutputFile {
   [[noreturn]] void fail() const;
 
   std::filesystem::path path_;
-  std::filesystem::path target_;     // `path_`, through any links
+  std::filesystem::path target_;     // `path_` with symbolic links resolved
   std::filesystem::path temporary_;  // beside the target
   bool temporary_exists_ = false;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
@@ -45,7 +45,7 @@ inline bool is_standard_stream(const std::filesystem::path& path) { return path.
 // Throws InputError if the path stands for a terminal.
 void check_takes_binary(const std::filesystem::path& path);
 
-// In lower case, with its dot.
+// The path's extension in lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);
 
 }  // namespace scree::io

@@ -101,7 +101,8 @@ constexpr std::array kKernelColours{"0.12 0.47 0.71", "1.0 0.5 0.05",   "0.17 0.
                                     "0.84 0.15 0.16", "0.58 0.4 0.74",  "0.55 0.34 0.29",
                                     "0.89 0.47 0.76", "0.74 0.74 0.13", "0.09 0.75 0.81"};
 
-// Paje has no escapes, and pj_dump aborts on an empty string.
+// Quotes a name. Paje has no escapes, so special characters are replaced, and pj_dump aborts on an empty
+// name.
 std::string paje_string(std::string text) {
   for (char& letter : text)
     if (letter == '"' || letter == '#' || static_cast<unsigned char>(letter) < ' ') letter = '_';
@@ -263,7 +264,7 @@ class PajeWriter {
     timeline_.add_span(record);
   }
 
-  // By name, so that two runs of one job get the same colours.
+  // Colours are assigned in the order of the kernels' names, so that two runs of one job get the same ones.
   void define_kernels() {
     std::size_t colour = 0;
     for (const auto& [name, number] : kernels_) {
@@ -299,7 +300,8 @@ class PajeWriter {
     containers_.push_back(fmt::format("{} {}", type, alias));
   }
 
-  // A pipelined device reports a task's start before the last one's end, but runs them in turn.
+  // A pipelined device may report that a task starts before the previous one ends, although it runs them in
+  // turn. Such a task is shown from that end.
   void schedule_task(const TraceRecord& task) {
     Lane& lane = lane_of(task);
     const double start = std::max(task.start, lane.busy_until);
@@ -332,7 +334,8 @@ class PajeWriter {
   std::map<std::string, Index> kernels_;
   std::vector<std::string> containers_;  // type and alias, parents first
   Timeline timeline_;
-  // The events of what is under way, by time; equal times stay in the order they came.
+  // Events that are not yet written, by time: mostly the ends of running tasks and transfers. Events at the
+  // same time keep the order in which they were added.
   std::multimap<double, Event> pending_;
   double origin_ = std::numeric_limits<double>::infinity();
   double last_milliseconds_ = 0;

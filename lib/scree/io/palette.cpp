@@ -84,7 +84,8 @@ Pixel Palette::shade(std::uint64_t height, std::uint64_t tallest) const {
   };
   Pixel shade{between(lightest_.red, darkest_.red), between(lightest_.green, darkest_.green),
               between(lightest_.blue, darkest_.blue), 255};
-  // It must not read back as a low height.
+  // If the shade equals one of the user's colours, change it slightly, or it would be read back as that
+  // height.
   for (int tries = 0; !own_colours_.empty() && tries < 256 && height_of(shade); ++tries) ++shade.green;
   return shade;
 }

@@ -10,18 +10,19 @@
 
 namespace scree::io {
 
-// The lowest heights have a colour each: 0 to 4 in a named palette. Such a colour stands for no other height
-// in any named palette, so pictures read back.
+// Each of the lowest heights, 0 to 4 in a named palette, has a colour of its own. No named palette uses one
+// of these colours for a different height, so a picture can be read back as heights.
 class Palette {
  public:
-  // A name, or the colours from height 0 up, as "#ffffff,#00a000". Throws InputError, with the names.
+  // Takes a palette's name, or a list of colours from height 0 up, such as "#ffffff,#00a000". Anything else
+  // throws an InputError that lists the names.
   static Palette named(const std::string& name);
   static std::vector<std::string> names();
 
-  // Empty for a named palette, and otherwise a text that `named` takes.
+  // For a palette made from a list of colours, that list, in the form that `named` accepts. Otherwise empty.
   const std::string& own_colours() const { return own_colours_; }
 
-  // Above those, a shade that darkens towards the `tallest` height of the picture.
+  // Heights with no colour of their own get a shade that darkens towards `tallest`, the picture's maximum.
   Pixel colour(std::uint64_t height, std::uint64_t tallest) const {
     return height < low_.size() ? low_[height] : shade(height, tallest);
   }

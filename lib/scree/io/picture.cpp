@@ -14,7 +14,7 @@
 namespace scree::io {
 namespace {
 
-// libpng only copies the two strings.
+// Casting away const is safe, since libpng only copies the two strings.
 png_text text_chunk(const char* keyword, const std::string& text) {
   png_text chunk{};
   chunk.compression = PNG_TEXT_COMPRESSION_NONE;
@@ -23,7 +23,8 @@ png_text text_chunk(const char* keyword, const std::string& text) {
   return chunk;
 }
 
-// libpng reports errors by longjmp. Each call gets a frame of its own to land in, with nothing to destroy.
+// libpng reports errors by longjmp, which skips destructors. Each call into it is therefore wrapped in a
+// function that calls setjmp and owns no objects.
 class PngWriter {
  public:
   explicit PngWriter(OutputFile& file)
@@ -45,7 +46,8 @@ class PngWriter {
       png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
       png_set_IHDR(png_, info_, extent.width, extent.height, 8, PNG_COLOR_TYPE_RGBA, PNG_INTERLACE_NONE,
                    PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-      // Filters only blur repeats of a few colours, and deep searches pay only in small pictures.
+      // PNG's filters make pictures of a few colours compress worse, and high compression levels are worth
+      // their time only for small pictures.
       png_set_filter(png_, PNG_FILTER_TYPE_BASE, PNG_FILTER_NONE);
       png_set_compression_level(png_, extent.cells() > kSmallPicture ? 3 : 7);
       png_set_text(png_, info_, notes.data(), picture.palette.empty() ? 1 : 2);

@@ -24,7 +24,7 @@ struct Picture {
   Extent extent;
   std::function<void(Index row, std::span<Pixel>)> paint_row;
   Index scale = 1;           // pixels along a cell's side; 0 if a pixel is an average of cells
-  std::string palette = {};  // its colours, if they are the user's own
+  std::string palette = {};  // the list of colours, if the user gave one
 };
 
 // The PNG text chunks that keep `Picture::scale` and `Picture::palette`.
@@ -34,8 +34,8 @@ inline constexpr const char* kPaletteKeyword = "Scree palette";
 // Throws InputError unless a PNG can hold `extent` enlarged by `factor`.
 void check_fits_png(Extent extent, Index factor = 1);
 
-// These two paint each of the source's rows once, in rising order, if their own are asked for so. They throw
-// InputError.
+// If the result's rows are painted once each from top to bottom, `enlarged` and `reduced` paint the source's
+// rows in the same way. Both throw InputError.
 
 // Each pixel becomes a square.
 Picture enlarged(Picture picture, Index factor);

@@ -8,7 +8,8 @@
 namespace scree::io {
 namespace {
 
-// Colours count by their opacity, so that the transparent ring doesn't darken the edge.
+// Averages pixels weighted by their opacity, so that the transparent ring round a pile doesn't darken its
+// edge.
 class PixelSum {
  public:
   void add(Pixel pixel) {

@@ -27,7 +27,8 @@ Family family_of(InputFile& file) {
   if (start.starts_with("\xff\xd8\xff") ||
       (start.find('\0') != std::string::npos && (start.starts_with("BM") || start.starts_with("GIF8"))))
     return Family::stb;
-  // A table may have the title P1 too.
+  // A text table may start with a title such as "P1", which is also Netpbm's signature, so its extension
+  // wins.
   if (!named({".csv", ".tsv", ".txt", ".xyz", ".dat"}) && std::regex_search(start, netpbm_start))
     return Family::netpbm;
   if (named({".pbm", ".pgm", ".ppm", ".pnm", ".pam"})) return Family::netpbm;
@@ -35,7 +36,8 @@ Family family_of(InputFile& file) {
   return extension == ".png" ? Family::png : Family::none;
 }
 
-// libnetpbm reports errors by a global handler and longjmp. Each call gets a frame of its own to land in.
+// libnetpbm reports errors by a global handler and longjmp. Each call into it goes through this function,
+// which turns them into exceptions.
 template <class Action>
 void call_netpbm(const InputFile& file, const Action& action) {
   static std::mutex mutex;
@@ -96,7 +98,7 @@ void PixelFile::check_size(Index most_pixels_a_byte) const {
 
 void PixelFile::decode_netpbm() {
   std::string bytes = file_.peek(file_.size());
-  // The plain forms end each number with a space, which editors leave off the last.
+  // The text forms, P1 to P3, need white space after each number, which editors may drop from the last one.
   if (bytes.size() < 2 || bytes[1] <= '3') bytes += '\n';
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(fmemopen(bytes.data(), bytes.size(), "rb"),
                                                                std::fclose);
@@ -135,7 +137,7 @@ void PixelFile::decode_with_stb() {
   int channels = 0;
   stbi_info_from_callbacks(&kCallbacks, &source, &width, &height, &channels);
   header_.extent = {width, std::abs(Index{height})};
-  check_size(4096);  // at a GIF's best
+  check_size(4096);  // the most pixels that a GIF packs into a byte
 
   source = {bytes};
   decoded_.reset(reinterpret_cast<DeepPixel*>(

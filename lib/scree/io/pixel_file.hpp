@@ -7,7 +7,7 @@
 
 namespace scree::io {
 
-// By its first bytes, or its name.
+// Judges by the file's first bytes, or by its name.
 bool is_picture(InputFile& file);
 
 // Throws InputError.
@@ -17,7 +17,8 @@ class PixelFile {
 
   const InputFile& file() const { return file_; }
   const PngHeader& header() const { return header_; }
-  // The stored level of white, and that of a sample.
+  // `whitest` is the value that stands for white in the file. `level_of` scales a 16-bit sample back to that
+  // range.
   std::uint32_t whitest() const { return whitest_; }
   std::uint32_t level_of(std::uint16_t sample) const {
     return (sample * whitest_ + UINT16_MAX / 2) / UINT16_MAX;
@@ -34,7 +35,7 @@ class PixelFile {
   InputFile file_;
   PngHeader header_;
   std::uint32_t whitest_ = UINT16_MAX;
-  std::shared_ptr<DeepPixel[]> decoded_;  // none for a PNG, which is decoded a row at a time
+  std::shared_ptr<DeepPixel[]> decoded_;  // null for a PNG, which is decoded a row at a time
 };
 
 }  // namespace scree::io

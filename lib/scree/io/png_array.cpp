@@ -37,7 +37,7 @@ struct PictureSurvey {
     std::optional<OddCell> misfit;
   };
 
-  // A palette of the user's own goes first.
+  // A palette that the user gave is tried before the named ones.
   explicit PictureSurvey(const std::optional<Palette>& own) {
     if (own) candidates.push_back({*own, {}});
     for (const std::string& name : Palette::names()) candidates.push_back({Palette::named(name), {}});
@@ -103,7 +103,7 @@ class PngArrayReader final : public ArrayReader {
   }
 
  private:
-  // A picture that records its colours was drawn in them, whatever palette this run draws in.
+  // If the file records the colours that it was drawn in, they take priority over the palette in `options`.
   std::optional<Palette> own_palette(const ReadOptions& options) const try {
     if (header_.palette) return Palette::named(*header_.palette);
     return options.palette && !options.palette->own_colours().empty() ? options.palette : std::nullopt;
@@ -126,7 +126,8 @@ class PngArrayReader final : public ArrayReader {
     return scale;
   }
 
-  // Only this library's own pictures may have holes. In others they may be a ring that was enlarged.
+  // Transparent cells inside the picture are accepted only if Scree wrote it. In another file they could be
+  // the transparent ring, made thicker by resizing.
   void check_opacity(const PictureSurvey& survey) const {
     if (survey.translucent) refuse_cell(*survey.translucent, "is partly transparent");
     const auto& hole = survey.ringed ? survey.clear_inside : survey.clear;
@@ -174,7 +175,8 @@ class PngArrayReader final : public ArrayReader {
     });
   }
 
-  // The first row of a cell's square sets it, and the whole square must agree.
+  // In an enlarged picture, a cell is a square of pixels. Its first row gives the colour, and every other
+  // pixel of the square must match.
   void shrink_row(Index row, std::span<const DeepPixel> pixels, std::span<DeepPixel> cells) const {
     for (Index column = 0; column < std::ssize(cells); ++column) {
       const auto side = pixels.subspan(column * scale_, scale_);
@@ -213,7 +215,7 @@ class PngArrayReader final : public ArrayReader {
   const PngHeader& header_ = picture_.header();
   Index scale_;
   Rect live_;                       // in cells
-  std::optional<Palette> palette_;  // none for greys
+  std::optional<Palette> palette_;  // empty if heights are grey levels
 };
 
 }  // namespace

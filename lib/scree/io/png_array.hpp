@@ -8,7 +8,8 @@ namespace scree::io {
 
 enum class PngMeaning { colours, greys };
 
-// Goes through the file once, to find its ring and its palette. With no `meaning`, the pixels decide.
+// Scans the picture once, to find its palette and whether it has a transparent ring round it. With no
+// `meaning`, the pixels decide whether heights are colours or grey levels.
 std::unique_ptr<ArrayReader> open_png_array(InputFile file, std::optional<PngMeaning> meaning,
                                             const ReadOptions& options = {});
 

@@ -11,7 +11,8 @@
 
 namespace scree::io {
 
-// libpng reports errors by longjmp. Each call gets a frame of its own to land in, with nothing to destroy.
+// libpng reports errors by longjmp, which skips destructors. Each call into it therefore goes through this
+// function, which calls setjmp and owns no objects.
 template <class Action>
 void PngRows::call(const Action& action) {
   if (setjmp(png_jmpbuf(png_)) != 0) std::rethrow_exception(failure_);
@@ -49,7 +50,7 @@ PngRows::~PngRows() { png_destroy_read_struct(&png_, &info_, nullptr); }
 
 PngHeader PngRows::read_header() {
   constexpr Index kWidest = Index{1} << 20;
-  constexpr double kMostBitsPerByte = 8 * 1032;  // at deflate's best
+  constexpr double kMostBitsPerByte = 8 * 1032;  // deflate compresses by at most 1032 to 1
   if (info_ == nullptr) throw std::bad_alloc();
   if (file_.peek(8) != "\x89PNG\r\n\x1a\n") file_.refuse("it is not a PNG file");
   call([&] {

@@ -26,10 +26,10 @@ struct DeepPixel {
 
 struct PngHeader {
   Extent extent;
-  int bits = 8;  // of a sample, as stored
+  int bits = 8;  // the bit depth of a sample in the file
   bool interlaced = false;
   std::optional<std::string> scale;      // the text under `kScaleKeyword`
-  std::optional<std::string> palette{};  // and `kPaletteKeyword`
+  std::optional<std::string> palette{};  // the text under `kPaletteKeyword`
 
   bool operator==(const PngHeader&) const = default;
 };
@@ -46,7 +46,7 @@ class PngRows {
   PngRows& operator=(const PngRows&) = delete;
   ~PngRows();
 
-  // Once each, in this order.
+  // Call each of these once, in this order.
   PngHeader read_header();
   void read_pixels(const TakePixels& take_pixels);
 

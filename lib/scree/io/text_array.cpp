@@ -41,7 +41,7 @@ Index coordinate_in(const TextLines& lines, std::string_view field) {
   lines.refuse(fmt::format("the coordinate {} is not a whole number from -2^30 to 2^30", excerpt_of(field)));
 }
 
-// What one pass shows of a table.
+// Scans a table once, and collects the facts that decide its layout and its decimal mark.
 struct TableSurvey {
   explicit TableSurvey(TextTable& table) {
     table.rewind();
@@ -52,8 +52,9 @@ struct TableSurvey {
         scan_short_integer(row[column], unused) ? void(unmarked = true) : see(table, row[column], column);
       }
     }
-    // 1,000 and 1.000 are each one or a thousand, by the country. Where a point sets off thousands,
-    // spreadsheets part their cells with semicolons or tabs.
+    // Depending on the country, 1,000 and 1.000 each mean one or a thousand, so refuse a file in which no
+    // number settles it. A point is taken as decimal unless the cells are separated by semicolons, or by tabs
+    // with some numbers unmarked: that is how spreadsheets write in countries where a point groups thousands.
     if (mark == 0 || mark_proven || (mark == '.' && table.separator() != ';' && !(tabs && unmarked))) return;
     table.lines().file().refuse(marked_line, marked +
                                                  " may have decimals or a thousands separator; save it "
@@ -67,7 +68,8 @@ struct TableSurvey {
   }
 
   void see(const TextTable& table, std::string_view field, std::size_t column) {
-    // Once the mark is known, an inner cell can show only the other mark. The rest is checked on reading.
+    // Once the decimal mark is certain, a cell in an inner column matters here only if it has the other mark.
+    // Its other faults are found when it is read.
     const bool inner = column > 2 && column + 1 < static_cast<std::size_t>(table.width());
     if (inner && mark_proven && field.find(mark == '.' ? ',' : '.') == std::string_view::npos) return;
     const TextLines& lines = table.lines();
@@ -91,7 +93,9 @@ struct TableSurvey {
 
   Index rows = 0;
   bool fractional_coordinate = false, negative_coordinate = false, negative_grains = false;
-  Index digits = 0, uneven_line = 0;  // of a single column of bare digits: how many a row has, or else 0
+  // For a table that is one column of bare digits: the digits in a row (otherwise 0), and the first line that
+  // has a different number of them.
+  Index digits = 0, uneven_line = 0;
   bool leading_zero = false;
   char mark = 0;  // the first decimal point or comma
   std::string marked;
@@ -101,7 +105,7 @@ struct TableSurvey {
 
 class TableReader final : public ArrayReader {
  public:
-  // A list that states no box gets the one round its cells.
+  // If a list does not state its rectangle, it gets the bounding box of its cells.
   TableReader(TextTable table, TextLayout layout, Rect box)
       : table_(std::move(table)), layout_(layout), box_(box) {
     if (!states_size())
@@ -201,7 +205,8 @@ std::unique_ptr<ArrayReader> open_table(const InputFile& file, std::optional<Tex
 
 }  // namespace
 
-// No table ends in a bracket, so only a file that fails as one can be a printed array.
+// A file in brackets, as NumPy prints arrays, never parses as a table. So brackets are tried only after the
+// table has failed.
 // NOLINTNEXTLINE(performance-unnecessary-value-param): programs pass it so
 std::unique_ptr<ArrayReader> open_text_array(InputFile file, std::optional<TextLayout> layout,
                                              const ReadOptions& options) try {

@@ -7,7 +7,8 @@
 
 namespace scree::io {
 
-// Goes through the file once, to check its shape. With no `layout`, the file must show which it has.
+// Scans the file once, to check its shape. With no `layout`, it is inferred from the content, and a file that
+// is ambiguous is refused.
 std::unique_ptr<ArrayReader> open_text_array(InputFile file, std::optional<TextLayout> layout,
                                              const ReadOptions& options = {});
 

@@ -8,7 +8,8 @@ namespace scree::io {
 
 std::optional<Spool> rows_in_brackets(TextLines lines) {
   constexpr std::size_t kLongestFrame = 200;
-  // Such as "Out[1]: array(" or "A = ", and ", dtype=uint8)" or ";".
+  // What may come before the array, such as "Out[1]: array(" or "A = ", and after it, such as ",
+  // dtype=uint8)" or ";".
   static const std::regex before(
       R"(\s*(Out\[\d+\]\S*\s*)?([\w.]+\s*=\s*)?([\w.]+\()?(?=[[{(]\s*([-+.\d[{(]|$)))");
   static const std::regex after(R"([\s,;)]*(\w+=[^[{]*\))?\s*)");
@@ -43,7 +44,8 @@ std::optional<Spool> rows_in_brackets(TextLines lines) {
     }
     if (rows && depth == 0 && (text.size() > kLongestFrame || !std::regex_match(std::string(text), after)))
       lines.refuse(excerpt_of(text) + " is outside the array's brackets");
-    // MATLAB ends a row with the line, where the others only wrap it.
+    // In MATLAB's form, which has one level of brackets, a line break ends a row. In the others it only wraps
+    // it.
     if (deepest == 1 && text.empty() && !fields.content().ends_with(',')) end_row();
   }
   if (depth > 0) lines.refuse("it is cut off before the array's last bracket");

@@ -6,7 +6,8 @@
 
 namespace scree::io {
 
-// The same numbers, a line for each row. Empty unless the file holds such an array. Throws InputError.
+// Rewrites such an array into a temporary file as a plain table, with a line for each row. Empty if the file
+// holds no such array. Throws InputError.
 std::optional<Spool> rows_in_brackets(TextLines lines);
 
 }  // namespace scree::io

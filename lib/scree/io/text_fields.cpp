@@ -41,14 +41,15 @@ std::size_t comment_start(std::string_view line) {
   if (first == kNowhere) return kNowhere;
   if (line[first] == '%' || line.starts_with("```")) return 0;
   std::size_t hash = line.find('#');
-  // A spreadsheet's error must not hide the rest of its row as a comment.
+  // A spreadsheet's error value, such as #N/A, does not start a comment; that would hide the rest of its row.
   static const std::regex error(R"(^#(N/A|NV|NAME\?|[#A-Z/0]{2,}!))");
   if (hash != kNowhere && std::regex_search(std::string(line.substr(hash, 32)), error)) hash = kNowhere;
   const std::size_t start = std::min(hash, line.find("//"));
   return start == first ? 0 : start;
 }
 
-// Text pasted from documents has typeset signs and spaces, and files joined end to end have inner marks.
+// Replaces the typographic signs and spaces of text pasted from documents, and drops the byte order marks
+// that concatenated files contain.
 std::string made_plain(std::string_view line) {
   static const std::map<std::string_view, std::string_view> kTypeset{
       {"\u2212", "-"},  {"\u00a0", " "}, {"\u202f", " "}, {"\u201c", "\""},
@@ -123,7 +124,8 @@ void TextFields::split(char separator) {
   while (indent_ < std::ssize(fields_) && fields_[indent_].empty()) ++indent_;
 }
 
-// A short cut for a line of bare numbers, as many as the last line had, with one separator between each two.
+// A fast path for the usual line: as many bare numbers as the previous line had, with one separator between
+// each two. Returns false for any other line.
 bool TextFields::split_if_plain(std::string_view text, char separator) {
   const auto in_number = [](char letter) {
     return is_digit(letter) || letter == '.' || letter == 'e' || letter == '+' || letter == '-';

@@ -10,10 +10,11 @@
 
 namespace scree::io {
 
-// A comma, a semicolon, or a space for any mix of spaces and tabs. `content` has no comment.
+// Guesses a line's separator: a comma, a semicolon, or a space, which stands for any mix of spaces and tabs.
+// `content` is the line without its comment.
 char separator_in(std::string_view content);
 
-// The views are good until the next `load`, and while its line is.
+// The views that it returns are valid until the next `load`, and only while the loaded line exists.
 class TextFields {
  public:
   static constexpr Index kMost = Index{1} << 20;
@@ -25,7 +26,7 @@ class TextFields {
   // Stops soon after `kMost` fields.
   void split(char separator);
 
-  // Without blanks and quotes, from the first field that holds something to the last.
+  // The fields from the first that is not empty to the last, with blanks and quotes trimmed.
   std::span<const std::string_view> filled() const { return std::span(fields_).subspan(indent_); }
   // The count of empty fields before those.
   Index indent() const { return indent_; }

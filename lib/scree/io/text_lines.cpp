@@ -13,8 +13,9 @@ namespace {
 constexpr std::size_t kLongestLine = 16 << 20;
 constexpr int kNoSign = 10;  // the confidence that ICU gives any text
 
-// The first, by name, of the Unicode forms that ICU sees, since a short table in UTF-16 is valid UTF-32 too.
-// Its guesses at code pages rest on words, which a table lacks, and digits are the same in all of them.
+// Picks among the Unicode encodings that ICU finds plausible, with UTF-8 as the default. A short table in
+// UTF-16 is also valid UTF-32, so the name that sorts first wins. ICU's guesses at other code pages are
+// ignored: they rely on words, which a table lacks, and digits are the same in all of them.
 const char* encoding_of(const std::string& sample, UErrorCode& status) {
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
   ucsdet_setText(detector.getAlias(), sample.data(), static_cast<int>(sample.size()), &status);

@@ -15,11 +15,12 @@ class TextLines {
  public:
   explicit TextLines(InputFile file);
 
-  // In UTF-8, without its end, and good until the next call. Empty after the last line.
+  // Returns the next line in UTF-8, without its line break; it is valid until the next call. Empty after the
+  // last line.
   std::optional<std::string_view> next();
   void rewind();
 
-  // Of the latest line, from 1.
+  // The number of the line that `next` last returned, counted from 1.
   Index number() const { return number_; }
   const InputFile& file() const { return file_; }
   [[noreturn]] void refuse(std::string_view reason) const { file_.refuse(number_, reason); }

@@ -8,7 +8,8 @@
 namespace scree::io {
 namespace {
 
-// The first few, in lower case. A spreadsheet may have changed what stands between them.
+// The words at the start of a line, in lower case. Punctuation is ignored, since a spreadsheet may have
+// changed it.
 std::vector<std::string> words_in(std::string_view line) {
   static const std::regex word(R"([-\w]+)");
   std::string start(line.substr(0, 256));
@@ -25,7 +26,7 @@ std::optional<Rect> box_in(const std::vector<std::string>& words) {
     const Index place = place_of(words, {key}) + 1;
     const bool given =
         place < std::ssize(words) && std::regex_match(words[place], std::regex(R"(-?\d{1,10})"));
-    return given ? std::stoll(words[place]) : -4 * kFarthestCoordinate;  // which fits no list
+    return given ? std::stoll(words[place]) : -4 * kFarthestCoordinate;  // out of range, so it is refused
   };
   const Rect box{after("left"), after("top"), after("left") + after("width"), after("top") + after("height")};
   return fits_a_list(box) ? std::optional(box) : std::nullopt;

@@ -12,7 +12,7 @@ namespace scree::io {
 
 enum class TextLayout { matrix, list, digits };
 
-// So that the box round any list has fewer than 2^63 cells.
+// The limit on a list's coordinates. It keeps the bounding box of any list below 2^63 cells.
 constexpr Index kFarthestCoordinate = Index{1} << 30;
 
 // Where a list's three columns are.
@@ -22,11 +22,13 @@ struct ListColumns {
   Index grains = 2;
 };
 
-// If a header has one name for each of them, among others.
+// Finds the three columns by their names in a header, which may have other columns too. Empty unless each is
+// named exactly once.
 std::optional<ListColumns> list_columns_in(std::span<const std::string_view> header);
 
 struct TextNotes {
-  // Takes in a comment or heading from above the numbers. False if it is a `list_note` with a bad box.
+  // Updates the members from a comment or heading above the numbers. Returns false if the line is a
+  // `list_note` whose rectangle is not valid.
   bool learn(std::string_view line);
 
   std::optional<TextLayout> layout;
@@ -34,7 +36,7 @@ struct TextNotes {
   ListColumns columns;
 };
 
-// Whole comment lines.
+// The comment lines by which a written file says that it is a matrix, or a list that covers `box`.
 std::string matrix_note();
 std::string list_note(const Rect& box);
 

@@ -21,7 +21,7 @@ std::errc parse(std::string_view text, Real& value) {
   return read(plain);
 }
 
-// From the first digit that is not 0 to the last.
+// Counts the digits from the first that is not 0 to the last that is not 0.
 std::ptrdiff_t significant_digits(std::string_view digits) {
   const auto counts = [](char one) { return one > '0' && one <= '9'; };
   const auto* first = std::find_if(digits.begin(), digits.end(), counts);
@@ -53,7 +53,7 @@ TextNumber scan_number(std::string_view text) {
   static_assert(std::numeric_limits<long double>::digits >= 64, "Every count must be exact.");
   if (size >= 0x1p53 && size <= 0x1p64) parse(text, exact);
   if (exact < 0x1p64) number.magnitude = size < 0x1p53 ? std::uint64_t(size) : std::uint64_t(exact);
-  // A fraction has more digits than the whole number that it is cut or rounded to.
+  // The number is whole if the text has no more significant digits than the integer that it converted to.
   const bool whole = significant_digits(mantissa) == significant_digits(std::to_string(number.magnitude));
   number.kind = exact >= 0x1p64 ? Kind::beyond_64_bits : whole ? Kind::whole : Kind::fraction;
   return number;

@@ -1,4 +1,4 @@
-// Numbers as people write them. Whole ones are exact.
+// Parses numbers in the many forms that text files use. Whole numbers are read exactly, up to 64 bits.
 #pragma once
 
 #include <cstdint>
@@ -12,10 +12,10 @@ constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 struct TextNumber {
   enum class Kind : std::uint8_t { none, whole, fraction, beyond_64_bits };
 
-  std::uint64_t magnitude = 0;  // if whole
+  std::uint64_t magnitude = 0;  // valid only if `kind` is `whole`
   Kind kind = Kind::none;
-  bool negative = false;        // and not zero
-  bool below_one = false;       // in magnitude, and not zero
+  bool negative = false;        // false for -0
+  bool below_one = false;       // the magnitude is strictly between 0 and 1
   char mark = 0;                // the decimal point or comma, if any
   bool may_be_grouped = false;  // the mark could set off thousands, as in 1,000
 };

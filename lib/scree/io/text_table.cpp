@@ -14,7 +14,8 @@ constexpr std::size_t kMostHeadings = 100;
 
 bool is_number(std::string_view field) { return scan_number(field).kind != TextNumber::Kind::none; }
 
-// What programs write in a cell that has no number marks a faulty row, not a header.
+// Whether a field could be a word of a header. Placeholders such as NaN and N/A are not: they mark a row with
+// a missing number.
 bool is_word(std::string_view field) {
   static const std::regex no_value("[-+]?(#.*|nan|inf|infinity|na|n/a|null|none|true|false)",
                                    std::regex::icase);
@@ -108,7 +109,8 @@ std::optional<TextTable::Heading> TextTable::as_heading() const {
   return heading;
 }
 
-// pandas and R leave the corner above the rows' numbers empty, or leave it out and quote those numbers.
+// Whether the current row starts with a row number. pandas and R either leave the header's cell above those
+// numbers empty, or omit that cell and quote the numbers.
 bool TextTable::is_labelled_under(const Heading& header) const {
   if (header.fields != std::ssize(fields_.filled()) - 1) return false;
   const std::string_view row = fields_.content();
@@ -133,7 +135,8 @@ void TextTable::take_first_row(std::span<const Heading> headings) {
   }
 }
 
-// The first row is a size if the next has another width, which is one of its numbers.
+// Treats the first row as the table's size if the next row has a different width, and that width is one of
+// the first row's numbers.
 void TextTable::take_size_line() {
   std::array<std::uint64_t, 2> sides{};
   const auto first = fields_.filled();
@@ -143,7 +146,8 @@ void TextTable::take_size_line() {
     fields_.split(separator_in(fields_.content()));
   } while (fields_.filled().empty());
   const auto row = fields_.filled();
-  const std::uint64_t width = row.size() == 1 && width_ == 2 ? row[0].size() : row.size();  // of digits
+  // A single field may be a row of digits, with a cell for each.
+  const std::uint64_t width = row.size() == 1 && width_ == 2 ? row[0].size() : row.size();
   const bool is_side = width > 1 && (width == sides[0] || width == sides[1]);
   if (!is_side || std::ssize(row) == width_ || fields_.indent() != indent_) return;
   stated_size_ = {static_cast<Index>(width), static_cast<Index>(sides[0] + sides[1] - width)};
@@ -151,7 +155,8 @@ void TextTable::take_size_line() {
   take_first_row({});
 }
 
-// Only the last column may be left out, or run on.
+// Picks x, y and grains from the current row, and returns false if it doesn't match the header. Only the last
+// column may be missing, or hold text that splits into several fields.
 bool TextTable::pick_list_columns(const Heading& header) {
   split_line(header.separator);
   const auto row = fields_.filled();

@@ -21,7 +21,8 @@ class TextTable {
   Index first_line() const { return first_line_; }
   // Whether the header has columns named x and y.
   bool names_x_and_y() const { return names_x_and_y_; }
-  // From a line above the rows that holds only the size, in either order.
+  // The table's size, if a line above the rows states it. That line may give width and height in either
+  // order.
   std::optional<Extent> stated_size() const { return stated_size_; }
   char separator() const { return separator_; }
   const TextNotes& notes() const { return notes_; }
@@ -29,7 +30,7 @@ class TextTable {
 
   // Goes to before the first row.
   void rewind();
-  // `width()` fields, good until the next call; none after the last row.
+  // Returns the next row's `width()` fields, which are valid until the next call. Empty after the last row.
   std::span<const std::string_view> next_row();
   bool row_has_tabs() const { return fields_.content().find('\t') != std::string_view::npos; }
 
@@ -41,10 +42,12 @@ class TextTable {
     Index indent = 0;
     Index fields = 0;
     Index numbers = 0;
-    std::string odd_field{};  // set if it may instead be a row, with this field wrong
-    bool numbered = false;    // an empty cell, then 0, 1, 2 and so on: a row, unless row numbers follow
+    std::string odd_field{};  // if the line could instead be a row of numbers with one bad field, that field
+    // The line is an empty cell and then 0, 1, 2 and so on. It is a header if the rows below start with their
+    // numbers, and otherwise the first row.
+    bool numbered = false;
     bool names_x_and_y = false;
-    std::optional<ListColumns> list{};  // if it names them among others
+    std::optional<ListColumns> list{};  // set if the line names a list's three columns
   };
 
   bool load_line();

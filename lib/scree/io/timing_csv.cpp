@@ -24,7 +24,8 @@ constexpr std::string_view kTimingHeader =
 constexpr std::size_t kLongestFirstLine = 4096;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-// A spreadsheet runs a cell that starts like a formula, quoted or not; after an apostrophe it is text.
+// Quotes a cell. A spreadsheet evaluates a cell that starts like a formula even if it is quoted, so such a
+// cell gets a leading apostrophe, which marks it as text.
 std::string timing_cell(std::string_view text) {
   std::string cell;
   for (const char letter : text) {
@@ -44,7 +45,7 @@ std::vector<std::string> columns_of(const std::string& header) {
   return columns;
 }
 
-// EasyPAP's columns have changed from year to year.
+// EasyPAP's columns differ between its versions, so this asks only for four that they share.
 bool is_timing_header(const std::vector<std::string>& columns) {
   const auto has = [&](const char* name) {
     return std::find(columns.begin(), columns.end(), name) != columns.end();
@@ -52,7 +53,8 @@ bool is_timing_header(const std::vector<std::string>& columns) {
   return has("machine") && has("kernel") && has("variant") && has("time");
 }
 
-// In a file of EasyPAP's, cells are as it writes them: bare where that is safe, and with its words for none.
+// Formats a row for the columns in `header`. In a file that EasyPAP started, cells follow its style: they are
+// unquoted where that is safe, and empty ones become "none" or "unlabeled".
 std::string timing_line(const TimingRow& row, const std::string& header) {
   const bool is_own = header == kTimingHeader;
   const auto text = [is_own](const std::string& cell) {

@@ -30,8 +30,8 @@ struct TimingRow {
 // nothing.
 void check_timing_file(const std::filesystem::path& path);
 
-// Adds one whole line or none, in the file's columns, under a lock, after a header if the file is new or
-// empty.
+// Appends a row under a file lock, in the order of the file's own header. A new or empty file gets Scree's
+// header first. If the write fails, the part that was written is removed.
 void append_timing(const std::filesystem::path& path, const TimingRow& row);
 
 }  // namespace scree::io

@@ -50,7 +50,7 @@ class TraceLog::State {
 
   const std::vector<std::string>& names() const { return names_; }
 
-  // With every record so far.
+  // Writes out the records that the shards still hold, and throws any failure that `add` has kept.
   Spool& flushed_spool() {
     for (Shard& shard : shards_) {
       const std::lock_guard lock(shard.mutex);
@@ -60,13 +60,14 @@ class TraceLog::State {
     return spool_;
   }
 
-  // Our numbers for the names of the log that is being imported.
+  // Maps each name's index in the log that is being imported to its index in this log.
   std::vector<std::int32_t> imported_names;
 
  private:
   static constexpr std::size_t kShardRecords = 256;
 
-  // One a worker, so that workers don't wait for each other or share a cache line.
+  // A buffer of records. Each worker has its own, so that workers don't wait for each other or share a cache
+  // line.
   struct alignas(64) Shard {
     std::mutex mutex;
     std::vector<TraceRecord> records;

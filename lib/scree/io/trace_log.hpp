@@ -35,20 +35,22 @@ class TraceLog {
   // `tile` is empty and `round` is -1 if there is none.
   void add_task(const TraceLane& lane, std::string_view kernel, double start, double end, Rect tile,
                 Index round) noexcept;
-  // So that a worker with no task shows.
+  // Gives a worker a lane in the trace even if it runs no task.
   void add_lane(const TraceLane& lane) noexcept;
-  // (from, to, key) names one transfer. It shows only if both halves are there.
+  // (from, to, key) identifies one transfer. It appears in the trace only if both its send and its receipt
+  // are added.
   void add_send(Index from, Index to, Index key, double time, Index bytes, Index round) noexcept;
   void add_receipt(Index from, Index to, Index key, double time) noexcept;
 
-  // The rest need the log to themselves.
+  // The functions below must not run at the same time as any other call on this log.
 
-  // In chunks of at most 1 MiB, none empty, for a machine of the same byte order.
+  // Passes the whole log to `sink` in chunks, none empty or over 1 MiB, for `import_chunk` on a machine of
+  // the same byte order.
   void export_to(const std::function<void(std::span<const std::byte>)>& sink) const;
-  // One log's chunks in order, then the next log's.
+  // Merges another log into this one. Pass all of one log's chunks in order before those of the next.
   void import_chunk(std::span<const std::byte> chunk);
 
-  // Whole or not at all.
+  // If this fails, it leaves no partial file.
   void write_paje(const std::filesystem::path& path) const;
 
  private:
