@@ -106,7 +106,9 @@ BOOST_AUTO_TEST_CASE(timing_rows_agree_on_the_result) {
                  "&& ssandpile -s 32 -i 9 -of t.csv")
                  .status == 0);
   BOOST_TEST(run("grep -o 'result=[0-9a-f]*' t.csv | uniq -c | tr -dc '0-9 \\n' | cut -c7").out == "2\n1\n");
-  BOOST_TEST(read_file(folder / "t.csv").find(";=1+1") == std::string::npos);
+  // The apostrophe keeps a spreadsheet from evaluating the label as a formula.
+  const std::string rows = read_file(folder / "t.csv");
+  BOOST_TEST(rows.find(R"(;"'=1+1;x";)") != std::string::npos, rows);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
