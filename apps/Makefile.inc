@@ -1,11 +1,17 @@
-noinst_LIBRARIES += apps/libapps.a
-apps_libapps_a_SOURCES = \
+noinst_LIBRARIES += $(APP_LIBRARIES)
+APP_LIBRARIES = apps/libavalanche.a apps/libpercolate.a apps/libsandpile.a apps/libwave.a apps/libcommon.a
+APP_OBJECTS = $(apps_libavalanche_a_OBJECTS) $(apps_libpercolate_a_OBJECTS) $(apps_libsandpile_a_OBJECTS) \
+  $(apps_libwave_a_OBJECTS) $(apps_libcommon_a_OBJECTS)
+
+apps_libavalanche_a_SOURCES = \
   apps/avalanche/app.cpp \
   apps/avalanche/app.hpp \
   apps/avalanche/report.cpp \
   apps/avalanche/report.hpp \
   apps/avalanche/request.cpp \
-  apps/avalanche/request.hpp \
+  apps/avalanche/request.hpp
+
+apps_libcommon_a_SOURCES = \
   apps/common/app_run.cpp \
   apps/common/app_run.hpp \
   apps/common/command_line.cpp \
@@ -37,13 +43,17 @@ apps_libapps_a_SOURCES = \
   apps/common/signals.cpp \
   apps/common/signals.hpp \
   apps/common/window.cpp \
-  apps/common/window.hpp \
+  apps/common/window.hpp
+
+apps_libpercolate_a_SOURCES = \
   apps/percolate/app.cpp \
   apps/percolate/app.hpp \
   apps/percolate/report.cpp \
   apps/percolate/report.hpp \
   apps/percolate/request.cpp \
-  apps/percolate/request.hpp \
+  apps/percolate/request.hpp
+
+apps_libsandpile_a_SOURCES = \
   apps/sandpile/app.cpp \
   apps/sandpile/app.hpp \
   apps/sandpile/files.cpp \
@@ -53,7 +63,9 @@ apps_libapps_a_SOURCES = \
   apps/sandpile/report.cpp \
   apps/sandpile/report.hpp \
   apps/sandpile/request.cpp \
-  apps/sandpile/request.hpp \
+  apps/sandpile/request.hpp
+
+apps_libwave_a_SOURCES = \
   apps/wave/app.cpp \
   apps/wave/app.hpp \
   apps/wave/files.cpp \
@@ -63,15 +75,15 @@ apps_libapps_a_SOURCES = \
 
 bin_PROGRAMS = apps/asandpile apps/avalanches apps/percolation apps/ssandpile apps/wave2d
 apps_asandpile_SOURCES = apps/asandpile.cpp
-apps_asandpile_LDADD = apps/libapps.a $(LDADD)
+apps_asandpile_LDADD = apps/libsandpile.a apps/libcommon.a lib/libsandpile.a lib/libcore.a $(DEPENDENCY_LIBS)
 apps_avalanches_SOURCES = apps/avalanches.cpp
-apps_avalanches_LDADD = apps/libapps.a $(LDADD)
+apps_avalanches_LDADD = apps/libavalanche.a apps/libcommon.a lib/libavalanche.a lib/libcore.a $(DEPENDENCY_LIBS)
 apps_percolation_SOURCES = apps/percolation.cpp
-apps_percolation_LDADD = apps/libapps.a $(LDADD)
+apps_percolation_LDADD = apps/libpercolate.a apps/libcommon.a lib/libpercolation.a lib/libcore.a $(DEPENDENCY_LIBS)
 apps_ssandpile_SOURCES = apps/ssandpile.cpp
-apps_ssandpile_LDADD = apps/libapps.a $(LDADD)
+apps_ssandpile_LDADD = apps/libsandpile.a apps/libcommon.a lib/libsandpile.a lib/libcore.a $(DEPENDENCY_LIBS)
 apps_wave2d_SOURCES = apps/wave2d.cpp
-apps_wave2d_LDADD = apps/libapps.a $(LDADD)
+apps_wave2d_LDADD = apps/libwave.a apps/libcommon.a lib/libwave.a lib/libcore.a $(DEPENDENCY_LIBS)
 
 if HAVE_HELP2MAN
 man1_MANS = apps/asandpile.1 apps/avalanches.1 apps/percolation.1 apps/ssandpile.1 apps/wave2d.1

@@ -13,5 +13,5 @@ codelets/cuda_kernels.o: codelets/cuda_kernels.cu codelets/cuda_kernels.hpp code
 	$(AM_V_GEN)$(MKDIR_P) codelets && $(NVCC) -std=c++20 $(NVCCFLAGS) -Xcompiler -fPIC -I$(top_srcdir) -c $< -o $@
 
 if WITH_CUDA
-lib_libscree_a_LIBADD = codelets/cuda_kernels.o
+CUDA_OBJECT = codelets/cuda_kernels.o
 endif

@@ -1,78 +1,23 @@
-noinst_LIBRARIES += lib/libscree.a
-lib_libscree_a_SOURCES = \
-  codelets/avalanche/draws.cpp \
-  codelets/avalanche/draws.hpp \
-  codelets/avalanche/pile.hpp \
-  codelets/avalanche/toppler.cpp \
-  codelets/avalanche/toppler.hpp \
-  codelets/avalanche/workspace.cpp \
-  codelets/avalanche/workspace.hpp \
+# Each app links only its own parts, so that it builds sooner. The whole library is made of the same objects.
+noinst_LIBRARIES += lib/libscree.a lib/libcore.a lib/libavalanche.a lib/libpercolation.a lib/libsandpile.a \
+  lib/libwave.a
+lib_libscree_a_SOURCES = $(lib_libcore_a_SOURCES) $(lib_libavalanche_a_SOURCES) $(lib_libpercolation_a_SOURCES) \
+  $(lib_libsandpile_a_SOURCES) $(STENCIL_FILES) $(lib_libwave_a_SOURCES)
+lib_libscree_a_LIBADD = $(CUDA_OBJECT)
+# The apps' digests scan with the sandpile's kernel, and avalanches are drawn as piles.
+lib_libcore_a_LIBADD = $(CUDA_OBJECT) codelets/sandpile/scan.$(OBJEXT)
+lib_libavalanche_a_LIBADD = lib/scree/sandpile/heights.$(OBJEXT) lib/scree/sandpile/picture.$(OBJEXT)
+
+lib_libcore_a_SOURCES = \
   codelets/cuda_kernels.hpp \
   codelets/dialect.h \
-  codelets/double_buffer.hpp \
   codelets/instruction_set.cpp \
   codelets/instruction_set.hpp \
   codelets/kernels.h \
-  codelets/percolation/bits-inl.hpp \
-  codelets/percolation/chance.hpp \
-  codelets/percolation/launch.cpp \
-  codelets/percolation/launch.hpp \
-  codelets/percolation/parameters.h \
-  codelets/percolation/philox.hpp \
-  codelets/percolation/ring.hpp \
-  codelets/percolation/tile.cpp \
-  codelets/percolation/tile.hpp \
   codelets/pinned-inl.hpp \
   codelets/programs.cpp \
   codelets/programs.hpp \
-  codelets/sandpile/autovectorised.cpp \
-  codelets/sandpile/bits.cpp \
-  codelets/sandpile/bits.hpp \
-  codelets/sandpile/burn.cpp \
-  codelets/sandpile/burn.hpp \
-  codelets/sandpile/framed.hpp \
-  codelets/sandpile/lanes.cpp \
-  codelets/sandpile/launch.cpp \
-  codelets/sandpile/launch.hpp \
-  codelets/sandpile/masked_multigrid.cpp \
-  codelets/sandpile/masked_multigrid.hpp \
-  codelets/sandpile/multigrid.cpp \
-  codelets/sandpile/multigrid.hpp \
-  codelets/sandpile/parameters.h \
-  codelets/sandpile/plain.cpp \
-  codelets/sandpile/planes-inl.hpp \
-  codelets/sandpile/scan.cpp \
-  codelets/sandpile/scan.hpp \
-  codelets/sandpile/sinks.hpp \
-  codelets/sandpile/sweep.hpp \
-  codelets/sandpile/tile.cpp \
-  codelets/sandpile/tile.hpp \
-  codelets/sandpile/wavefront-inl.hpp \
-  codelets/wave/flush_to_zero.hpp \
-  codelets/wave/launch.cpp \
-  codelets/wave/launch.hpp \
-  codelets/wave/march-inl.hpp \
-  codelets/wave/parameters.h \
-  codelets/wave/plain.cpp \
-  codelets/wave/plain.hpp \
-  codelets/wave/point.hpp \
-  codelets/wave/rows-inl.hpp \
-  codelets/wave/tile.cpp \
-  codelets/wave/tile.hpp \
-  codelets/wave/window-inl.hpp \
-  lib/scree/avalanche/chains.cpp \
-  lib/scree/avalanche/chains.hpp \
-  lib/scree/avalanche/drive.cpp \
-  lib/scree/avalanche/drive.hpp \
-  lib/scree/avalanche/experiment.cpp \
-  lib/scree/avalanche/experiment.hpp \
-  lib/scree/avalanche/largest.cpp \
-  lib/scree/avalanche/largest.hpp \
-  lib/scree/avalanche/statistics.cpp \
-  lib/scree/avalanche/statistics.hpp \
-  lib/scree/avalanche/tables.cpp \
-  lib/scree/avalanche/tables.hpp \
-  lib/scree/avalanche/tally.hpp \
+  codelets/double_buffer.hpp \
   lib/scree/device/cuda.cpp \
   lib/scree/device/cuda.hpp \
   lib/scree/device/opencl.cpp \
@@ -167,23 +112,6 @@ lib_libscree_a_SOURCES = \
   lib/scree/io/trace_log.hpp \
   lib/scree/io/wav.cpp \
   lib/scree/io/wav.hpp \
-  lib/scree/percolation/critical.cpp \
-  lib/scree/percolation/critical.hpp \
-  lib/scree/percolation/journal.cpp \
-  lib/scree/percolation/journal.hpp \
-  lib/scree/percolation/lattice.cpp \
-  lib/scree/percolation/lattice.hpp \
-  lib/scree/percolation/model.cpp \
-  lib/scree/percolation/model.hpp \
-  lib/scree/percolation/observe.cpp \
-  lib/scree/percolation/observe.hpp \
-  lib/scree/percolation/picture.cpp \
-  lib/scree/percolation/picture.hpp \
-  lib/scree/percolation/plan.cpp \
-  lib/scree/percolation/plan.hpp \
-  lib/scree/percolation/simulation.cpp \
-  lib/scree/percolation/simulation.hpp \
-  lib/scree/percolation/tangent.hpp \
   lib/scree/runtime/accelerators.cpp \
   lib/scree/runtime/accelerators.hpp \
   lib/scree/runtime/affinity.cpp \
@@ -237,7 +165,82 @@ lib_libscree_a_SOURCES = \
   lib/scree/runtime/trace.cpp \
   lib/scree/runtime/trace.hpp \
   lib/scree/runtime/transfers.cpp \
-  lib/scree/runtime/witness.hpp \
+  lib/scree/runtime/witness.hpp
+
+lib_libavalanche_a_SOURCES = \
+  codelets/avalanche/draws.cpp \
+  codelets/avalanche/draws.hpp \
+  codelets/avalanche/pile.hpp \
+  codelets/avalanche/toppler.cpp \
+  codelets/avalanche/toppler.hpp \
+  codelets/avalanche/workspace.cpp \
+  codelets/avalanche/workspace.hpp \
+  lib/scree/avalanche/chains.cpp \
+  lib/scree/avalanche/chains.hpp \
+  lib/scree/avalanche/drive.cpp \
+  lib/scree/avalanche/drive.hpp \
+  lib/scree/avalanche/experiment.cpp \
+  lib/scree/avalanche/experiment.hpp \
+  lib/scree/avalanche/largest.cpp \
+  lib/scree/avalanche/largest.hpp \
+  lib/scree/avalanche/statistics.cpp \
+  lib/scree/avalanche/statistics.hpp \
+  lib/scree/avalanche/tables.cpp \
+  lib/scree/avalanche/tables.hpp \
+  lib/scree/avalanche/tally.hpp
+
+lib_libpercolation_a_SOURCES = \
+  codelets/percolation/bits-inl.hpp \
+  codelets/percolation/chance.hpp \
+  codelets/percolation/launch.cpp \
+  codelets/percolation/launch.hpp \
+  codelets/percolation/parameters.h \
+  codelets/percolation/philox.hpp \
+  codelets/percolation/ring.hpp \
+  codelets/percolation/tile.cpp \
+  codelets/percolation/tile.hpp \
+  lib/scree/percolation/critical.cpp \
+  lib/scree/percolation/critical.hpp \
+  lib/scree/percolation/journal.cpp \
+  lib/scree/percolation/journal.hpp \
+  lib/scree/percolation/lattice.cpp \
+  lib/scree/percolation/lattice.hpp \
+  lib/scree/percolation/model.cpp \
+  lib/scree/percolation/model.hpp \
+  lib/scree/percolation/observe.cpp \
+  lib/scree/percolation/observe.hpp \
+  lib/scree/percolation/picture.cpp \
+  lib/scree/percolation/picture.hpp \
+  lib/scree/percolation/plan.cpp \
+  lib/scree/percolation/plan.hpp \
+  lib/scree/percolation/simulation.cpp \
+  lib/scree/percolation/simulation.hpp \
+  lib/scree/percolation/tangent.hpp
+
+lib_libsandpile_a_SOURCES = \
+  codelets/sandpile/autovectorised.cpp \
+  codelets/sandpile/bits.cpp \
+  codelets/sandpile/bits.hpp \
+  codelets/sandpile/burn.cpp \
+  codelets/sandpile/burn.hpp \
+  codelets/sandpile/framed.hpp \
+  codelets/sandpile/lanes.cpp \
+  codelets/sandpile/launch.cpp \
+  codelets/sandpile/launch.hpp \
+  codelets/sandpile/masked_multigrid.cpp \
+  codelets/sandpile/masked_multigrid.hpp \
+  codelets/sandpile/multigrid.cpp \
+  codelets/sandpile/multigrid.hpp \
+  codelets/sandpile/parameters.h \
+  codelets/sandpile/plain.cpp \
+  codelets/sandpile/planes-inl.hpp \
+  codelets/sandpile/scan.cpp \
+  codelets/sandpile/scan.hpp \
+  codelets/sandpile/sinks.hpp \
+  codelets/sandpile/sweep.hpp \
+  codelets/sandpile/tile.cpp \
+  codelets/sandpile/tile.hpp \
+  codelets/sandpile/wavefront-inl.hpp \
   lib/scree/sandpile/domain.cpp \
   lib/scree/sandpile/domain.hpp \
   lib/scree/sandpile/group.cpp \
@@ -295,7 +298,9 @@ lib_libscree_a_SOURCES = \
   lib/scree/sandpile/variants.cpp \
   lib/scree/sandpile/variants.hpp \
   lib/scree/sandpile/verify.cpp \
-  lib/scree/sandpile/verify.hpp \
+  lib/scree/sandpile/verify.hpp
+
+STENCIL_FILES = \
   lib/scree/stencil.hpp \
   lib/scree/stencil/cells.cpp \
   lib/scree/stencil/cells.hpp \
@@ -319,7 +324,21 @@ lib_libscree_a_SOURCES = \
   lib/scree/stencil/run.cpp \
   lib/scree/stencil/run.hpp \
   lib/scree/stencil/same_rule.cpp \
-  lib/scree/stencil/same_rule.hpp \
+  lib/scree/stencil/same_rule.hpp
+
+lib_libwave_a_SOURCES = \
+  codelets/wave/flush_to_zero.hpp \
+  codelets/wave/launch.cpp \
+  codelets/wave/launch.hpp \
+  codelets/wave/march-inl.hpp \
+  codelets/wave/parameters.h \
+  codelets/wave/plain.cpp \
+  codelets/wave/plain.hpp \
+  codelets/wave/point.hpp \
+  codelets/wave/rows-inl.hpp \
+  codelets/wave/tile.cpp \
+  codelets/wave/tile.hpp \
+  codelets/wave/window-inl.hpp \
   lib/scree/wave/coarse_shape.cpp \
   lib/scree/wave/coarse_shape.hpp \
   lib/scree/wave/defaults.cpp \

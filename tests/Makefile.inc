@@ -70,7 +70,7 @@ tests_scree_tests_SOURCES = \
 TEST_DEFINES = -DBOOST_TEST_DYN_LINK -DSCREE_SOURCE_DIR='"$(abs_top_srcdir)"' \
   -DSCREE_BUILD_DIR='"$(abs_top_builddir)"' -DSCREE_CXX='"$(CXX)"'
 tests_scree_tests_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_DEFINES)
-tests_scree_tests_LDADD = apps/libapps.a $(LDADD) -lboost_unit_test_framework
+tests_scree_tests_LDADD = $(APP_LIBRARIES) $(LDADD) -lboost_unit_test_framework
 
 # Libraries that the tests have the apps load.
 TEST_PLUGINS = tests/plugins/long_name.so tests/plugins/own_scheduler.so
@@ -101,8 +101,8 @@ CLEANFILES += $(EXTRA_LIBRARIES) tests/sanitized_tests$(EXEEXT)
 SANITIZED_PROGRAMS_OBJECT = codelets/lib_libsanitized_a-programs.$(OBJEXT)
 $(SANITIZED_PROGRAMS_OBJECT): $(KERNEL_FILES)
 
-tests/sanitized_tests$(EXEEXT): $(tests_scree_tests_OBJECTS) apps/libapps.a lib/libsanitized.a
-	$(AM_V_GEN)$(CXX) $(AM_CXXFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $(tests_scree_tests_OBJECTS) apps/libapps.a \
+tests/sanitized_tests$(EXEEXT): $(tests_scree_tests_OBJECTS) $(APP_LIBRARIES) lib/libsanitized.a
+	$(AM_V_GEN)$(CXX) $(AM_CXXFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $(tests_scree_tests_OBJECTS) $(APP_LIBRARIES) \
 	  lib/libsanitized.a $(DEPENDENCY_LIBS) -lboost_unit_test_framework $(LIBS)
 
 .PHONY: check-sanitized
@@ -111,7 +111,7 @@ check-sanitized: tests/sanitized_tests$(EXEEXT) $(bin_PROGRAMS)
 	  tests/sanitized_tests$(EXEEXT) --report_level=no --catch_system_errors=no -t '!*_apps' -t '!@long' $(TEST_FLAGS)
 
 # Boost.Test and CLI11 take three times as long to compile at -O3, and gain nothing by it.
-$(tests_scree_tests_OBJECTS) $(tests_soak_soak_OBJECTS) $(apps_libapps_a_OBJECTS) $(lib_libsanitized_a_OBJECTS): \
+$(tests_scree_tests_OBJECTS) $(tests_soak_soak_OBJECTS) $(APP_OBJECTS) $(lib_libsanitized_a_OBJECTS): \
   CXXFLAGS += -O1
 
 if HAVE_BOOST_TEST
