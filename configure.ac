@@ -11,7 +11,12 @@ AC_LANG([C++])
 SCREE_CXX20
 AC_SUBST([ARFLAGS], [cr])
 AM_PROG_AR
-AC_PROG_RANLIB
+
+m4_ifndef([LT_INIT], [m4_fatal([libtool is missing: install the package libtool])])
+LT_INIT([disable-static])
+# Link C++ as C is linked. Libtool's own way, with -nostdlib, loses the runtimes of OpenMP and the sanitizers.
+archive_cmds_CXX=$archive_cmds
+postdeps_CXX=
 
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing: install the package pkg-config])])
 PKG_PROG_PKG_CONFIG
@@ -42,7 +47,6 @@ SCREE_WITH_SDL
 AC_OPENMP
 SCREE_BOOST_TEST
 
-AC_CANONICAL_HOST
 AS_CASE([$host_cpu],
   # The kernels keep vectors in arrays and structs, which SVE's have no size for, so Arm gets NEON. GCC would
   # also fuse plain arithmetic there, and round otherwise than on x86.
@@ -60,10 +64,12 @@ AS_IF([test "$enable_assertions" != yes], [AC_SUBST([ASSERTIONS], [-DNDEBUG])])
 
 AC_CHECK_PROG([HELP2MAN], [help2man], [help2man])
 AM_CONDITIONAL([HAVE_HELP2MAN], [test -n "$HELP2MAN"])
-# Source stays compatible, but structs may grow from one minor release to the next.
-AC_SUBST([ABI_VERSION], [${PACKAGE_VERSION%.*}])
+# Source stays compatible, but structs may grow from one minor release to the next, so each has its own soname.
+AC_SUBST([ABI_VERSION], [`echo $PACKAGE_VERSION | $AWK -F. '{ print 100 * $[]1 + $[]2 ":" $[]3 + 0 ":0" }'`])
+# What a program that includes the headers must be compiled with.
+AC_SUBST([PUBLIC_FLAGS], [-ffp-contract=off])
 
-AC_CONFIG_FILES([Makefile lib/scree.pc])
+AC_CONFIG_FILES([Makefile lib/scree.pc lib/scree-config-version.cmake])
 AC_OUTPUT
 
 cat <<SUMMARY

@@ -1,5 +1,5 @@
-noinst_LIBRARIES += $(APP_LIBRARIES)
-APP_LIBRARIES = apps/libavalanche.a apps/libpercolate.a apps/libsandpile.a apps/libwave.a apps/libcommon.a
+noinst_LIBRARIES += $(APP_PARTS)
+APP_PARTS = apps/libavalanche.a apps/libpercolate.a apps/libsandpile.a apps/libwave.a apps/libcommon.a
 APP_OBJECTS = $(apps_libavalanche_a_OBJECTS) $(apps_libpercolate_a_OBJECTS) $(apps_libsandpile_a_OBJECTS) \
   $(apps_libwave_a_OBJECTS) $(apps_libcommon_a_OBJECTS)
 
@@ -73,17 +73,22 @@ apps_libwave_a_SOURCES = \
   apps/wave/request.cpp \
   apps/wave/request.hpp
 
+# Every app's digest scans with the sandpile's kernel.
+SCAN_OBJECT = codelets/sandpile/scan.lo
+CORE_LIBS = lib/libcore.la $(DEPENDENCY_LIBS)
+
 bin_PROGRAMS = apps/asandpile apps/avalanches apps/percolation apps/ssandpile apps/wave2d
 apps_asandpile_SOURCES = apps/asandpile.cpp
-apps_asandpile_LDADD = apps/libsandpile.a apps/libcommon.a lib/libsandpile.a lib/libcore.a $(DEPENDENCY_LIBS)
+apps_asandpile_LDADD = apps/libsandpile.a apps/libcommon.a lib/libsandpile.la $(CORE_LIBS)
 apps_avalanches_SOURCES = apps/avalanches.cpp
-apps_avalanches_LDADD = apps/libavalanche.a apps/libcommon.a lib/libavalanche.a lib/libcore.a $(DEPENDENCY_LIBS)
+apps_avalanches_LDADD = apps/libavalanche.a apps/libcommon.a lib/libavalanche.la $(SCAN_OBJECT) \
+  lib/scree/sandpile/heights.lo lib/scree/sandpile/picture.lo $(CORE_LIBS)
 apps_percolation_SOURCES = apps/percolation.cpp
-apps_percolation_LDADD = apps/libpercolate.a apps/libcommon.a lib/libpercolation.a lib/libcore.a $(DEPENDENCY_LIBS)
+apps_percolation_LDADD = apps/libpercolate.a apps/libcommon.a lib/libpercolation.la $(SCAN_OBJECT) $(CORE_LIBS)
 apps_ssandpile_SOURCES = apps/ssandpile.cpp
-apps_ssandpile_LDADD = apps/libsandpile.a apps/libcommon.a lib/libsandpile.a lib/libcore.a $(DEPENDENCY_LIBS)
+apps_ssandpile_LDADD = apps/libsandpile.a apps/libcommon.a lib/libsandpile.la $(CORE_LIBS)
 apps_wave2d_SOURCES = apps/wave2d.cpp
-apps_wave2d_LDADD = apps/libwave.a apps/libcommon.a lib/libwave.a lib/libcore.a $(DEPENDENCY_LIBS)
+apps_wave2d_LDADD = apps/libwave.a apps/libcommon.a lib/libwave.la $(SCAN_OBJECT) $(CORE_LIBS)
 
 if HAVE_HELP2MAN
 man1_MANS = apps/asandpile.1 apps/avalanches.1 apps/percolation.1 apps/ssandpile.1 apps/wave2d.1

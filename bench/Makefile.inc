@@ -18,6 +18,6 @@ CLEANFILES += bench/cuda_check
 if HAVE_NVCC
 CUDA_CHECK = bench/cuda_check
 bench/cuda_check: bench/cuda_check.cpp tests/support/kernel_checks.hpp $(KERNEL_FILES) \
-  codelets/percolation/launch.o codelets/sandpile/launch.o codelets/wave/launch.o lib/scree/device/cuda.o
+  codelets/percolation/launch.lo codelets/sandpile/launch.lo codelets/wave/launch.lo lib/scree/device/cuda.lo
 	$(AM_V_GEN)$(MKDIR_P) bench && NVCC='$(NVCC)' NVCCFLAGS='$(NVCCFLAGS)' $(top_srcdir)/scripts/check-cuda --build $@
 endif

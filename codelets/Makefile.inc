@@ -4,14 +4,15 @@ KERNEL_FILES = codelets/dialect.h \
   codelets/sandpile/kernel.cl codelets/sandpile/parameters.h \
   codelets/wave/kernel.cl codelets/wave/parameters.h
 EXTRA_DIST += $(KERNEL_FILES) codelets/cuda_kernels.cu
-CLEANFILES += codelets/cuda_kernels.o
 
-PROGRAMS_OBJECT = codelets/programs.$(OBJEXT)
+PROGRAMS_OBJECT = codelets/programs.lo
 $(PROGRAMS_OBJECT): $(KERNEL_FILES)
 
-codelets/cuda_kernels.o: codelets/cuda_kernels.cu codelets/cuda_kernels.hpp codelets/kernels.h $(KERNEL_FILES)
-	$(AM_V_GEN)$(MKDIR_P) codelets && $(NVCC) -std=c++20 $(NVCCFLAGS) -Xcompiler -fPIC -I$(top_srcdir) -c $< -o $@
+# With -static libtool adds no flags, which nvcc would refuse, and leaves the object beside the .lo file.
+codelets/cuda_kernels.lo: codelets/cuda_kernels.cu codelets/cuda_kernels.hpp codelets/kernels.h $(KERNEL_FILES)
+	$(AM_V_GEN)$(MKDIR_P) codelets && $(LIBTOOL) $(AM_V_lt) --tag=CXX --mode=compile $(NVCC) -static \
+	  -std=c++20 $(NVCCFLAGS) --compiler-options -fPIC -I$(top_srcdir) -c $< -o $@
 
 if WITH_CUDA
-CUDA_OBJECT = codelets/cuda_kernels.o
+CUDA_OBJECT = codelets/cuda_kernels.lo
 endif

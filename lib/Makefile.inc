@@ -1,14 +1,18 @@
-# Each app links only its own parts, so that it builds sooner. The whole library is made of the same objects.
-noinst_LIBRARIES += lib/libscree.a lib/libcore.a lib/libavalanche.a lib/libpercolation.a lib/libsandpile.a \
-  lib/libwave.a
-lib_libscree_a_SOURCES = $(lib_libcore_a_SOURCES) $(lib_libavalanche_a_SOURCES) $(lib_libpercolation_a_SOURCES) \
-  $(lib_libsandpile_a_SOURCES) $(STENCIL_FILES) $(lib_libwave_a_SOURCES)
-lib_libscree_a_LIBADD = $(CUDA_OBJECT)
-# The apps' digests scan with the sandpile's kernel, and avalanches are drawn as piles.
-lib_libcore_a_LIBADD = $(CUDA_OBJECT) codelets/sandpile/scan.$(OBJEXT)
-lib_libavalanche_a_LIBADD = lib/scree/sandpile/heights.$(OBJEXT) lib/scree/sandpile/picture.$(OBJEXT)
+# The library in parts. Each app links only those that it needs, so that it builds sooner.
+LIBRARY_PARTS = lib/libcore.la lib/libavalanche.la lib/libpercolation.la lib/libsandpile.la lib/libstencil.la \
+  lib/libwave.la
+LIBRARY_FILES = $(lib_libcore_la_SOURCES) $(lib_libavalanche_la_SOURCES) $(lib_libpercolation_la_SOURCES) \
+  $(lib_libsandpile_la_SOURCES) $(lib_libstencil_la_SOURCES) $(lib_libwave_la_SOURCES)
+noinst_LTLIBRARIES = $(LIBRARY_PARTS)
+lib_libcore_la_LIBADD = $(CUDA_OBJECT)
 
-lib_libcore_a_SOURCES = \
+# For the tests, and for programs that use Scree without installing it.
+noinst_DATA = lib/libscree.a
+CLEANFILES += lib/libscree.a
+lib/libscree.a: $(LIBRARY_PARTS)
+	$(AM_V_GEN)$(LIBTOOL) $(AM_V_lt) --tag=CXX --mode=link $(CXX) -o $@ $(LIBRARY_PARTS)
+
+lib_libcore_la_SOURCES = \
   codelets/cuda_kernels.hpp \
   codelets/dialect.h \
   codelets/instruction_set.cpp \
@@ -167,7 +171,7 @@ lib_libcore_a_SOURCES = \
   lib/scree/runtime/transfers.cpp \
   lib/scree/runtime/witness.hpp
 
-lib_libavalanche_a_SOURCES = \
+lib_libavalanche_la_SOURCES = \
   codelets/avalanche/draws.cpp \
   codelets/avalanche/draws.hpp \
   codelets/avalanche/pile.hpp \
@@ -189,7 +193,7 @@ lib_libavalanche_a_SOURCES = \
   lib/scree/avalanche/tables.hpp \
   lib/scree/avalanche/tally.hpp
 
-lib_libpercolation_a_SOURCES = \
+lib_libpercolation_la_SOURCES = \
   codelets/percolation/bits-inl.hpp \
   codelets/percolation/chance.hpp \
   codelets/percolation/launch.cpp \
@@ -217,7 +221,7 @@ lib_libpercolation_a_SOURCES = \
   lib/scree/percolation/simulation.hpp \
   lib/scree/percolation/tangent.hpp
 
-lib_libsandpile_a_SOURCES = \
+lib_libsandpile_la_SOURCES = \
   codelets/sandpile/autovectorised.cpp \
   codelets/sandpile/bits.cpp \
   codelets/sandpile/bits.hpp \
@@ -300,7 +304,7 @@ lib_libsandpile_a_SOURCES = \
   lib/scree/sandpile/verify.cpp \
   lib/scree/sandpile/verify.hpp
 
-STENCIL_FILES = \
+lib_libstencil_la_SOURCES = \
   lib/scree/stencil.hpp \
   lib/scree/stencil/cells.cpp \
   lib/scree/stencil/cells.hpp \
@@ -326,7 +330,7 @@ STENCIL_FILES = \
   lib/scree/stencil/same_rule.cpp \
   lib/scree/stencil/same_rule.hpp
 
-lib_libwave_a_SOURCES = \
+lib_libwave_la_SOURCES = \
   codelets/wave/flush_to_zero.hpp \
   codelets/wave/launch.cpp \
   codelets/wave/launch.hpp \

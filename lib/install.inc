@@ -1,21 +1,28 @@
-# The shared library, its headers and its pkg-config file. The apps link the static one, so they run anywhere.
-SHARED_LIBRARY = libscree.so.$(PACKAGE_VERSION)
-SONAME = libscree.so.$(ABI_VERSION)
-CLEANFILES += lib/$(SHARED_LIBRARY)
-
-all-local: lib/$(SHARED_LIBRARY)
-
-lib/$(SHARED_LIBRARY): lib/libscree.a
-	$(AM_V_GEN)$(CXX) -shared $(AM_CXXFLAGS) $(CXXFLAGS) $(LDFLAGS) -Wl,-soname,$(SONAME) -o $@ \
-	  -Wl,--whole-archive lib/libscree.a -Wl,--no-whole-archive $(DEPENDENCY_LIBS) $(LIBS)
+# The shared library, its headers, and its files for pkg-config and CMake. The apps link statically, so they run
+# anywhere.
+lib_LTLIBRARIES = lib/libscree.la
+lib_libscree_la_SOURCES =
+# This file does not exist: its name makes Automake link as C++.
+nodist_EXTRA_lib_libscree_la_SOURCES = lib/none.cpp
+lib_libscree_la_LIBADD = $(LIBRARY_PARTS) $(DEPENDENCY_LIBS)
+lib_libscree_la_LDFLAGS = -version-info $(ABI_VERSION)
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = lib/scree.pc
 
-install-exec-local: lib/$(SHARED_LIBRARY)
-	$(MKDIR_P) '$(DESTDIR)$(libdir)'
-	$(INSTALL_PROGRAM) lib/$(SHARED_LIBRARY) '$(DESTDIR)$(libdir)'
-	cd '$(DESTDIR)$(libdir)' && ln -sf $(SHARED_LIBRARY) $(SONAME) && ln -sf $(SONAME) libscree.so
+cmakedir = $(libdir)/cmake/scree
+cmake_DATA = lib/scree-config.cmake lib/scree-config-version.cmake
+EXTRA_DIST += lib/scree-config.cmake.in
+CLEANFILES += lib/scree-config.cmake
+
+# Only make knows the directories in full.
+lib/scree-config.cmake: lib/scree-config.cmake.in Makefile
+	$(AM_V_GEN)$(SED) -e 's|@cmakedir[@]|$(cmakedir)|' -e 's|@includedir[@]|$(includedir)|' \
+	  -e 's|@PUBLIC_FLAGS[@]|$(PUBLIC_FLAGS)|' $(top_srcdir)/lib/scree-config.cmake.in >$@
+
+# With the .la file, libtool would link a user's program to each of Scree's dependencies.
+install-exec-hook:
+	rm -f '$(DESTDIR)$(libdir)/libscree.la'
 
 install-data-local:
 	@for header in $(PUBLIC_FILES); do \
@@ -25,4 +32,4 @@ install-data-local:
 
 uninstall-local:
 	rm -rf '$(DESTDIR)$(includedir)/scree'
-	cd '$(DESTDIR)$(libdir)' && rm -f $(SHARED_LIBRARY) $(SONAME) libscree.so
+	rm -f '$(DESTDIR)$(libdir)'/libscree.so*

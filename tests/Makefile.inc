@@ -70,7 +70,7 @@ tests_scree_tests_SOURCES = \
 TEST_DEFINES = -DBOOST_TEST_DYN_LINK -DSCREE_SOURCE_DIR='"$(abs_top_srcdir)"' \
   -DSCREE_BUILD_DIR='"$(abs_top_builddir)"' -DSCREE_CXX='"$(CXX)"'
 tests_scree_tests_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_DEFINES)
-tests_scree_tests_LDADD = $(APP_LIBRARIES) $(LDADD) -lboost_unit_test_framework
+tests_scree_tests_LDADD = $(APP_PARTS) $(LDADD) -lboost_unit_test_framework
 
 # Libraries that the tests have the apps load.
 TEST_PLUGINS = tests/plugins/long_name.so tests/plugins/own_scheduler.so
@@ -94,15 +94,16 @@ soak: tests/soak/soak$(EXEEXT) $(bin_PROGRAMS)
 # The same tests on a library with ASan and UBSan, but for those that only run other programs or would take too long.
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 EXTRA_LIBRARIES = lib/libsanitized.a
-lib_libsanitized_a_SOURCES = $(lib_libscree_a_SOURCES)
-lib_libsanitized_a_LIBADD = $(lib_libscree_a_LIBADD)
+lib_libsanitized_a_SOURCES = $(LIBRARY_FILES)
+lib_libsanitized_a_LIBADD = $(CUDA_OBJECT:.lo=.o)
+lib_libsanitized_a_DEPENDENCIES = $(CUDA_OBJECT)
 lib_libsanitized_a_CXXFLAGS = -fPIC -pthread $(OPENMP_CXXFLAGS) $(SANITIZERS)
 CLEANFILES += $(EXTRA_LIBRARIES) tests/sanitized_tests$(EXEEXT)
 SANITIZED_PROGRAMS_OBJECT = codelets/lib_libsanitized_a-programs.$(OBJEXT)
 $(SANITIZED_PROGRAMS_OBJECT): $(KERNEL_FILES)
 
-tests/sanitized_tests$(EXEEXT): $(tests_scree_tests_OBJECTS) $(APP_LIBRARIES) lib/libsanitized.a
-	$(AM_V_GEN)$(CXX) $(AM_CXXFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $(tests_scree_tests_OBJECTS) $(APP_LIBRARIES) \
+tests/sanitized_tests$(EXEEXT): $(tests_scree_tests_OBJECTS) $(APP_PARTS) lib/libsanitized.a
+	$(AM_V_GEN)$(CXX) $(AM_CXXFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $(tests_scree_tests_OBJECTS) $(APP_PARTS) \
 	  lib/libsanitized.a $(DEPENDENCY_LIBS) -lboost_unit_test_framework $(LIBS)
 
 .PHONY: check-sanitized

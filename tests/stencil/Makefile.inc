@@ -10,7 +10,7 @@ STENCIL_CHECKS += tests/stencil/cuda_check
 STENCIL_CUDA_FILES = $(top_srcdir)/tests/stencil/cuda_check.cu $(top_srcdir)/lib/scree/device/cuda.cpp \
   $(top_srcdir)/lib/scree/stencil/launch.cpp $(top_srcdir)/lib/scree/stencil/opencl_kernel.cpp
 tests/stencil/cuda_check: tests/stencil/cuda_check.cu tests/stencil/rules.hpp tests/stencil/reference.hpp \
-  examples/heat.o lib/scree/device/cuda.o lib/scree/stencil/launch.o
+  examples/heat.o lib/scree/device/cuda.lo lib/scree/stencil/launch.lo
 	$(AM_V_GEN)$(MKDIR_P) tests/stencil && $(NVCC) -std=c++20 $(NVCCFLAGS) -fmad=false -DSCREE_CUDA \
 	  -I$(top_srcdir) -I$(top_srcdir)/lib -o $@ $(STENCIL_CUDA_FILES)
 endif
