@@ -20,6 +20,7 @@ include lib/public_headers.inc
 include lib/install.inc
 include codelets/Makefile.inc
 include apps/Makefile.inc
+include lib/precompiled.inc
 include bench/Makefile.inc
 include examples/Makefile.inc
 include tests/release_0_2/Makefile.inc

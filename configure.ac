@@ -62,6 +62,10 @@ AS_IF([test "$enable_werror" = yes],
       [AC_SUBST([WERROR], ["-Werror -Wno-stringop-overflow -Wno-unknown-warning-option"])])
 AS_IF([test "$enable_assertions" != yes], [AC_SUBST([ASSERTIONS], [-DNDEBUG])])
 
+# GCC falls back on the header itself where flags differ. Clang stops.
+AC_CHECK_DECL([__clang__], [], [], [ ])
+AM_CONDITIONAL([PRECOMPILE], [test "$GXX" = yes && test "$ac_cv_have_decl___clang__" = no])
+
 AC_CHECK_PROG([HELP2MAN], [help2man], [help2man])
 AM_CONDITIONAL([HAVE_HELP2MAN], [test -n "$HELP2MAN"])
 # Source stays compatible, but structs may grow from one minor release to the next, so each has its own soname.

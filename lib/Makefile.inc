@@ -3,6 +3,8 @@ LIBRARY_PARTS = lib/libcore.la lib/libavalanche.la lib/libpercolation.la lib/lib
   lib/libwave.la
 LIBRARY_FILES = $(lib_libcore_la_SOURCES) $(lib_libavalanche_la_SOURCES) $(lib_libpercolation_la_SOURCES) \
   $(lib_libsandpile_la_SOURCES) $(lib_libstencil_la_SOURCES) $(lib_libwave_la_SOURCES)
+LIBRARY_OBJECTS = $(lib_libcore_la_OBJECTS) $(lib_libavalanche_la_OBJECTS) $(lib_libpercolation_la_OBJECTS) \
+  $(lib_libsandpile_la_OBJECTS) $(lib_libstencil_la_OBJECTS) $(lib_libwave_la_OBJECTS)
 noinst_LTLIBRARIES = $(LIBRARY_PARTS)
 lib_libcore_la_LIBADD = $(CUDA_OBJECT)
 

@@ -4,9 +4,7 @@ AC_DEFUN([SCREE_BOOST_TEST], [
   scree_saved_LIBS=$LIBS
   LIBS="-lboost_unit_test_framework $LIBS"
   AC_LINK_IFELSE(
-    [AC_LANG_SOURCE([[#define BOOST_TEST_DYN_LINK
-                      #define BOOST_TEST_MODULE probe
-                      #include <boost/test/unit_test.hpp>]])],
+    [AC_LANG_PROGRAM([[#include <boost/test/detail/config.hpp>]])],
     [scree_tests=yes],
     [scree_tests="no: install the package libboost-test-dev"])
   LIBS=$scree_saved_LIBS

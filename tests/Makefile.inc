@@ -113,7 +113,7 @@ check-sanitized: tests/sanitized_tests$(EXEEXT) $(bin_PROGRAMS)
 
 # Boost.Test and CLI11 take three times as long to compile at -O3, and gain nothing by it.
 $(tests_scree_tests_OBJECTS) $(tests_soak_soak_OBJECTS) $(APP_OBJECTS) $(lib_libsanitized_a_OBJECTS): \
-  CXXFLAGS += -O1
+  private CXXFLAGS += -O1
 
 if HAVE_BOOST_TEST
 check-local: tests/scree_tests$(EXEEXT) tests/soak/soak$(EXEEXT) $(bin_PROGRAMS) $(CUDA_CHECK) \
