@@ -1,5 +1,6 @@
 # Stops unless the compiler takes -std=c++20 and has its library.
 AC_DEFUN([SCREE_CXX20], [
+  scree_compiler=$CXX
   CXX="$CXX -std=c++20"
   AC_MSG_CHECKING([for C++20])
   AC_COMPILE_IFELSE(
@@ -8,5 +9,5 @@ AC_DEFUN([SCREE_CXX20], [
                      [[return std::span<int>().size() + std::bit_width(0U);]])],
     [AC_MSG_RESULT([yes])],
     [AC_MSG_RESULT([no])
-     AC_MSG_ERROR([a C++20 compiler is missing: install the package g++])])
+     AC_MSG_ERROR([Scree needs C++20, which $scree_compiler lacks: set CXX to a compiler such as GCC 12 (package g++)])])
 ])
