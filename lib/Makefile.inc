@@ -8,6 +8,13 @@ LIBRARY_OBJECTS = $(lib_libcore_la_OBJECTS) $(lib_libavalanche_la_OBJECTS) $(lib
 noinst_LTLIBRARIES = $(LIBRARY_PARTS)
 lib_libcore_la_LIBADD = $(CUDA_OBJECT)
 
+# These run once, on little data, and compile a third sooner at -O1.
+COLD_OBJECTS = lib/scree/io/palette.lo lib/scree/io/text_notes.lo lib/scree/io/timing_csv.lo \
+  lib/scree/runtime/control_group.lo lib/scree/runtime/core_share.lo lib/scree/runtime/device_setup.lo \
+  lib/scree/runtime/devices.lo lib/scree/runtime/gpu_choice.lo lib/scree/runtime/model_files.lo \
+  lib/scree/runtime/scheduler.lo lib/scree/runtime/starpu_variables.lo lib/scree/runtime/startup.lo
+$(COLD_OBJECTS): private CXXFLAGS += -O1
+
 # For the tests, and for programs that use Scree without installing it.
 noinst_DATA = lib/libscree.a
 CLEANFILES += lib/libscree.a
