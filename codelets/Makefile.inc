@@ -8,10 +8,10 @@ EXTRA_DIST += $(KERNEL_FILES) codelets/cuda_kernels.cu
 PROGRAMS_OBJECT = codelets/programs.lo
 $(PROGRAMS_OBJECT): $(KERNEL_FILES)
 
-# With -static libtool adds no flags, which nvcc would refuse, and leaves the object beside the .lo file.
+# Libtool adds -fPIC, which nvcc must pass on.
 codelets/cuda_kernels.lo: codelets/cuda_kernels.cu codelets/cuda_kernels.hpp codelets/kernels.h $(KERNEL_FILES)
-	$(AM_V_GEN)$(MKDIR_P) codelets && $(LIBTOOL) $(AM_V_lt) --tag=CXX --mode=compile $(NVCC) -static \
-	  -std=c++20 $(NVCCFLAGS) --compiler-options -fPIC -I$(top_srcdir) -c $< -o $@
+	$(AM_V_GEN)$(MKDIR_P) codelets && $(LIBTOOL) $(AM_V_lt) --tag=CXX --mode=compile $(NVCC) \
+	  -std=c++20 $(NVCCFLAGS) --forward-unknown-to-host-compiler -I$(top_srcdir) -c $< -o $@
 
 if WITH_CUDA
 CUDA_OBJECT = codelets/cuda_kernels.lo

@@ -95,7 +95,7 @@ soak: tests/soak/soak$(EXEEXT) $(bin_PROGRAMS)
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 EXTRA_LIBRARIES = lib/libsanitized.a
 lib_libsanitized_a_SOURCES = $(LIBRARY_FILES)
-lib_libsanitized_a_LIBADD = $(CUDA_OBJECT:.lo=.o)
+lib_libsanitized_a_LIBADD = $(CUDA_OBJECT:cuda_kernels.lo=.libs/cuda_kernels.o)
 lib_libsanitized_a_DEPENDENCIES = $(CUDA_OBJECT)
 lib_libsanitized_a_CXXFLAGS = -fPIC -pthread $(OPENMP_CXXFLAGS) $(SANITIZERS)
 CLEANFILES += $(EXTRA_LIBRARIES) tests/sanitized_tests$(EXEEXT)
