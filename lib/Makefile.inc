@@ -15,11 +15,13 @@ COLD_OBJECTS = lib/scree/io/palette.lo lib/scree/io/text_notes.lo lib/scree/io/t
   lib/scree/runtime/scheduler.lo lib/scree/runtime/starpu_variables.lo lib/scree/runtime/startup.lo
 $(COLD_OBJECTS): private CXXFLAGS += -O1
 
-# For the tests, and for programs that use Scree without installing it.
+# For the tests, and for programs that use Scree without installing it. It is made under another name, since
+# linking libscree.la clears .libs/libscree.*, where libtool would unpack the parts.
 noinst_DATA = lib/libscree.a
 CLEANFILES += lib/libscree.a
 lib/libscree.a: $(LIBRARY_PARTS)
-	$(AM_V_GEN)$(LIBTOOL) $(AM_V_lt) --tag=CXX --mode=link $(CXX) -o $@ $(LIBRARY_PARTS)
+	$(AM_V_GEN)$(LIBTOOL) $(AM_V_lt) --tag=CXX --mode=link $(CXX) -o lib/libwhole.a $(LIBRARY_PARTS) && \
+	  mv lib/libwhole.a $@
 
 lib_libcore_la_SOURCES = \
   codelets/cuda_kernels.hpp \
