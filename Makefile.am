@@ -1,6 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -I$(top_srcdir) -I$(top_srcdir)/lib -DSCREE_VERSION='"$(PACKAGE_VERSION)"' $(ASSERTIONS) \
+  -DSCREE_WITHOUT_OLD_NAMES \
   $(STARPU_CFLAGS) $(HWLOC_CFLAGS) $(HWY_CFLAGS) $(FMT_CFLAGS) $(PNG_CFLAGS) $(ZLIB_CFLAGS) $(NETTLE_CFLAGS) \
   $(SNDFILE_CFLAGS) $(SOXR_CFLAGS) $(KISSFFT_CFLAGS) $(CLI11_CFLAGS) $(JSON_CFLAGS) \
   $(ICU_CFLAGS) $(SQLITE_CFLAGS) $(STB_CFLAGS) $(MPI_CFLAGS) $(SDL_CFLAGS) $(OPENCL_CFLAGS) $(CUDA_CFLAGS) $(TARGET_FLAGS)
@@ -18,6 +19,7 @@ EXTRA_DIST = README.md docs run scripts traces
 include lib/Makefile.inc
 include lib/public_headers.inc
 include lib/install.inc
+include lib/scree/compat/Makefile.inc
 include codelets/Makefile.inc
 include apps/Makefile.inc
 include lib/precompiled.inc
@@ -31,6 +33,6 @@ include fuzz/Makefile.inc
 
 # One file through clang-tidy: make tidy FILE=lib/scree/io/npy.cpp
 .PHONY: tidy
-tidy:
+tidy: scree/.made
 	@clang-tidy --quiet $(FILE) -- -std=c++20 -DHWY_COMPILE_ONLY_STATIC \
-	  -Xclang -analyzer-config -Xclang mode=shallow,max-nodes=15000 $(AM_CPPFLAGS) $(TEST_DEFINES) $(AM_CXXFLAGS)
+	  -Xclang -analyzer-config -Xclang mode=shallow,max-nodes=15000 -Ilib $(AM_CPPFLAGS) $(TEST_DEFINES) $(AM_CXXFLAGS)

@@ -2,7 +2,7 @@
 
 #include "bench/groups.hpp"
 #include "codelets/avalanche/draws.hpp"
-#include "scree/avalanche/drive.hpp"
+#include "scree/avalanche.hpp"
 #include "scree/runtime/stopwatch.hpp"
 
 namespace scree::bench {
@@ -52,7 +52,7 @@ void compare_with_stack(const avalanche::Experiment& experiment) {
   });
   const auto by_tasks = [&](runtime::Session& session) {
     const runtime::Stopwatch stopwatch;
-    if (avalanche::drive(session, experiment).statistics.total.topplings != expected)
+    if (avalanche::run(session, experiment).statistics.total.topplings != expected)
       throw std::runtime_error("The avalanches differ from the stack loop's.");
     return stopwatch.seconds();
   };

@@ -60,7 +60,7 @@ void time_wave(device::Queue& queue, const char* job, double scale) {
 void time_percolation(device::Queue& queue) {
   constexpr Extent kWords{32, 65536};
   constexpr Index kRows = 1024;
-  const percolation::TileJob job{.dice = {.chances = {0.71, 0.71}},
+  const percolation::TileJob job{.thresholds = {.chances = {0.71, 0.71}},
                                  .ring = percolation::Ring(1024),
                                  .words = {nullptr, kWords},
                                  .owned = kWords.width,

@@ -71,8 +71,31 @@ void heat_sizes() {
   }
 }
 
+void single_steps() {
+  constexpr Index kSize = 256;
+  constexpr Index kCalls = 10000;
+  const auto seconds_of = [](bool by_simulation) {
+    return best_seconds(2, [&](runtime::Session& session) {
+      stencil::Field<double> field({kSize, kSize}, first_heat, session.ranks());
+      stencil::Simulation simulation(session, field, Heat());
+      const runtime::Stopwatch stopwatch;
+      for (Index call = 0; call < kCalls; ++call)
+        by_simulation ? simulation.advance(1) : stencil::run(session, field, Heat(), {.steps = 1});
+      return stopwatch.seconds();
+    });
+  };
+  const double plain = plain_heat_seconds(kSize, kCalls);
+  fmt::print("steps: {} calls of one step of heat at N = {}\n  {:<20} {:.3f} s\n", kCalls, kSize,
+             "plain loop", plain);
+  for (const bool by_simulation : {true, false}) {
+    const double seconds = seconds_of(by_simulation);
+    fmt::print("  {:<20} {:.3f} s, {:.2f} times as long\n", by_simulation ? "Simulation::advance" : "run",
+               seconds, seconds / plain);
+  }
+}
+
 }  // namespace
 
-std::vector<Group> stencil_groups() { return {{"stencil", heat_sizes}}; }
+std::vector<Group> stencil_groups() { return {{"stencil", heat_sizes}, {"steps", single_steps}}; }
 
 }  // namespace scree::bench

@@ -1,10 +1,12 @@
 # The library in parts. Each app links only those that it needs, so that it builds sooner.
 LIBRARY_PARTS = lib/libcore.la lib/libavalanche.la lib/libpercolation.la lib/libsandpile.la lib/libstencil.la \
-  lib/libwave.la
+  lib/libwave.la lib/libcompat.la
 LIBRARY_FILES = $(lib_libcore_la_SOURCES) $(lib_libavalanche_la_SOURCES) $(lib_libpercolation_la_SOURCES) \
-  $(lib_libsandpile_la_SOURCES) $(lib_libstencil_la_SOURCES) $(lib_libwave_la_SOURCES)
+  $(lib_libsandpile_la_SOURCES) $(lib_libstencil_la_SOURCES) $(lib_libwave_la_SOURCES) \
+  $(lib_libcompat_la_SOURCES)
 LIBRARY_OBJECTS = $(lib_libcore_la_OBJECTS) $(lib_libavalanche_la_OBJECTS) $(lib_libpercolation_la_OBJECTS) \
-  $(lib_libsandpile_la_OBJECTS) $(lib_libstencil_la_OBJECTS) $(lib_libwave_la_OBJECTS)
+  $(lib_libsandpile_la_OBJECTS) $(lib_libstencil_la_OBJECTS) $(lib_libwave_la_OBJECTS) \
+  $(lib_libcompat_la_OBJECTS)
 noinst_LTLIBRARIES = $(LIBRARY_PARTS)
 lib_libcore_la_LIBADD = $(CUDA_OBJECT)
 
@@ -26,45 +28,56 @@ lib/libscree.a: $(LIBRARY_PARTS)
 lib_libcore_la_SOURCES = \
   codelets/cuda_kernels.hpp \
   codelets/dialect.h \
+  codelets/double_buffer.hpp \
   codelets/instruction_set.cpp \
   codelets/instruction_set.hpp \
   codelets/kernels.h \
   codelets/pinned-inl.hpp \
   codelets/programs.cpp \
   codelets/programs.hpp \
-  codelets/double_buffer.hpp \
   lib/scree/device/cuda.cpp \
   lib/scree/device/cuda.hpp \
   lib/scree/device/opencl.cpp \
   lib/scree/device/opencl.hpp \
   lib/scree/device/queue.hpp \
+  lib/scree/engine/backend.hpp \
   lib/scree/engine/balance.cpp \
   lib/scree/engine/balance.hpp \
-  lib/scree/engine/border.cpp \
-  lib/scree/engine/border.hpp \
-  lib/scree/engine/engine.cpp \
-  lib/scree/engine/engine.hpp \
-  lib/scree/engine/fit.cpp \
-  lib/scree/engine/fit.hpp \
-  lib/scree/engine/keeper.cpp \
-  lib/scree/engine/keeper.hpp \
+  lib/scree/engine/checkpointer.cpp \
+  lib/scree/engine/checkpointer.hpp \
+  lib/scree/engine/distributed_grid.cpp \
+  lib/scree/engine/distributed_grid.hpp \
+  lib/scree/engine/driver.cpp \
+  lib/scree/engine/driver.hpp \
+  lib/scree/engine/epoch.cpp \
+  lib/scree/engine/epoch.hpp \
+  lib/scree/engine/halo_exchange.cpp \
+  lib/scree/engine/halo_exchange.hpp \
+  lib/scree/engine/halo_links.cpp \
+  lib/scree/engine/halo_links.hpp \
+  lib/scree/engine/halo_transfers.cpp \
+  lib/scree/engine/halo_transfers.hpp \
+  lib/scree/engine/hooks.cpp \
+  lib/scree/engine/hooks.hpp \
+  lib/scree/engine/kernel.hpp \
   lib/scree/engine/loops.cpp \
-  lib/scree/engine/loops.hpp \
+  lib/scree/engine/plan.hpp \
+  lib/scree/engine/planner.cpp \
+  lib/scree/engine/planner.hpp \
   lib/scree/engine/rounds.cpp \
   lib/scree/engine/rounds.hpp \
-  lib/scree/engine/rule.hpp \
-  lib/scree/engine/spread.cpp \
-  lib/scree/engine/spread.hpp \
-  lib/scree/engine/stretch.cpp \
-  lib/scree/engine/stretch.hpp \
+  lib/scree/engine/simulation.cpp \
+  lib/scree/engine/simulation.hpp \
+  lib/scree/engine/task_graph.cpp \
+  lib/scree/engine/task_setup.cpp \
+  lib/scree/engine/task_setup.hpp \
   lib/scree/engine/tile_data.cpp \
   lib/scree/engine/tile_data.hpp \
   lib/scree/engine/tile_store.cpp \
   lib/scree/engine/tile_store.hpp \
   lib/scree/engine/tile_task.cpp \
   lib/scree/engine/tile_task.hpp \
-  lib/scree/engine/watch.cpp \
-  lib/scree/engine/watch.hpp \
+  lib/scree/geometry/boundary.hpp \
   lib/scree/geometry/error.hpp \
   lib/scree/geometry/grid.cpp \
   lib/scree/geometry/grid.hpp \
@@ -101,8 +114,6 @@ lib_libcore_la_SOURCES = \
   lib/scree/io/pixel_file.hpp \
   lib/scree/io/png_array.cpp \
   lib/scree/io/png_array.hpp \
-  lib/scree/io/png_read.cpp \
-  lib/scree/io/png_read.hpp \
   lib/scree/io/png_rows.cpp \
   lib/scree/io/png_rows.hpp \
   lib/scree/io/spool.cpp \
@@ -131,11 +142,8 @@ lib_libcore_la_SOURCES = \
   lib/scree/runtime/accelerators.hpp \
   lib/scree/runtime/affinity.cpp \
   lib/scree/runtime/affinity.hpp \
-  lib/scree/runtime/bands.cpp \
-  lib/scree/runtime/bands.hpp \
   lib/scree/runtime/bus_traffic.cpp \
   lib/scree/runtime/bus_traffic.hpp \
-  lib/scree/runtime/chores.cpp \
   lib/scree/runtime/codelet.hpp \
   lib/scree/runtime/control_group.cpp \
   lib/scree/runtime/control_group.hpp \
@@ -149,6 +157,7 @@ lib_libcore_la_SOURCES = \
   lib/scree/runtime/environment.hpp \
   lib/scree/runtime/gpu_choice.cpp \
   lib/scree/runtime/gpu_choice.hpp \
+  lib/scree/runtime/host_tasks.cpp \
   lib/scree/runtime/limits.cpp \
   lib/scree/runtime/limits.hpp \
   lib/scree/runtime/machine.cpp \
@@ -167,11 +176,14 @@ lib_libcore_la_SOURCES = \
   lib/scree/runtime/scheduler.hpp \
   lib/scree/runtime/session.cpp \
   lib/scree/runtime/session.hpp \
+  lib/scree/runtime/slices.cpp \
+  lib/scree/runtime/slices.hpp \
   lib/scree/runtime/starpu_variables.cpp \
   lib/scree/runtime/starpu_variables.hpp \
   lib/scree/runtime/startup.cpp \
   lib/scree/runtime/startup.hpp \
   lib/scree/runtime/stopwatch.hpp \
+  lib/scree/runtime/task_listener.hpp \
   lib/scree/runtime/tasks.cpp \
   lib/scree/runtime/tasks.hpp \
   lib/scree/runtime/team.cpp \
@@ -179,8 +191,7 @@ lib_libcore_la_SOURCES = \
   lib/scree/runtime/topology.hpp \
   lib/scree/runtime/trace.cpp \
   lib/scree/runtime/trace.hpp \
-  lib/scree/runtime/transfers.cpp \
-  lib/scree/runtime/witness.hpp
+  lib/scree/runtime/transfers.cpp
 
 lib_libavalanche_la_SOURCES = \
   codelets/avalanche/draws.cpp \
@@ -190,19 +201,27 @@ lib_libavalanche_la_SOURCES = \
   codelets/avalanche/toppler.hpp \
   codelets/avalanche/workspace.cpp \
   codelets/avalanche/workspace.hpp \
+  lib/scree/avalanche.hpp \
   lib/scree/avalanche/chains.cpp \
   lib/scree/avalanche/chains.hpp \
-  lib/scree/avalanche/drive.cpp \
   lib/scree/avalanche/drive.hpp \
   lib/scree/avalanche/experiment.cpp \
   lib/scree/avalanche/experiment.hpp \
   lib/scree/avalanche/largest.cpp \
   lib/scree/avalanche/largest.hpp \
+  lib/scree/avalanche/run.cpp \
   lib/scree/avalanche/statistics.cpp \
   lib/scree/avalanche/statistics.hpp \
   lib/scree/avalanche/tables.cpp \
   lib/scree/avalanche/tables.hpp \
   lib/scree/avalanche/tally.hpp
+
+lib_libcompat_la_SOURCES = \
+  lib/scree/compat/old_names.cpp \
+  lib/scree/compat/old_names.hpp \
+  lib/scree/compat/png_reader.cpp \
+  lib/scree/compat/png_reader.hpp \
+  lib/scree/compat/retired.hpp
 
 lib_libpercolation_la_SOURCES = \
   codelets/percolation/bits-inl.hpp \
@@ -214,8 +233,11 @@ lib_libpercolation_la_SOURCES = \
   codelets/percolation/ring.hpp \
   codelets/percolation/tile.cpp \
   codelets/percolation/tile.hpp \
+  lib/scree/percolation.hpp \
   lib/scree/percolation/critical.cpp \
   lib/scree/percolation/critical.hpp \
+  lib/scree/percolation/descent.cpp \
+  lib/scree/percolation/descent.hpp \
   lib/scree/percolation/journal.cpp \
   lib/scree/percolation/journal.hpp \
   lib/scree/percolation/lattice.cpp \
@@ -228,6 +250,7 @@ lib_libpercolation_la_SOURCES = \
   lib/scree/percolation/picture.hpp \
   lib/scree/percolation/plan.cpp \
   lib/scree/percolation/plan.hpp \
+  lib/scree/percolation/run.cpp \
   lib/scree/percolation/simulation.cpp \
   lib/scree/percolation/simulation.hpp \
   lib/scree/percolation/tangent.hpp
@@ -256,6 +279,7 @@ lib_libsandpile_la_SOURCES = \
   codelets/sandpile/tile.cpp \
   codelets/sandpile/tile.hpp \
   codelets/sandpile/wavefront-inl.hpp \
+  lib/scree/sandpile.hpp \
   lib/scree/sandpile/domain.cpp \
   lib/scree/sandpile/domain.hpp \
   lib/scree/sandpile/group.cpp \
@@ -268,8 +292,8 @@ lib_libsandpile_la_SOURCES = \
   lib/scree/sandpile/head_start/fold.hpp \
   lib/scree/sandpile/head_start/forecast.cpp \
   lib/scree/sandpile/head_start/forecast.hpp \
-  lib/scree/sandpile/head_start/ladder.cpp \
-  lib/scree/sandpile/head_start/ladder.hpp \
+  lib/scree/sandpile/head_start/hierarchy.cpp \
+  lib/scree/sandpile/head_start/hierarchy.hpp \
   lib/scree/sandpile/head_start/levels.cpp \
   lib/scree/sandpile/head_start/levels.hpp \
   lib/scree/sandpile/head_start/masked_poisson.cpp \
@@ -286,11 +310,12 @@ lib_libsandpile_la_SOURCES = \
   lib/scree/sandpile/head_start/recurrent.hpp \
   lib/scree/sandpile/head_start/resample.cpp \
   lib/scree/sandpile/head_start/resample.hpp \
-  lib/scree/sandpile/head_start/shore.cpp \
-  lib/scree/sandpile/head_start/shore.hpp \
+  lib/scree/sandpile/head_start/sink_distances.cpp \
+  lib/scree/sandpile/head_start/sink_distances.hpp \
   lib/scree/sandpile/heights.cpp \
   lib/scree/sandpile/heights.hpp \
-  lib/scree/sandpile/mirror.hpp \
+  lib/scree/sandpile/kernel.cpp \
+  lib/scree/sandpile/kernel.hpp \
   lib/scree/sandpile/odometer.cpp \
   lib/scree/sandpile/odometer.hpp \
   lib/scree/sandpile/picture.cpp \
@@ -298,14 +323,15 @@ lib_libsandpile_la_SOURCES = \
   lib/scree/sandpile/plan.cpp \
   lib/scree/sandpile/plan.hpp \
   lib/scree/sandpile/plane.cpp \
-  lib/scree/sandpile/rule.cpp \
-  lib/scree/sandpile/rule.hpp \
+  lib/scree/sandpile/run.cpp \
   lib/scree/sandpile/settings.cpp \
   lib/scree/sandpile/settings.hpp \
   lib/scree/sandpile/stabilise.cpp \
   lib/scree/sandpile/stabilise.hpp \
   lib/scree/sandpile/starts.cpp \
   lib/scree/sandpile/starts.hpp \
+  lib/scree/sandpile/state.cpp \
+  lib/scree/sandpile/state.hpp \
   lib/scree/sandpile/topple.cpp \
   lib/scree/sandpile/topple.hpp \
   lib/scree/sandpile/toppling.cpp \
@@ -317,12 +343,15 @@ lib_libsandpile_la_SOURCES = \
 
 lib_libstencil_la_SOURCES = \
   lib/scree/stencil.hpp \
+  lib/scree/stencil/boundary.hpp \
   lib/scree/stencil/cells.cpp \
   lib/scree/stencil/cells.hpp \
   lib/scree/stencil/cuda_kernel.hpp \
   lib/scree/stencil/field.hpp \
   lib/scree/stencil/form.hpp \
   lib/scree/stencil/form_of.hpp \
+  lib/scree/stencil/kernel.cpp \
+  lib/scree/stencil/kernel.hpp \
   lib/scree/stencil/launch.cpp \
   lib/scree/stencil/launch.hpp \
   lib/scree/stencil/opencl_kernel.cpp \
@@ -334,12 +363,11 @@ lib_libstencil_la_SOURCES = \
   lib/scree/stencil/plan.cpp \
   lib/scree/stencil/plan.hpp \
   lib/scree/stencil/rows.hpp \
-  lib/scree/stencil/rule.cpp \
-  lib/scree/stencil/rule.hpp \
   lib/scree/stencil/run.cpp \
   lib/scree/stencil/run.hpp \
   lib/scree/stencil/same_rule.cpp \
-  lib/scree/stencil/same_rule.hpp
+  lib/scree/stencil/same_rule.hpp \
+  lib/scree/stencil/simulation.hpp
 
 lib_libwave_la_SOURCES = \
   codelets/wave/flush_to_zero.hpp \
@@ -354,10 +382,13 @@ lib_libwave_la_SOURCES = \
   codelets/wave/tile.cpp \
   codelets/wave/tile.hpp \
   codelets/wave/window-inl.hpp \
+  lib/scree/wave.hpp \
   lib/scree/wave/coarse_shape.cpp \
   lib/scree/wave/coarse_shape.hpp \
   lib/scree/wave/defaults.cpp \
   lib/scree/wave/defaults.hpp \
+  lib/scree/wave/kernel.cpp \
+  lib/scree/wave/kernel.hpp \
   lib/scree/wave/medium.cpp \
   lib/scree/wave/medium.hpp \
   lib/scree/wave/modes.cpp \
@@ -371,8 +402,6 @@ lib_libwave_la_SOURCES = \
   lib/scree/wave/probes.hpp \
   lib/scree/wave/recording.cpp \
   lib/scree/wave/recording.hpp \
-  lib/scree/wave/rule.cpp \
-  lib/scree/wave/rule.hpp \
   lib/scree/wave/sheet.cpp \
   lib/scree/wave/sheet.hpp \
   lib/scree/wave/solve.cpp \
@@ -382,4 +411,6 @@ lib_libwave_la_SOURCES = \
   lib/scree/wave/spectrum.cpp \
   lib/scree/wave/spectrum.hpp \
   lib/scree/wave/starts.cpp \
-  lib/scree/wave/starts.hpp
+  lib/scree/wave/starts.hpp \
+  lib/scree/wave/state.cpp \
+  lib/scree/wave/state.hpp

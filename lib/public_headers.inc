@@ -14,7 +14,6 @@ PUBLIC_FILES = \
   codelets/percolation/ring.hpp \
   codelets/percolation/tile.hpp \
   codelets/programs.hpp \
-  codelets/relay.hpp \
   codelets/sandpile/bits.hpp \
   codelets/sandpile/burn.hpp \
   codelets/sandpile/framed.hpp \
@@ -32,30 +31,25 @@ PUBLIC_FILES = \
   codelets/wave/plain.hpp \
   codelets/wave/point.hpp \
   codelets/wave/tile.hpp \
-  lib/scree/avalanche/chains.hpp \
+  lib/scree/avalanche.hpp \
   lib/scree/avalanche/drive.hpp \
   lib/scree/avalanche/experiment.hpp \
-  lib/scree/avalanche/largest.hpp \
   lib/scree/avalanche/statistics.hpp \
   lib/scree/avalanche/tables.hpp \
   lib/scree/avalanche/tally.hpp \
+  lib/scree/compat/old_names.hpp \
+  lib/scree/compat/png_reader.hpp \
   lib/scree/device/cuda.hpp \
   lib/scree/device/opencl.hpp \
   lib/scree/device/queue.hpp \
-  lib/scree/engine/balance.hpp \
-  lib/scree/engine/border.hpp \
-  lib/scree/engine/engine.hpp \
-  lib/scree/engine/fit.hpp \
-  lib/scree/engine/keeper.hpp \
-  lib/scree/engine/loops.hpp \
+  lib/scree/engine/checkpointer.hpp \
+  lib/scree/engine/distributed_grid.hpp \
+  lib/scree/engine/hooks.hpp \
+  lib/scree/engine/kernel.hpp \
+  lib/scree/engine/plan.hpp \
   lib/scree/engine/rounds.hpp \
-  lib/scree/engine/rule.hpp \
-  lib/scree/engine/spread.hpp \
-  lib/scree/engine/stretch.hpp \
-  lib/scree/engine/tile_data.hpp \
-  lib/scree/engine/tile_store.hpp \
-  lib/scree/engine/tile_task.hpp \
-  lib/scree/engine/watch.hpp \
+  lib/scree/engine/simulation.hpp \
+  lib/scree/geometry/boundary.hpp \
   lib/scree/geometry/error.hpp \
   lib/scree/geometry/grid.hpp \
   lib/scree/geometry/ownership.hpp \
@@ -74,7 +68,6 @@ PUBLIC_FILES = \
   lib/scree/io/palette.hpp \
   lib/scree/io/picture.hpp \
   lib/scree/io/png_array.hpp \
-  lib/scree/io/png_read.hpp \
   lib/scree/io/png_rows.hpp \
   lib/scree/io/spool.hpp \
   lib/scree/io/text_array.hpp \
@@ -85,9 +78,8 @@ PUBLIC_FILES = \
   lib/scree/io/text_table.hpp \
   lib/scree/io/timing_csv.hpp \
   lib/scree/io/trace_log.hpp \
-  lib/scree/io/trace_sort.hpp \
-  lib/scree/io/trace_spool.hpp \
   lib/scree/io/wav.hpp \
+  lib/scree/percolation.hpp \
   lib/scree/percolation/critical.hpp \
   lib/scree/percolation/journal.hpp \
   lib/scree/percolation/lattice.hpp \
@@ -98,7 +90,6 @@ PUBLIC_FILES = \
   lib/scree/percolation/simulation.hpp \
   lib/scree/percolation/tangent.hpp \
   lib/scree/runtime/accelerators.hpp \
-  lib/scree/runtime/bands.hpp \
   lib/scree/runtime/core_share.hpp \
   lib/scree/runtime/devices.hpp \
   lib/scree/runtime/environment.hpp \
@@ -106,19 +97,19 @@ PUBLIC_FILES = \
   lib/scree/runtime/network.hpp \
   lib/scree/runtime/ranks.hpp \
   lib/scree/runtime/session.hpp \
+  lib/scree/runtime/slices.hpp \
   lib/scree/runtime/startup.hpp \
   lib/scree/runtime/stopwatch.hpp \
+  lib/scree/runtime/task_listener.hpp \
   lib/scree/runtime/tasks.hpp \
   lib/scree/runtime/team.hpp \
   lib/scree/runtime/trace.hpp \
-  lib/scree/runtime/witness.hpp \
+  lib/scree/sandpile.hpp \
   lib/scree/sandpile/domain.hpp \
   lib/scree/sandpile/group.hpp \
   lib/scree/sandpile/head_start/apply_guess.hpp \
   lib/scree/sandpile/head_start/finish.hpp \
   lib/scree/sandpile/head_start/fold.hpp \
-  lib/scree/sandpile/head_start/forecast.hpp \
-  lib/scree/sandpile/head_start/ladder.hpp \
   lib/scree/sandpile/head_start/levels.hpp \
   lib/scree/sandpile/head_start/masked_poisson.hpp \
   lib/scree/sandpile/head_start/payoff.hpp \
@@ -127,21 +118,18 @@ PUBLIC_FILES = \
   lib/scree/sandpile/head_start/proof.hpp \
   lib/scree/sandpile/head_start/recurrent.hpp \
   lib/scree/sandpile/head_start/resample.hpp \
-  lib/scree/sandpile/head_start/shore.hpp \
   lib/scree/sandpile/heights.hpp \
-  lib/scree/sandpile/mirror.hpp \
   lib/scree/sandpile/odometer.hpp \
   lib/scree/sandpile/picture.hpp \
   lib/scree/sandpile/plan.hpp \
-  lib/scree/sandpile/rule.hpp \
   lib/scree/sandpile/settings.hpp \
   lib/scree/sandpile/stabilise.hpp \
   lib/scree/sandpile/starts.hpp \
   lib/scree/sandpile/topple.hpp \
-  lib/scree/sandpile/toppling.hpp \
   lib/scree/sandpile/variants.hpp \
   lib/scree/sandpile/verify.hpp \
   lib/scree/stencil.hpp \
+  lib/scree/stencil/boundary.hpp \
   lib/scree/stencil/cells.hpp \
   lib/scree/stencil/cuda_kernel.hpp \
   lib/scree/stencil/field.hpp \
@@ -154,8 +142,9 @@ PUBLIC_FILES = \
   lib/scree/stencil/pass.hpp \
   lib/scree/stencil/plan.hpp \
   lib/scree/stencil/rows.hpp \
-  lib/scree/stencil/rule.hpp \
   lib/scree/stencil/run.hpp \
+  lib/scree/stencil/simulation.hpp \
+  lib/scree/wave.hpp \
   lib/scree/wave/medium.hpp \
   lib/scree/wave/modes.hpp \
   lib/scree/wave/picture.hpp \
@@ -163,7 +152,6 @@ PUBLIC_FILES = \
   lib/scree/wave/plan.hpp \
   lib/scree/wave/probes.hpp \
   lib/scree/wave/recording.hpp \
-  lib/scree/wave/rule.hpp \
   lib/scree/wave/sheet.hpp \
   lib/scree/wave/solve.hpp \
   lib/scree/wave/sound.hpp \

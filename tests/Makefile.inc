@@ -20,6 +20,8 @@ tests_scree_tests_SOURCES = \
   tests/device/emulation_test.cpp \
   tests/device/mixes_test.cpp \
   tests/engine/engine_test.cpp \
+  tests/engine/halo_exchange_test.cpp \
+  tests/engine/planner_test.cpp \
   tests/geometry/geometry_test.cpp \
   tests/io/array_files_test.cpp \
   tests/io/arrays.hpp \
@@ -39,6 +41,7 @@ tests_scree_tests_SOURCES = \
   tests/runtime/surroundings_test.cpp \
   tests/runtime/tasks_test.cpp \
   tests/sandpile/answers_test.cpp \
+  tests/sandpile/checkpoint_test.cpp \
   tests/sandpile/domain_test.cpp \
   tests/sandpile/group_test.cpp \
   tests/sandpile/head_start_test.cpp \
@@ -63,6 +66,7 @@ tests_scree_tests_SOURCES = \
   tests/support/ranks.hpp \
   tests/support/reference.hpp \
   tests/support/scratch.hpp \
+  tests/support/stopped_piles.hpp \
   tests/support/targets.hpp \
   tests/support/wave_reference.hpp \
   tests/wave/defaults_test.cpp \

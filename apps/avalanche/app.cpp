@@ -5,7 +5,7 @@
 #include "apps/avalanche/report.hpp"
 #include "apps/common/launch.hpp"
 #include "apps/common/progress_bar.hpp"
-#include "scree/avalanche/tables.hpp"
+#include "scree/avalanche.hpp"
 #include "scree/sandpile/picture.hpp"
 
 namespace scree::apps {
@@ -15,7 +15,7 @@ avalanche::Result drop_grains(AppRun& app, const AvalanchesRequest& request,
                               std::optional<avalanche::LogFile>& log) {
   const Index drops = request.experiment.drops;
   ProgressBar bar;
-  avalanche::Options options{.watch = app.watch()};
+  avalanche::Options options{.watch = app.hooks()};
   options.observer = [&](Index made) {
     bar.show(static_cast<double>(made) / static_cast<double>(drops),
              made == 0 ? "drawing the starts" : fmt::format("drop {} of {}", made, drops));
@@ -24,7 +24,7 @@ avalanche::Result drop_grains(AppRun& app, const AvalanchesRequest& request,
     app.session().ranks().on_first([&] { log.emplace(*request.log, request.experiment.chains); });
     options.log = [&](std::span<const avalanche::Drop> batch) { log->add(batch); };
   }
-  return avalanche::drive(app.session(), request.experiment, options);
+  return avalanche::run(app.session(), request.experiment, options);
 }
 
 void write_output(const std::filesystem::path& path, const avalanche::Result& result, Index drops) {

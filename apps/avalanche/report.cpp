@@ -68,7 +68,7 @@ void print_report(const AvalanchesRequest& request, const runtime::Session& sess
                   const avalanche::Result& result, double seconds) {
   if (!request.shared.json) return print_words(result, seconds);
   Json json = findings_of(request.experiment, result);
-  add_run(json, session, seconds);
+  add_run(json, session, {1, session.ranks().count()}, seconds);
   json["topplings_per_second"] = topplings_made(result) / seconds;
   fmt::print("{}\n", one_line(json));
 }

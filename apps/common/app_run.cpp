@@ -22,12 +22,12 @@ void warn_of_limits(const runtime::Session& session) {
   for (const std::string& notice : session.notices()) warn(notice);
 }
 
-std::optional<engine::Keeper> keeper_for(const SharedFlags& flags,
-                                         const std::function<std::string()>& problem) {
+std::optional<engine::Checkpointer> checkpointer_for(const SharedFlags& flags,
+                                                     const std::function<std::string()>& problem) {
   if (!flags.checkpoints.save_to && !flags.checkpoints.resume_from) return std::nullopt;
   engine::Checkpoints checkpoints = flags.checkpoints;
   checkpoints.problem = problem();
-  return std::make_optional<engine::Keeper>(checkpoints, flags.session.ranks);
+  return std::make_optional<engine::Checkpointer>(checkpoints, flags.session.ranks);
 }
 
 // What the app chose by itself.
@@ -45,12 +45,14 @@ std::string size_text(Extent extent) {
 
 AppRun::AppRun(const std::string& program, const SharedFlags& flags,
                const std::function<std::string()>& problem)
-    : flags_(with_distinct_files(flags)), keeper_(keeper_for(flags, problem)), session_(flags.session) {
-  if (keeper_) watch_.keeper = &*keeper_;
-  if (flags.checkpoints.save_to) save_on_signal_.emplace(*keeper_);
+    : flags_(with_distinct_files(flags)),
+      checkpointer_(checkpointer_for(flags, problem)),
+      session_(flags.session) {
+  if (checkpointer_) hooks_.add(*checkpointer_);
+  if (flags.checkpoints.save_to) save_on_signal_.emplace(*checkpointer_);
   warn_of_limits(session_);
-  if (flags.view) watch_.spectators.push_back(&window_.emplace(program, session_, flags, watch_.keeper));
-  if (flags.frames) watch_.spectators.push_back(&frames_.emplace(session_, flags));
+  if (flags.view) hooks_.add(window_.emplace(program, session_, flags, hooks_.checkpointer()));
+  if (flags.frames) hooks_.add(frames_.emplace(session_, flags));
   if (flags.trace_file) trace_.emplace(session_, flags.trace_rounds);
   stopwatch_ = {};
 }

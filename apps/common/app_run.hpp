@@ -1,5 +1,5 @@
-// What surrounds every app's computation: its session, its clock, and all that the shared flags ask to watch
-// it.
+// What surrounds every app's computation: its session, its clock, and the hooks that the shared flags ask
+// for.
 #pragma once
 
 #include "apps/common/frames.hpp"
@@ -36,7 +36,7 @@ class AppRun {
   AppRun(const std::string& program, const SharedFlags& flags, const std::function<std::string()>& problem);
 
   runtime::Session& session() { return session_; }
-  const engine::Watch& watch() const { return watch_; }
+  const engine::Hooks& hooks() const { return hooks_; }
   double stop_clock() { return seconds_ = stopwatch_.seconds(); }
 
   // Once the results are out. Writes the trace and the timing row, and waits for a window to be closed.
@@ -47,13 +47,13 @@ class AppRun {
   void append_timing_row(const RunSummary& summary) const;
 
   const SharedFlags& flags_;
-  std::optional<engine::Keeper> keeper_;
+  std::optional<engine::Checkpointer> checkpointer_;
   std::optional<SaveOnSignal> save_on_signal_;
   runtime::Session session_;
   std::optional<runtime::Trace> trace_;
   std::optional<Frames> frames_;
   std::optional<Window> window_;
-  engine::Watch watch_;
+  engine::Hooks hooks_;
   runtime::Stopwatch stopwatch_;
   double seconds_ = 0;
 };

@@ -4,7 +4,6 @@
 #include <zlib.h>
 
 #include "codelets/sandpile/scan.hpp"
-#include "scree/engine/spread.hpp"
 #include "scree/io/input_file.hpp"
 
 namespace scree::apps {
@@ -39,11 +38,11 @@ std::string digest_of_text(std::string_view text) {
 std::string digest_of_file(const std::filesystem::path& path) { return digest_of_last(UINT64_MAX, path); }
 std::string digest_of_end(const std::filesystem::path& path) { return digest_of_last(256, path); }
 
-std::string digest_of_grid(const runtime::Ranks& ranks, RawView grid) {
+std::string digest_of_grid(const engine::DistributedView& grid) {
   Checksum sum;
-  engine::stream_to_first(ranks, grid, [&](const Rows& rows) {
-    std::vector<std::uint64_t> values(grid.width());
-    for (Index row = 0; row < grid.height(); ++row) {
+  grid.stream_to_first([&](const Rows& rows) {
+    std::vector<std::uint64_t> values(rows.extent.width);
+    for (Index row = 0; row < rows.extent.height; ++row) {
       RawView cells = rows.row(row);
       if (cells.cell_bytes() < 8) {
         const View wide(values.data(), cells.extent());

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "scree/runtime/ranks.hpp"
+#include "scree/engine/distributed_grid.hpp"
 
 namespace scree::apps {
 
@@ -13,6 +13,6 @@ std::string digest_of_text(std::string_view text);
 std::string digest_of_file(const std::filesystem::path& path);
 std::string digest_of_end(const std::filesystem::path& path);
 // Of a grid of 8 or 16 bytes a cell, or of narrower unsigned cells by their values. Every rank must call it.
-std::string digest_of_grid(const runtime::Ranks& ranks, RawView grid);
+std::string digest_of_grid(const engine::DistributedView& grid);
 
 }  // namespace scree::apps

@@ -6,7 +6,7 @@
 
 namespace scree::apps {
 
-class Frames : public engine::Spectator {
+class Frames : public engine::SceneObserver {
  public:
   // Makes the folder. Throws InputError.
   Frames(runtime::Session& session, const SharedFlags& flags);

@@ -2,12 +2,13 @@
 
 namespace scree::apps {
 
-void add_run(Json& json, const runtime::Session& session, double seconds) {
+void add_run(Json& json, const runtime::Session& session, Extent rank_grid, double seconds) {
   const runtime::Ranks& ranks = session.ranks();
   const runtime::TaskCounts tasks = session.tasks_run();
   json["devices"] = runtime::names_of(session.devices());
   json["workers"] = session.cpu_workers();
   json["ranks"] = ranks.count();
+  json["rank_grid"] = {rank_grid.width, rank_grid.height};
   json["scheduler"] = session.scheduler();
   json["policy"] = session.policy();
   json["seconds"] = seconds;

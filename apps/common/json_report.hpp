@@ -16,7 +16,7 @@ Json or_null(const std::optional<Value>& value) {
 }
 
 // Every rank must call this.
-void add_run(Json& json, const runtime::Session& session, double seconds);
+void add_run(Json& json, const runtime::Session& session, Extent rank_grid, double seconds);
 
 // A file's name need not be UTF-8.
 inline std::string one_line(const Json& json) {

@@ -55,7 +55,7 @@ int run_app(const std::string& name, int argc, char** argv,
   app_name = name;
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   if (std::find(arguments.begin(), arguments.end(), kNoMpi) == arguments.end())
-    ranks_of_app = runtime::Ranks::launched();
+    ranks_of_app = runtime::Ranks::world();
   if (!ranks_of_app.is_first() && std::freopen("/dev/null", "w", stdout) == nullptr)
     throw std::runtime_error("Can't open /dev/null.");
   try {

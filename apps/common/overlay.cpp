@@ -42,7 +42,7 @@ void paint_load_bar(std::span<io::Pixel> pixels, Index worker, double load, bool
 
 Overlay::Overlay(runtime::Session& session)
     : session_(session), busy_seconds_(session.workers()), since_(runtime::Session::now()) {
-  session.add_witness(*this);
+  session.add_listener(*this);
 }
 
 void Overlay::task_ran(const runtime::TaskRecord& task) noexcept {
@@ -56,10 +56,10 @@ void Overlay::collect() {
   const runtime::Ranks& ranks = session_.ranks();
   const std::vector<Index> workers = ranks.gather(std::ssize(busy_seconds_));
   const Index first_worker = std::accumulate(workers.begin(), workers.begin() + ranks.rank(), Index{0});
-  turns_.clear();
-  for (const auto& [corner, turn] : std::exchange(latest_, {}))
-    turns_.push_back({turn.tile, first_worker + turn.worker});
-  turns_ = ranks.concatenate(turns_);
+  tile_runs_.clear();
+  for (const auto& [corner, tile_run] : std::exchange(latest_, {}))
+    tile_runs_.push_back({tile_run.tile, first_worker + tile_run.worker});
+  tile_runs_ = ranks.concatenate(tile_runs_);
   loads_.clear();
   const double passed = std::max(1e-9, runtime::Session::now() - since_);
   for (double& seconds : busy_seconds_)
@@ -69,8 +69,8 @@ void Overlay::collect() {
 
 io::Picture Overlay::painted_on(const io::Picture& picture, Extent cells, Index rim) const {
   const Rect field = Rect::of(picture.extent).grown(-rim);
-  std::vector<Turn> marks = turns_;
-  for (Turn& mark : marks) {
+  std::vector<TileRun> marks = tile_runs_;
+  for (TileRun& mark : marks) {
     const auto [left, top, right, bottom] = mark.tile.clipped(Rect::of(cells));
     mark.tile =
         Rect{left * field.width() / cells.width, top * field.height() / cells.height,

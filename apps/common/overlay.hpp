@@ -4,16 +4,16 @@
 #include <map>
 #include <mutex>
 
-#include "scree/engine/watch.hpp"
+#include "scree/engine/hooks.hpp"
 
 namespace scree::apps {
 
-class Overlay : public runtime::Witness {
+class Overlay : public runtime::TaskListener {
  public:
   explicit Overlay(runtime::Session& session);
   Overlay(const Overlay&) = delete;
   Overlay& operator=(const Overlay&) = delete;
-  ~Overlay() override { session_.remove_witness(*this); }
+  ~Overlay() override { session_.remove_listener(*this); }
 
   void task_ran(const runtime::TaskRecord& task) noexcept override;
 
@@ -27,18 +27,18 @@ class Overlay : public runtime::Witness {
   std::string loads_text() const;
 
  private:
-  struct Turn {
+  struct TileRun {
     Rect tile;
     Index worker = 0;
   };
 
   runtime::Session& session_;
-  std::mutex mutex_;                                // guards the next two
-  std::map<std::pair<Index, Index>, Turn> latest_;  // by the tile's corner
+  std::mutex mutex_;                                   // guards the next two
+  std::map<std::pair<Index, Index>, TileRun> latest_;  // by the tile's corner
   std::vector<double> busy_seconds_;
   double since_;
 
-  std::vector<Turn> turns_;
+  std::vector<TileRun> tile_runs_;
   std::vector<double> loads_;
 };
 

@@ -7,7 +7,7 @@
 
 #include "apps/common/command_line.hpp"
 #include "apps/common/file_roles.hpp"
-#include "scree/engine/keeper.hpp"
+#include "scree/engine/checkpointer.hpp"
 #include "scree/runtime/session.hpp"
 
 namespace scree::apps {
@@ -28,7 +28,7 @@ struct SharedFlags {
   runtime::SessionOptions session;
   std::optional<Index> depth;
 
-  engine::Checkpoints checkpoints;  // with no problem yet
+  engine::Checkpoints checkpoints;  // the app fills in `problem`
   std::optional<std::string> trace_file;
   std::optional<std::pair<Index, Index>> trace_rounds;
   std::optional<std::string> timing_file;

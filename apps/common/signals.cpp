@@ -7,12 +7,13 @@
 namespace scree::apps {
 namespace {
 
-std::atomic<engine::Keeper*> saving_keeper = nullptr;  // a handler has no other way in
+std::atomic<engine::Checkpointer*> saving_checkpointer =
+    nullptr;  // global, since a signal handler takes no argument
 
 void on_signal(int signal) {
-  engine::Keeper* keeper = saving_keeper;
-  if (keeper == nullptr || keeper->is_up_to_date()) _exit(128 + signal);
-  keeper->ask_to_stop(signal);
+  engine::Checkpointer* checkpointer = saving_checkpointer;
+  if (checkpointer == nullptr || checkpointer->is_up_to_date()) _exit(128 + signal);
+  checkpointer->ask_to_stop(signal);
 }
 
 }  // namespace
@@ -26,7 +27,7 @@ void end_on_signals() {
   for (const int signal : {SIGXFSZ, SIGPIPE}) std::signal(signal, SIG_IGN);
 }
 
-SaveOnSignal::SaveOnSignal(engine::Keeper& keeper) { saving_keeper = &keeper; }
-SaveOnSignal::~SaveOnSignal() { saving_keeper = nullptr; }
+SaveOnSignal::SaveOnSignal(engine::Checkpointer& checkpointer) { saving_checkpointer = &checkpointer; }
+SaveOnSignal::~SaveOnSignal() { saving_checkpointer = nullptr; }
 
 }  // namespace scree::apps

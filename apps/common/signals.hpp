@@ -1,7 +1,7 @@
 // SIGINT and SIGTERM end an app with status 128 + n, after a checkpoint if one was asked for.
 #pragma once
 
-#include "scree/engine/keeper.hpp"
+#include "scree/engine/checkpointer.hpp"
 
 namespace scree::apps {
 
@@ -9,7 +9,7 @@ void end_on_signals();
 
 class SaveOnSignal {
  public:
-  explicit SaveOnSignal(engine::Keeper& keeper);
+  explicit SaveOnSignal(engine::Checkpointer& checkpointer);
   SaveOnSignal(const SaveOnSignal&) = delete;
   SaveOnSignal& operator=(const SaveOnSignal&) = delete;
   ~SaveOnSignal();

@@ -16,10 +16,10 @@ constexpr double kLongestFrame = 0.5;        // so that keys are heard
 }  // namespace
 
 Window::Window(std::string program, runtime::Session& session, const SharedFlags& flags,
-               engine::Keeper* keeper)
+               engine::Checkpointer* checkpointer)
     : program_(std::move(program)),
       ranks_(session.ranks()),
-      keeper_(keeper),
+      checkpointer_(checkpointer),
       controls_{flags.frame_interval.value_or(0), flags.starts_paused} {
   ranks_.on_first([this] { screen_ = Screen::open(); });
   if (flags.monitoring) overlay_.emplace(session);
@@ -37,8 +37,8 @@ void Window::show(const engine::Scene& scene) {
   scene.draw([&](const io::Picture& picture) { present(scene, picture); });
   ranks_.on_first([&] { take_keys(scene.step); });
   controls_ = ranks_.of_first(controls_);
-  if (controls_.quits && keeper_ == nullptr) throw engine::Stopped(SIGINT, "Stopped.");
-  if (controls_.quits) keeper_->ask_to_stop(SIGINT);
+  if (controls_.quits && checkpointer_ == nullptr) throw engine::Stopped(SIGINT, "Stopped.");
+  if (controls_.quits) checkpointer_->ask_to_stop(SIGINT);
   if (overlay_) overlay_->resume();
   since_shown_ = {};
 }
@@ -51,7 +51,7 @@ void Window::present(const engine::Scene& scene, io::Picture picture) {
 
 void Window::take_keys(Index step) {
   constexpr Index kLongestInterval = Index{1} << 40;
-  while (!controls_.quits && (keeper_ == nullptr || !keeper_->is_stopping())) {
+  while (!controls_.quits && (checkpointer_ == nullptr || !checkpointer_->is_stopping())) {
     set_title(
         fmt::format("step {}, {} a frame{}", step, controls_.interval, controls_.paused ? ", paused" : ""));
     const double left = std::max(0.0, kShortestFrame - since_shown_.seconds());

@@ -8,10 +8,11 @@
 namespace scree::apps {
 
 // The first rank has the screen.
-class Window : public engine::Spectator {
+class Window : public engine::SceneObserver {
  public:
-  // Throws InputError if there is no display. Quitting is as SIGINT, so `keeper`, if any, saves first.
-  Window(std::string program, runtime::Session& session, const SharedFlags& flags, engine::Keeper* keeper);
+  // Throws InputError if there is no display. Quitting is as SIGINT, so `checkpointer`, if any, saves first.
+  Window(std::string program, runtime::Session& session, const SharedFlags& flags,
+         engine::Checkpointer* checkpointer);
 
   void show(const engine::Scene& scene) override;
   Index next_stop(Index step) const override;
@@ -32,7 +33,7 @@ class Window : public engine::Spectator {
 
   const std::string program_;
   const runtime::Ranks ranks_;
-  engine::Keeper* const keeper_;
+  engine::Checkpointer* const checkpointer_;
   std::unique_ptr<Screen> screen_;
   std::optional<Overlay> overlay_;
   Controls controls_;

@@ -6,8 +6,6 @@
 #include "apps/common/progress_bar.hpp"
 #include "apps/percolate/report.hpp"
 #include "scree/io/output_file.hpp"
-#include "scree/percolation/journal.hpp"
-#include "scree/percolation/picture.hpp"
 
 namespace scree::apps {
 namespace {
@@ -17,24 +15,23 @@ bool is_table(const std::filesystem::path& path) { return io::extension_of(path)
 double fraction(Index part, Index whole) { return static_cast<double>(part) / static_cast<double>(whole); }
 
 std::vector<PercolationRun> simulate(runtime::Session& session, const PercolationRequest& request,
-                                     const engine::Watch& watch) {
-  percolation::Journal journal(watch);
-  const auto rows =
-      request.tabled ? percolation::logarithmic_rows(request.height) : std::vector{request.height};
-  const auto values = request.sweep.empty() ? std::vector{request.model.p} : request.sweep;
+                                     const engine::Hooks& hooks) {
+  const percolation::Problem problem{
+      request.model,
+      request.width,
+      request.replicas,
+      request.start,
+      request.tabled ? percolation::logarithmic_rows(request.height) : std::vector{request.height},
+      request.sweep};
   ProgressBar bar;
-  std::vector<PercolationRun> runs;
-  for (percolation::Model model = request.model; const double p : values) {
-    model.p = p;
-    percolation::Lattice lattice(request.width, request.replicas, request.start, session.ranks());
-    const auto show = [&](Index row) {
-      bar.show(fraction(std::ssize(runs) * request.height + row, std::ssize(values) * request.height),
-               fmt::format("p {}, row {} of {}", p, row, request.height));
-    };
-    runs.push_back({p, journal.follow(session, lattice, model, rows, request.settings, show)});
-  }
-  journal.close();
-  return runs;
+  const auto show = [&](Index lattice, Index row) {
+    bar.show(
+        fraction(lattice * request.height + row,
+                 std::max<Index>(1, std::ssize(request.sweep)) * request.height),
+        fmt::format("p {}, row {} of {}", request.sweep.empty() ? request.model.p : request.sweep[lattice],
+                    row, request.height));
+  };
+  return percolation::run(session, problem, {request.settings, show, hooks}).lattices;
 }
 
 void write_picture(const std::filesystem::path& path, runtime::Session& session,
@@ -49,22 +46,22 @@ void write_picture(const std::filesystem::path& path, runtime::Session& session,
 }
 
 percolation::CriticalPoint search(runtime::Session& session, const PercolationRequest& request,
-                                  const engine::Watch& watch) {
+                                  const engine::Hooks& hooks) {
   ProgressBar bar;
   const auto show = [&](double done, double p) { bar.show(done, fmt::format("trying p {:.6f}", p)); };
-  return percolation::find_critical(session, request.model, {request.effort, request.settings, show, watch});
+  return percolation::find_critical(session, request.model, {request.effort, request.settings, show, hooks});
 }
 
 void run(const PercolationRequest& request) {
   AppRun app(kPercolationProgram, request.shared, [&] { return problem_of(request); });
   runtime::Session& session = app.session();
   if (request.find_critical) {
-    const percolation::CriticalPoint found = search(session, request, app.watch());
+    const percolation::CriticalPoint found = search(session, request, app.hooks());
     print_report(request, session, found, app.stop_clock());
     return app.finish([&] { return summary_of(request, found); });
   }
 
-  const std::vector<PercolationRun> runs = simulate(session, request, app.watch());
+  const std::vector<PercolationRun> runs = simulate(session, request, app.hooks());
   const double seconds = app.stop_clock();
   for (const auto& path : request.shared.outputs)
     is_table(path) ? session.ranks().on_first([&] { write_table(path, runs); })

@@ -38,6 +38,10 @@ Json last_row(const PercolationRun& run) {
   return json;
 }
 
+Index lines_of(const PercolationRequest& request) {
+  return divide_up(request.replicas, percolation::Ring(request.width).replicas_in_line());
+}
+
 Json model_of(const PercolationRequest& request) {
   Json json;
   json["model"] = percolation::name_of(request.model.kind);
@@ -46,8 +50,8 @@ Json model_of(const PercolationRequest& request) {
   return json;
 }
 
-void print_json(Json json, const runtime::Session& session, double updates, double seconds) {
-  add_run(json, session, seconds);
+void print_json(Json json, const runtime::Session& session, Index lines, double updates, double seconds) {
+  add_run(json, session, percolation::rank_grid_of(lines, session.ranks()), seconds);
   json["updates"] = updates;
   json["updates_per_second"] = updates / seconds;
   fmt::print("{}\n", one_line(json));
@@ -94,7 +98,7 @@ void print_report(const PercolationRequest& request, const runtime::Session& ses
   } else {
     for (const PercolationRun& run : runs) json["sweep"].push_back(last_row(run));
   }
-  print_json(json, session, updates, seconds);
+  print_json(json, session, lines_of(request), updates, seconds);
 }
 
 void print_report(const PercolationRequest& request, const runtime::Session& session,
@@ -110,14 +114,14 @@ void print_report(const PercolationRequest& request, const runtime::Session& ses
   add(json, "p_c", found.p_c);
   add(json, "delta", found.delta);
   add(json, "theta", found.theta);
-  print_json(json, session, found.updates, seconds);
+  // The search has so many replicas that no ring is cut.
+  print_json(json, session, INT64_MAX, found.updates, seconds);
 }
 
 RunSummary summary_of(const PercolationRequest& request, const runtime::Session& session,
                       std::span<const PercolationRun> runs) {
   const percolation::Ring ring(request.width);
-  const engine::Plan plan = percolation::make_plan(ring, divide_up(request.replicas, ring.replicas_in_line()),
-                                                   request.settings, session);
+  const engine::Plan plan = percolation::make_plan(ring, lines_of(request), request.settings, session);
   double updates = 0;
   std::string last_rows;
   for (const PercolationRun& run : runs) {

@@ -3,14 +3,11 @@
 
 #include "apps/common/app_run.hpp"
 #include "apps/percolate/request.hpp"
-#include "scree/percolation/critical.hpp"
+#include "scree/percolation.hpp"
 
 namespace scree::apps {
 
-struct PercolationRun {
-  double p = 0;
-  percolation::History history;
-};
+using PercolationRun = percolation::Result::OfLattice;
 
 // A row for each p and each observed time.
 void write_table(const std::filesystem::path& path, std::span<const PercolationRun> runs);

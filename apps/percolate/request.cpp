@@ -113,8 +113,8 @@ std::optional<PercolationRequest> parse_percolation_request(const std::vector<st
   request.model.kind = percolation::kind_named(given.model.value_or("site"));
   request.model.p = given.p.value_or(kDefaultP);
   if (given.sweep) request.sweep = parse_sweep(*given.sweep);
-  percolation::dice_of(request.model);
-  for (const double p : request.sweep) percolation::dice_of({.p = p});
+  percolation::thresholds_of(request.model);
+  for (const double p : request.sweep) percolation::thresholds_of({.p = p});
   request.width = given.width.value_or(kDefaultWidth);
   request.height = given.height.value_or(request.width);
   if (given.height) percolation::check_height(request.height);

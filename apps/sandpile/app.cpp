@@ -7,34 +7,31 @@
 #include "apps/sandpile/files.hpp"
 #include "apps/sandpile/operands.hpp"
 #include "apps/sandpile/report.hpp"
-#include "scree/sandpile/group.hpp"
-#include "scree/sandpile/starts.hpp"
-#include "scree/sandpile/verify.hpp"
+#include "scree/sandpile.hpp"
 
 namespace scree::apps {
 namespace {
 
-sandpile::Stabilised solve_start(runtime::Session& session, sandpile::Heights start,
-                                 const SandpileRequest& request, const sandpile::Options& options) {
-  start = with_added(session, std::move(start), request);
-  if (request.inverse) return sandpile::inverse(session, std::move(start), options);
+sandpile::Result solve_start(runtime::Session& session, sandpile::Heights start,
+                             const SandpileRequest& request, const sandpile::Options& options) {
+  sandpile::Problem problem{with_added(session, std::move(start), request)};
   // Adding the identity makes a configuration recurrent, and leaves it in its class.
-  if (request.recurrent || request.identity)
-    return sandpile::recurrent_equivalent(session, std::move(start), options);
-  return sandpile::stabilise(session, std::move(start), options);
+  if (request.recurrent || request.identity) problem.operation = sandpile::Operation::recurrent_equivalent;
+  if (request.inverse) problem.operation = sandpile::Operation::inverse;
+  return sandpile::run(session, std::move(problem), options);
 }
 
-sandpile::Stabilised solve_file(runtime::Session& session, const SandpileRequest& request,
-                                const sandpile::Options& options) {
+sandpile::Result solve_file(runtime::Session& session, const SandpileRequest& request,
+                            const sandpile::Options& options) {
   const auto file = request.input->open();
   if (!request.cells && !file->states_size()) {
     refuse_if(request.pile.has_value(), "On the plane, give the pile as a line of the list.");
-    return sandpile::list_on_plane(session, *file, options);
+    return sandpile::run(session, {sandpile::ListOnPlane{*file}}, options);
   }
   const Rect grid = grid_of_input(request, *file);
   sandpile::Heights start = sandpile::read_start(*file, grid, session.ranks());
   if (request.pile) start = sandpile::with_pile(std::move(start), *request.pile, session.ranks());
-  sandpile::Stabilised result = solve_start(session, std::move(start), request, options);
+  sandpile::Result result = solve_start(session, std::move(start), request, options);
   result.place = grid;
   return result;
 }
@@ -59,25 +56,27 @@ void show(ProgressBar& bar, const sandpile::Status& status, std::optional<Index>
            text);
 }
 
-sandpile::Stabilised solve(runtime::Session& session, const SandpileRequest& request,
-                           const engine::Watch& watch) {
+sandpile::Result solve(runtime::Session& session, const SandpileRequest& request,
+                       const engine::Hooks& hooks) {
   ProgressBar bar;
   sandpile::Options options = request.options;
-  options.watch = watch;
+  options.watch = hooks;
   options.observer = [&](const sandpile::Status& status) {
     show(bar, status, options.settings.iteration_limit);
   };
-  if (request.identity && request.added.empty()) return sandpile::identity(session, *request.cells, options);
+  if (request.identity && request.added.empty())
+    return sandpile::run(
+        session, {sandpile::NoSand{*request.cells}, sandpile::Operation::recurrent_equivalent}, options);
   if (request.input) return solve_file(session, request, options);
   if (request.cells) return solve_start(session, make_start(request), request, options);
-  return sandpile::pile_on_plane(session, *request.pile, request.fill.value_or(0), options);
+  return sandpile::run(session, {sandpile::PileOnPlane{static_cast<std::uint64_t>(*request.pile), static_cast<std::uint64_t>(request.fill.value_or(0))}}, options);
 }
 
 void run(const SandpileRequest& request) {
   AppRun app(program_name(request.options.settings.order), request.shared,
              [&] { return problem_of(request); });
   runtime::Session& session = app.session();
-  const sandpile::Stabilised result = solve(session, request, app.watch());
+  const sandpile::Result result = solve(session, request, app.hooks());
   std::optional<bool> recurrent;
   if (request.tests_recurrence)
     recurrent = sandpile::is_recurrent(session, result.heights.view(), request.options.domain);

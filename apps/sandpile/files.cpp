@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "apps/sandpile/report.hpp"
-#include "scree/engine/spread.hpp"
 #include "scree/io/array_writer.hpp"
 #include "scree/sandpile/picture.hpp"
 
@@ -12,11 +11,11 @@ namespace {
 
 using Painter = std::function<io::Picture(const Rows&, std::uint64_t most)>;
 
-void write_grid(const SandpileRequest& request, const std::filesystem::path& path, RawView grid, Rect place,
-                std::optional<Index> item_bytes, const Painter& paint) {
-  const runtime::Ranks& ranks = request.shared.session.ranks;
-  const std::uint64_t most = sandpile::find_tallest(ranks, grid);
-  engine::stream_to_first(ranks, grid, [&](const Rows& rows) {
+void write_grid(const SandpileRequest& request, const std::filesystem::path& path,
+                const engine::DistributedView& grid, Rect place, std::optional<Index> item_bytes,
+                const Painter& paint) {
+  const std::uint64_t most = sandpile::find_tallest(grid.ranks(), grid.view());
+  grid.stream_to_first([&](const Rows& rows) {
     if (io::output_format(path, request.output_format) != "png")
       return io::write_array(
           path, rows,
@@ -33,12 +32,12 @@ void write_files(const SandpileRequest& request, const sandpile::Stabilised& res
   const RawView heights = result.heights.view();
   const sandpile::Domain& domain = request.options.domain;
   for (const auto& path : request.shared.outputs) {
-    write_grid(request, path, heights, result.place, {}, [&](const Rows& rows, std::uint64_t tallest) {
+    write_grid(request, path, result.heights, result.place, {}, [&](const Rows& rows, std::uint64_t tallest) {
       return sandpile::picture_of(rows, tallest, request.palette, domain);
     });
   }
   for (const auto& path : request.odometer_outputs) {
-    write_grid(request, path, result.odometer.view(), result.place, sizeof(std::uint64_t),
+    write_grid(request, path, result.odometer, result.place, sizeof(std::uint64_t),
                [&](const Rows& rows, std::uint64_t most) {
                  return sandpile::picture_of_odometer(rows, most, domain);
                });

@@ -54,7 +54,7 @@ Json as_json(const SandpileRequest& request, const runtime::Session& session,
   json["tile_height"] = result.plan.tile.height;
   json["depth"] = result.plan.depth;
   json["lazy"] = result.plan.lazy;
-  add_run(json, session, seconds);
+  add_run(json, session, result.heights.rank_grid(), seconds);
   if (result.plan.loop) json["threads"] = result.plan.loop->team_size();
   json["head_start"] = result.guessed;
   if (request.verify) json["verified"] = true;
@@ -88,7 +88,7 @@ RunSummary summary_of(const SandpileRequest& request, const sandpile::Stabilised
                      .tile = plan.tile,
                      .depth = plan.depth,
                      .iterations = result.iterations,
-                     .result = digest_of_grid(request.shared.session.ranks, result.heights.view())};
+                     .result = digest_of_grid(result.heights)};
   if (request.pile || request.needs_bounds()) summary.start = start_flags(request, false);
   if (plan.loop) summary.threads = plan.loop->team_size();
   if (!result.guessed)

@@ -8,9 +8,7 @@
 #include "apps/common/launch.hpp"
 #include "apps/common/progress_bar.hpp"
 #include "apps/wave/files.hpp"
-#include "scree/engine/loops.hpp"
-#include "scree/wave/defaults.hpp"
-#include "scree/wave/starts.hpp"
+#include "scree/wave.hpp"
 
 namespace scree::apps {
 namespace {
@@ -25,30 +23,14 @@ wave::Sheet make_sheet(const WaveRequest& request) {
   return sheet;
 }
 
-// Gives the sheet the default start, and the options the default probe, where the flags name none.
-engine::Kept choose_defaults(const WaveRequest& request, wave::Sheet& sheet, wave::Options& options) {
-  const bool is_started = request.input || !request.strikes.empty();
-  std::optional<wave::Place> probe;
-  if (!is_started) probe = wave::start_by_default(sheet);
-  if (!request.records() || !options.probes.empty()) return {};
-  options.probes = {probe ? *probe : wave::probe_within_earshot(sheet)};
-
-  // A recording goes on at the point where it began. A checkpoint that names none has the usual one.
-  const wave::Place usual = wave::usual_probe(sheet);
-  wave::Place& place = options.probes.front();
-  if (options.watch.holds("step") && !options.watch.holds("probe_row")) place = usual;
-  if (place.row == usual.row && place.column == usual.column && !options.watch.holds("probe_row")) return {};
-  return std::make_shared<std::pair<engine::Kept, engine::Kept>>(
-      options.watch.keep("probe_row", place.row), options.watch.keep("probe_column", place.column));
-}
-
-wave::Solved solve_with_progress(runtime::Session& session, wave::Sheet& sheet, wave::Options options) {
+wave::Result solve_with_progress(runtime::Session& session, const wave::Problem& problem,
+                                 wave::Options options) {
   ProgressBar bar;
   options.progress = [&](Index step) {
     bar.show(static_cast<double>(step) / static_cast<double>(options.steps),
              fmt::format("step {} of {}", step, options.steps));
   };
-  return wave::solve(session, sheet, options);
+  return wave::run(session, problem, options);
 }
 
 Json as_pairs(std::span<const wave::Place> places) {
@@ -57,7 +39,9 @@ Json as_pairs(std::span<const wave::Place> places) {
   return pairs;
 }
 
-Json parameters(const WaveRequest& request, const wave::Options& options, const wave::Plan& plan) {
+Json parameters(const WaveRequest& request, const wave::Result& solved) {
+  const wave::Options& options = request.options;
+  const wave::Plan& plan = solved.plan;
   Json json;
   json["variant"] = request.variant;
   json["width"] = request.intervals.width;
@@ -68,7 +52,7 @@ Json parameters(const WaveRequest& request, const wave::Options& options, const 
   json["input"] = request.input ? Json(request.input->name()) : Json();
   json["strikes"] = as_pairs(request.strikes);
   json["strike_width"] = request.strikes.empty() ? Json() : Json(request.strike_width);
-  json["probes"] = as_pairs(options.probes);
+  json["probes"] = as_pairs(solved.probes);
   json["steps"] = options.steps;
   json["c"] = options.medium.c;
   json["damping"] = options.medium.damping;
@@ -96,7 +80,7 @@ RunSummary summary_of(const WaveRequest& request, const wave::Sheet& sheet, cons
             : engine::Loop{engine::Loop::Kind::parallel_for, request.options.threads}.team_size();
   // The plain loop rounds differently, so it is compared only with itself.
   summary.tiling = request.variant == "seq" ? "plain" : "tuned";
-  summary.result = digest_of_grid(sheet.ranks(), sheet.points());
+  summary.result = digest_of_grid(sheet.grid());
   return summary;
 }
 
@@ -105,21 +89,21 @@ void run(const WaveRequest& request) {
   runtime::Session& session = app.session();
   wave::Sheet sheet = make_sheet(request);
   wave::Options options = request.options;
-  options.watch = app.watch();
-  const engine::Kept kept_probe = choose_defaults(request, sheet, options);
+  options.watch = app.hooks();
   WaveFiles files(request, sheet, options);
-  const wave::Solved solved = solve_with_progress(session, sheet, options);
+  const wave::Problem problem{sheet, !request.input && request.strikes.empty(), request.records()};
+  const wave::Result solved = solve_with_progress(session, problem, options);
   const double seconds = app.stop_clock();
   const double rate = solved.updates > 0 ? solved.updates / solved.seconds : 0;
   const double cycles = wave::cycles_per_point(solved);
-  files.finish();
+  files.finish(solved);
 
   if (!request.shared.json) {
     fmt::print("{} steps in {:.3f} s: {:.3g} G updates a second, {:.3g} cycles a point a step\n",
                options.steps, seconds, rate / 1e9, cycles);
   } else {
-    Json json = parameters(request, options, solved.plan);
-    add_run(json, session, seconds);
+    Json json = parameters(request, solved);
+    add_run(json, session, sheet.grid().rank_grid(), seconds);
     json["updates_per_second"] = rate;
     json["cycles_per_point"] = cycles;
     json["energy"] = wave::energy(sheet, options.medium);

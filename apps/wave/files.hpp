@@ -1,32 +1,26 @@
-// The files that a run of wave2d writes, as it goes and at its end.
+// The files of a wave run.
 #pragma once
 
 #include "apps/wave/request.hpp"
-#include "scree/io/output_file.hpp"
+#include "scree/wave.hpp"
 
 namespace scree::apps {
 
+// Every rank makes the same calls.
 class WaveFiles {
  public:
-  // Hooks itself into `options`. The request and the sheet must outlive it.
+  // Sets the options' snapshots to write the numbered files.
   WaveFiles(const WaveRequest& request, const wave::Sheet& sheet, wave::Options& options);
-  WaveFiles(const WaveFiles&) = delete;
-  WaveFiles& operator=(const WaveFiles&) = delete;
 
-  void finish();
+  void finish(const wave::Result& result) const;
 
  private:
-  void listen(Index first_step, View<const double> samples);
   void write_snapshots(Index step);
-  void finish_probe_files();
-  void keep_samples(engine::Keeper& keeper);
+  void write_probe_files(const wave::Result& result) const;
 
   const WaveRequest& request_;
   const wave::Sheet& sheet_;
   std::optional<double> scale_;
-  std::optional<io::OutputFile> table_;
-  std::optional<wave::Recording> recording_;
-  engine::Kept kept_;
 };
 
 }  // namespace scree::apps

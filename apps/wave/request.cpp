@@ -35,7 +35,7 @@ wave::Place parse_place(const std::string& text, std::string_view flag) {
       const auto column = std::min(text.size(), text.find_first_not_of(' ', comma + 1));
       return {parse_count(text.substr(0, comma), flag), parse_count(text.substr(column), flag)};
     }
-  } catch (const InputError&) {  // the sentence below says more
+  } catch (const InputError&) {  // ignored, since the error below is more helpful
   }
   throw InputError(
       fmt::format("{} takes a row and a column on the sheet, from 0, such as 12,30; not '{}'.", flag, text));
@@ -183,7 +183,7 @@ std::string problem_of(const WaveRequest& request) {
   if (request.input && request.input->options().format == "digits") text += " --input-format digits";
   for (const auto [row, column] : request.strikes) text += fmt::format(" --strike {},{}", row, column);
   if (!request.strikes.empty()) text += fmt::format(" --strike-width {}", request.strike_width);
-  // It rounds differently.
+  // The plain loop rounds differently, so its checkpoints are of another problem.
   if (options.solver == wave::Solver::plain) text += " -v seq";
   if (!request.records()) return text;
   for (const auto [row, column] : options.probes) text += fmt::format(" --probe {},{}", row, column);

@@ -102,11 +102,11 @@ struct Streams {
 
   // Makes the first `count` streams ready for `row`. Philox is left to the compiler's vectoriser.
   HWY_NOINLINE void start(Index row, Index count) const {
-    const Index epoch_row = row - row % kEpochRows;
-    const Index skipped = (row - epoch_row) * (chance.draws + (chance.after_digits > 0 ? kHalfWordDraws : 0));
+    const Index first_row = row - row % kStreamRows;
+    const Index skipped = (row - first_row) * (chance.draws + (chance.after_digits > 0 ? kHalfWordDraws : 0));
     for (Index first = 0; first < count; first += kLanes) {
       Word* HWY_RESTRICT out = state + kStateWords * first;
-      const WordKey base{seed, 0, 0, epoch_row, plane};
+      const WordKey base{seed, 0, 0, first_row, plane};
       SCREE_INDEPENDENT_ITERATIONS
 #pragma GCC unroll 1
       for (Index lane = 0; lane < kLanes; ++lane) {

@@ -1,7 +1,7 @@
 // How random bits that are 1 with probability p are made. Every device follows this recipe, so all get the
 // same bits. A word's bits depend only on the seed, its line, its place in the line and the row.
 //
-// Each word has an xoshiro128++ stream for each epoch of 128 rows, started by Philox4x32-10. A row takes a
+// Each word has an xoshiro128++ stream for every 128 rows, started by Philox4x32-10. A row takes a
 // fixed number of draws from it, and each site reads off a binary digit of p:
 //  1. Six draws. A site takes digit i of p if the i-th draw from the end is the last with its bit set.
 //     One site in 64 stays undecided.
@@ -17,7 +17,7 @@
 
 namespace scree::percolation {
 
-inline constexpr Index kEpochRows = 128;
+inline constexpr Index kStreamRows = 128;
 inline constexpr int kDigitDraws = 6;
 inline constexpr int kHalfWordDraws = 2;
 inline constexpr Index kMostRows = Index{1} << 48;

@@ -80,9 +80,9 @@ FUNCTION u32 biased_bits(struct Quad* state, struct ChanceDigits chance, u64 see
 }
 
 FUNCTION struct Quad stream_at(struct ChanceDigits chance, u64 seed, u32 word, u32 line, i64 row, u32 plane) {
-  const int into_epoch = (int)(row % PERCOLATION_EPOCH);
-  struct Quad state = philox(seed, word, line, row - into_epoch, plane, 0);
-  for (int skipped = into_epoch * (chance.length > 6 ? 8 : chance.length); skipped > 0; --skipped)
+  const int into_stream = (int)(row % PERCOLATION_STREAM_ROWS);
+  struct Quad state = philox(seed, word, line, row - into_stream, plane, 0);
+  for (int skipped = into_stream * (chance.length > 6 ? 8 : chance.length); skipped > 0; --skipped)
     xoshiro(&state);
   return state;
 }
@@ -116,7 +116,7 @@ KERNEL percolation_rows(GLOBAL char* workspace, struct PercolationParameters p) 
     words[step & 1][thread] = wet;
     BARRIER();
     if (present) {
-      if (step == 0 || row % PERCOLATION_EPOCH == 0) {
+      if (step == 0 || row % PERCOLATION_STREAM_ROWS == 0) {
         first_plane = stream_at(p.chances[0], p.seed, word, key_line, row, 0);
         if (p.kind != 0) second_plane = stream_at(p.chances[1], p.seed, word, key_line, row, 1);
       }

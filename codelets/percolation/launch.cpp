@@ -10,7 +10,7 @@
 namespace scree::percolation {
 namespace {
 
-static_assert(PERCOLATION_EPOCH == kEpochRows && kDigitDraws == 6 && kHalfWordDraws == 2);
+static_assert(PERCOLATION_STREAM_ROWS == kStreamRows && kDigitDraws == 6 && kHalfWordDraws == 2);
 
 // Expresses `p` in integers, so that the device needs no double precision.
 ChanceDigits digits_of(double p) {
@@ -22,15 +22,15 @@ ChanceDigits digits_of(double p) {
 
 PercolationParameters parameters_of(const TileJob& job) {
   PercolationParameters parameters{};
-  parameters.seed = job.dice.seed;
-  for (const int plane : {0, 1}) parameters.chances[plane] = digits_of(job.dice.chances[plane]);
+  parameters.seed = job.thresholds.seed;
+  for (const int plane : {0, 1}) parameters.chances[plane] = digits_of(job.thresholds.chances[plane]);
   parameters.ring_words = job.ring.words();
   parameters.first_word = job.first_word;
   parameters.first_line = job.first_line;
   parameters.first_sites = job.ring.first_sites();
   parameters.last_sites = job.ring.last_sites();
   parameters.sites_in_last_word = static_cast<int>(job.ring.sites_in_last_word());
-  parameters.kind = static_cast<int>(job.dice.kind);
+  parameters.kind = static_cast<int>(job.thresholds.kind);
   parameters.width = static_cast<int>(job.words.width());
   parameters.lines = static_cast<int>(job.words.height());
   return parameters;
@@ -56,12 +56,12 @@ DeviceRows::DeviceRows(device::Queue& queue, const TileJob& job) {
   // Lines that fit in a block need no margin, so one launch could take all the steps. Launches are still kept
   // short, because the driver of a GPU with a display kills kernels that run for long.
   const bool fits = job.words.width() <= BLOCK_THREADS;
-  const Index longest = fits ? 32 * kEpochRows : kEpochRows;
+  const Index longest = fits ? 32 * kStreamRows : kStreamRows;
   parameters.span = static_cast<int>(fits ? job.words.width() : BLOCK_THREADS);
   parameters.core = static_cast<int>(fits ? parameters.span : BLOCK_THREADS - halo_words(job.ring, longest));
   for (Index done = 0; done < job.steps; done += parameters.steps) {
     parameters.row = job.row + done;
-    parameters.steps = static_cast<int>(std::min(longest - parameters.row % kEpochRows, job.steps - done));
+    parameters.steps = static_cast<int>(std::min(longest - parameters.row % kStreamRows, job.steps - done));
     const Index left = job.steps - done - parameters.steps;
     parameters.whole_ring = whole_ring ? 1 : 0;
     parameters.source_words = static_cast<int>(words_needed(job.steps - done));

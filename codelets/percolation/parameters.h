@@ -6,7 +6,7 @@
 #include "codelets/dialect.h"
 #endif
 
-#define PERCOLATION_EPOCH 128
+#define PERCOLATION_STREAM_ROWS 128
 
 // A probability below 1, as its binary digits: some zeros, and then 64 that hold all the rest.
 struct ChanceDigits {

@@ -47,7 +47,8 @@ class Block {
     }
     for (const Word plane : {0, 1}) {
       Word* state = word_of + (1 + plane * Streams::kStateWords) * length;
-      planes_[plane] = {Chance(job.dice.chances[plane]), job.dice.seed, plane, line_of, word_of, state};
+      planes_[plane] = {
+          Chance(job.thresholds.chances[plane]), job.thresholds.seed, plane, line_of, word_of, state};
     }
   }
 
@@ -56,12 +57,12 @@ class Block {
     Index done = 0;
     while (done < job_.steps) {
       const Index row = job_.row + done;
-      const Index rows = std::min(kEpochRows - row % kEpochRows, job_.steps - done);
+      const Index rows = std::min(kStreamRows - row % kStreamRows, job_.steps - done);
       const Index width = std::min(words_.width(), job_.owned + halo_words(job_.ring, job_.steps - done));
       if (!any_wet(width * lines_)) break;
       planes_[0].start(row, width * lines_);
-      if (job_.dice.kind != Kind::site) planes_[1].start(row, width * lines_);
-      switch (job_.dice.kind) {
+      if (job_.thresholds.kind != Kind::site) planes_[1].start(row, width * lines_);
+      switch (job_.thresholds.kind) {
         case Kind::site: step_rows<Kind::site>(row, rows, width); break;
         case Kind::bond: step_rows<Kind::bond>(row, rows, width); break;
         case Kind::domany_kinzel: step_rows<Kind::domany_kinzel>(row, rows, width); break;
@@ -144,23 +145,6 @@ Index workspace_bytes(Extent words) {
   return kArrays * array_words(std::max(words.width, 2 * kBlockWords), 1) * Index{sizeof(Word)};
 }
 
-void draw_bits(const Dice& dice, Index plane, Index line, Index row, View<Word> bits) {
-  alignas(64) std::array<Word, (2 + Streams::kStateWords) * kLanes> memory{};
-  const Streams streams{
-      Chance(dice.chances[plane]), dice.seed, static_cast<Word>(plane), &memory[0], &memory[kLanes],
-      &memory[2 * kLanes]};
-  hn::Store(hn::Set(Tag(), line), Tag(), &memory[0]);
-  for (Index first = 0; first < bits.width(); first += kLanes) {
-    hn::Store(hn::Iota(Tag(), first), Tag(), &memory[kLanes]);
-    for (Index i = 0; i < bits.height(); ++i) {
-      if (i == 0 || (row + i) % kEpochRows == 0) streams.start(row + i, 1);
-      alignas(64) std::array<Word, kLanes> drawn{};
-      hn::Store(streams.next(0, row + i), Tag(), drawn.data());
-      std::copy_n(drawn.begin(), std::min(kLanes, bits.width() - first), &bits(i, first));
-    }
-  }
-}
-
 }  // namespace scree::percolation::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -172,11 +156,6 @@ Index workspace_bytes(Extent words) noexcept { return HWY_DYNAMIC_DISPATCH(works
 
 HWY_EXPORT(advance_tile);
 Index advance_tile(const TileJob& job) noexcept { return HWY_DYNAMIC_DISPATCH(advance_tile)(job); }
-
-HWY_EXPORT(draw_bits);
-void draw_bits(const Dice& dice, Index plane, Index line, Index row, View<Word> bits) noexcept {
-  HWY_DYNAMIC_DISPATCH(draw_bits)(dice, plane, line, row, bits);
-}
 
 }  // namespace scree::percolation
 #endif

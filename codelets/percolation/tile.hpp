@@ -18,14 +18,14 @@ enum class Kind {
   domany_kinzel,  // (a ^ b) & u | a & b & v
 };
 
-struct Dice {
+struct Thresholds {
   Kind kind = Kind::site;
   std::array<double, 2> chances{};  // the probabilities that u and v are 1
   std::uint64_t seed = 0;
 };
 
 struct TileJob {
-  Dice dice;
+  Thresholds thresholds;
   Ring ring{1};
   View<Word> words;  // each line is a whole ring, or `owned` words and then a halo that may wrap round
   Index owned = 0;
@@ -49,9 +49,5 @@ Index workspace_bytes(Extent words) noexcept;
 // Advances the owned words in place. A block of lines stops early once it has no wet site. Returns the steps
 // taken, summed over the lines.
 Index advance_tile(const TileJob& job) noexcept;
-
-// Gives the random bits that `advance_tile` uses for one plane of one line. Row i of `bits` gets those of
-// step `row` + i.
-void draw_bits(const Dice& dice, Index plane, Index line, Index row, View<Word> bits) noexcept;
 
 }  // namespace scree::percolation

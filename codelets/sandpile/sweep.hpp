@@ -49,7 +49,7 @@ struct SweepJob {
 
 struct SweepResult {
   Index last_toppling = 0;  // the last sweep, from 1, that toppled a watched cell; 0 if none did
-  bool restless = false;    // from the chessboard kernels: a watched cell is still unstable
+  bool active = false;      // from the chessboard kernels: a watched cell is still unstable
 };
 
 inline constexpr Index kWidestVectorBytes = 64;

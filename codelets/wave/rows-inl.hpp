@@ -69,8 +69,8 @@ HWY_INLINE void scatter(Levels levels, const Runs& runs, Index at) {
 // which each lane stays in one piece, and calls `action(first slot, count, runs)` for each range. `runs` has
 // each lane's first point; lanes outside every piece point into `spare`.
 template <class Action>
-HWY_INLINE void for_each_stretch(Index row, Index slots, const Piece& tile, std::span<const Piece> halo,
-                                 Point* spare, const Action& action) {
+HWY_INLINE void for_each_span(Index row, Index slots, const Piece& tile, std::span<const Piece> halo,
+                              Point* spare, const Action& action) {
   struct Span {
     Index left, right;
     Point* points;
@@ -121,22 +121,22 @@ inline const Point* row_after(const Piece& tile, Index row) {
 template <bool Masked>
 HWY_NOINLINE void take_row(const TileJob& job, const Window<Masked> window, Index row, Point* zeros) {
   const Point* next_row = row_after(job.tile, row);
-  for_each_stretch(row, window.slots, job.tile, job.halo, zeros,
-                   [&](Index first, Index count, const Runs runs) HWY_ATTR {
-                     double* to = window.at(0, row, first);
-                     for (Index i = 0; i < count; ++i, to += window.stride) {
-                       prefetch(next_row, first + i, to, window.stride);
-                       Levels levels = gather(runs, i);
-                       if constexpr (Masked) {
-                         const auto clamped = hn::IsNaN(levels.before);
-                         levels.before = hn::IfThenZeroElse(clamped, levels.before);
-                         store(hn::IfThenZeroElse(clamped, load(window.couplings + (first + i) * kLanes)),
-                               to + 2 * kLanes);
-                       }
-                       store(levels.now, to);
-                       store(levels.before, to + kLanes);
-                     }
-                   });
+  for_each_span(row, window.slots, job.tile, job.halo, zeros,
+                [&](Index first, Index count, const Runs runs) HWY_ATTR {
+                  double* to = window.at(0, row, first);
+                  for (Index i = 0; i < count; ++i, to += window.stride) {
+                    prefetch(next_row, first + i, to, window.stride);
+                    Levels levels = gather(runs, i);
+                    if constexpr (Masked) {
+                      const auto clamped = hn::IsNaN(levels.before);
+                      levels.before = hn::IfThenZeroElse(clamped, levels.before);
+                      store(hn::IfThenZeroElse(clamped, load(window.couplings + (first + i) * kLanes)),
+                            to + 2 * kLanes);
+                    }
+                    store(levels.now, to);
+                    store(levels.before, to + kLanes);
+                  }
+                });
 }
 
 // Copies a finished row from the window back to the tile. Lanes outside the tile write to `trash`, which has
@@ -144,20 +144,20 @@ HWY_NOINLINE void take_row(const TileJob& job, const Window<Masked> window, Inde
 template <bool Masked>
 HWY_NOINLINE void give_row(const TileJob& job, const Window<Masked> window, Index row, Point* trash) {
   const Point* next_row = row_after(job.tile, row);
-  for_each_stretch(row, window.slots, job.tile, {}, trash,
-                   [&](Index first, Index count, const Runs runs) HWY_ATTR {
-                     const double* from = window.at(0, row, first);
-                     const Index now = (job.steps & 1) * kLanes;
-                     for (Index i = 0; i < count; ++i, from += window.stride) {
-                       prefetch(next_row, first + i, from, window.stride);
-                       Levels levels{load(from + now), load(from + kLanes - now)};
-                       if constexpr (Masked) {
-                         const Vector marks = gather(runs, i).before;
-                         levels.before = hn::IfThenElse(hn::IsNaN(marks), marks, levels.before);
-                       }
-                       scatter(levels, runs, i);
-                     }
-                   });
+  for_each_span(row, window.slots, job.tile, {}, trash,
+                [&](Index first, Index count, const Runs runs) HWY_ATTR {
+                  const double* from = window.at(0, row, first);
+                  const Index now = (job.steps & 1) * kLanes;
+                  for (Index i = 0; i < count; ++i, from += window.stride) {
+                    prefetch(next_row, first + i, from, window.stride);
+                    Levels levels{load(from + now), load(from + kLanes - now)};
+                    if constexpr (Masked) {
+                      const Vector marks = gather(runs, i).before;
+                      levels.before = hn::IfThenElse(hn::IsNaN(marks), marks, levels.before);
+                    }
+                    scatter(levels, runs, i);
+                  }
+                });
 }
 
 }  // namespace scree::wave::HWY_NAMESPACE

@@ -7,36 +7,40 @@
 //   };
 #pragma once
 
-#include "scree/geometry/error.hpp"
+#if __cplusplus < 202002L
+#error "Scree needs C++20: compile with -std=c++20."
+#else
+
 #include "scree/runtime/trace.hpp"
-#include "scree/stencil/field.hpp"
-#include "scree/stencil/form_of.hpp"
-#include "scree/stencil/run.hpp"
+#include "scree/stencil/simulation.hpp"
 
 namespace scree::stencil {
 
-template <class Cell>
-struct Options {
-  std::optional<Index> steps = {};  // else until nothing changes
-  Periodic periodic = {};
-  Cell outside = {};  // every cell beyond an edge that is not periodic
-  // These two change only the time. They are brought within what the radius and the grid allow.
-  std::optional<Extent> tile = {};
-  std::optional<Index> depth = {};   // steps a task
-  engine::Keeper* keeper = nullptr;  // for checkpoints
+template <class Cell, class Rule>
+struct Problem {
+  Field<Cell>& field;  // advanced in place
+  Rule rule;
 };
+template <class Cell, class Rule>
+Problem(Field<Cell>&, Rule) -> Problem<Cell, Rule>;
+
+using Result = Outcome;
 
 // Advances the field in place. Throws InputError for bad options, and passes on what the rule throws.
 template <class Cell, class Rule>
 Outcome run(runtime::Session& session, Field<Cell>& field, const Rule& rule,
             const Options<Cell>& options = {}) {
-  const detail::Request request{options.steps, options.periodic, options.tile, options.depth, options.keeper};
   Outcome outcome;
   if constexpr (detail::is_rule_for<Rule, Cell>()) {
-    const detail::Form form = detail::form_of(rule, options.outside);
-    outcome = detail::run(session, detail::FieldAccess::cells_of(field), form, request);
+    outcome = detail::run(session, detail::FieldAccess::cells_of(field),
+                          detail::form_of(rule, detail::boundaries_in(options)), detail::request_of(options));
   }
   return outcome;
+}
+
+template <class Cell, class Rule>
+Result run(runtime::Session& session, const Problem<Cell, Rule>& problem, const Options<Cell>& options = {}) {
+  return run(session, problem.field, problem.rule, options);
 }
 
 // The same in a session of its own, on all cores and GPUs of the field's ranks.
@@ -47,3 +51,5 @@ Outcome run(Field<Cell>& field, const Rule& rule, const Options<Cell>& options =
 }
 
 }  // namespace scree::stencil
+
+#endif

@@ -31,29 +31,6 @@ Index occurrences(const std::string& text, const std::string& part) {
 
 }  // namespace
 
-BOOST_AUTO_TEST_SUITE(ownership)
-
-BOOST_AUTO_TEST_CASE(every_row_has_one_holder) {
-  for (Index rows = 1; rows < 20; ++rows) {
-    for (Index ranks = 1; ranks < 25; ++ranks) {
-      const Bands bands{{3, rows}, ranks};
-      for (Index row = 0; row < rows; ++row) {
-        for (Index rank = 0; rank < ranks; ++rank)
-          BOOST_TEST_REQUIRE(bands.of(rank).contains(row, 1) == (bands.holder(row, 1) == rank));
-      }
-    }
-  }
-}
-
-BOOST_AUTO_TEST_CASE(tiles_are_dealt_by_their_work_and_by_what_was_done) {
-  using Work = std::vector<double>;
-  BOOST_TEST(deal_tiles(Work{1, 1, 1, 1}, Work{0, 0}) == (std::vector<Index>{0, 0, 1, 1}));
-  BOOST_TEST(deal_tiles(Work{3, 1, 1, 1}, Work{0, 0}) == (std::vector<Index>{0, 1, 1, 1}));
-  BOOST_TEST(deal_tiles(Work{1, 1, 1, 1}, Work{0, 2}) == (std::vector<Index>{0, 0, 0, 1}));
-}
-
-BOOST_AUTO_TEST_SUITE_END()
-
 BOOST_FIXTURE_TEST_SUITE(ranks_apps, Shell, *boost::unit_test::precondition(has_mpi))
 
 BOOST_AUTO_TEST_CASE(random_settings_match_the_references) {
@@ -69,7 +46,24 @@ BOOST_AUTO_TEST_CASE(the_head_start_gives_the_known_answer) {
   BOOST_TEST(result["head_start"] == true);
   BOOST_TEST(result["hash"] == answer.hash);
   BOOST_TEST(result["topplings"] == answer.topplings);
+  BOOST_TEST(result["rank_grid"] == nlohmann::json({2, 2}));
   for (const auto& updates : result["rank_updates"]) BOOST_TEST(updates.get<double>() > 1e8);
+}
+
+BOOST_AUTO_TEST_CASE(blocks_lie_as_suits_the_grid) {
+  const auto rank_grid = [this](const std::string& command) { return json(command)["rank_grid"].dump(); };
+  BOOST_TEST(rank_grid("ssandpile -s 8") == "[1,1]");
+  BOOST_TEST(rank_grid(mpirun(6) + "wave2d -s 300x200 -i 1") == "[3,2]");
+  BOOST_TEST(rank_grid(mpirun(4) + "percolation --width 9000 --replicas 2 --height 9") == "[2,2]");
+  BOOST_TEST(rank_grid(mpirun(2) + "avalanches --cells 8 --drops 99") == "[1,2]");
+}
+
+BOOST_AUTO_TEST_CASE(no_rank_maps_the_whole_grid) {
+  // The sheet takes 1.6 GB.
+  const std::string job = "sh -c 'ulimit -v 1400000; exec wave2d -s 10000 -i 2 --workers 1'";
+  const Finished finished = run(mpirun(4) + job);
+  BOOST_TEST(finished.status == 0, finished.err);
+  BOOST_TEST(run(job).status == 2);
 }
 
 BOOST_AUTO_TEST_CASE(files_are_the_single_process_s) {
@@ -79,7 +73,7 @@ BOOST_AUTO_TEST_CASE(files_are_the_single_process_s) {
                       {"grains", "iterations"});
   check_same_on_ranks(*this, 4, "ssandpile -s 5 --output a.npy", {"iterations"});
   check_same_on_ranks(
-      *this, 3,
+      *this, 4,
       "wave2d -s 90x70 --round --strike 30,40 -i 300 -ts 25 --probe 20,40 --probe 50,50 --every 200 "
       "--output y.npy --output y.png --probe-output p.csv --wav p.wav",
       {"energy"});
@@ -114,7 +108,7 @@ BOOST_AUTO_TEST_CASE(deeper_ghosts_mean_fewer_messages) {
   const auto messages = [this](const std::string& depth) {
     return json(mpirun(2) + "wave2d -s 127 -i 64 -tw 128 -th 64 --depth " + depth)["messages"].get<Index>();
   };
-  // Each rank sends an edge and a bulletin a round, and a last bulletin to find that all is done.
+  // Each rank sends an edge and an activity message a round, and a last message to find that all is done.
   BOOST_TEST(messages("1") == 2 * (2 * 64 + 1));
   BOOST_TEST(messages("16") == 2 * (2 * 4 + 1));
 }

@@ -1,4 +1,4 @@
-#include "scree/avalanche/drive.hpp"
+#include "scree/avalanche.hpp"
 
 #include <boost/test/unit_test.hpp>
 #include <cmath>
@@ -47,8 +47,8 @@ struct PlainExperiment {
 };
 
 // Cuts the batches at every multiple of `interval`.
-struct DropSpectator : engine::Spectator {
-  DropSpectator(Index every, std::function<void(const engine::Scene&)> action)
+struct DropObserver : engine::SceneObserver {
+  DropObserver(Index every, std::function<void(const engine::Scene&)> action)
       : interval(every), on_scene(std::move(action)) {}
   void show(const engine::Scene& scene) override { on_scene(scene); }
   Index next_stop(Index step) const override { return round_up(step + 1, interval); }
@@ -87,13 +87,13 @@ BOOST_AUTO_TEST_CASE(it_agrees_with_plain_piles) {
     const PlainExperiment plain(experiment);
     std::vector<avalanche::Drop> logged;
     std::string last_picture;
-    DropSpectator spectator(INT32_MAX, [&](const engine::Scene& scene) {
+    DropObserver observer(INT32_MAX, [&](const engine::Scene& scene) {
       if (scene.is_last) scene.draw([&](const io::Picture& picture) { last_picture = io::hash_of(picture); });
     });
     const avalanche::Result result =
-        avalanche::drive(session, experiment,
-                         {.log = [&](auto drops) { logged.insert(logged.end(), drops.begin(), drops.end()); },
-                          .watch = {nullptr, {&spectator}}});
+        avalanche::run(session, experiment,
+                       {.log = [&](auto drops) { logged.insert(logged.end(), drops.begin(), drops.end()); },
+                        .watch = {nullptr, {&observer}}});
     BOOST_TEST((logged == plain.drops));
     BOOST_TEST(
         (result.statistics.total == plain.tally.sums.total && result.histograms == plain.tally.histograms));
@@ -107,7 +107,7 @@ BOOST_AUTO_TEST_CASE(it_agrees_with_plain_piles) {
 BOOST_AUTO_TEST_CASE(the_means_are_the_exact_ones) {
   runtime::Session session;
   const auto statistics = [&](const avalanche::Experiment& experiment) {
-    return avalanche::drive(session, experiment).statistics;
+    return avalanche::run(session, experiment).statistics;
   };
   check_estimate(statistics({{3, 3}, 400000, 64}).means[0], 0.819444, 0.002);
   const avalanche::Statistics sixteen = statistics({{16, 16}, 400000, 64});
@@ -120,8 +120,8 @@ BOOST_AUTO_TEST_CASE(the_means_are_the_exact_ones) {
 // The edges lower the density by about 1 / side, so two sides give the limit.
 BOOST_AUTO_TEST_CASE(the_heights_tend_to_those_of_the_plane) {
   runtime::Session session;
-  const auto small = avalanche::drive(session, {{96, 96}, 20000, 64}).statistics;
-  const auto large = avalanche::drive(session, {{192, 192}, 10000, 64}).statistics;
+  const auto small = avalanche::run(session, {{96, 96}, 20000, 64}).statistics;
+  const auto large = avalanche::run(session, {{192, 192}, 10000, 64}).statistics;
   BOOST_TEST(std::abs(2 * large.density.value - small.density.value - 17.0 / 8) < 0.002);
   constexpr std::array kExact{0.0736, 0.1739, 0.3063, 0.4462};
   for (std::size_t height = 0; height < 4; ++height) {
@@ -135,21 +135,21 @@ BOOST_AUTO_TEST_CASE(workers_batches_and_resuming_change_nothing) {
   const avalanche::Experiment experiment{{40, 33}, 3000, 5, 9};
   const auto run = [&](Index workers, const char* scheduler, const avalanche::Options& options) {
     runtime::Session session({.workers = workers, .scheduler = scheduler});
-    return avalanche::drive(session, experiment, options);
+    return avalanche::run(session, experiment, options);
   };
   const avalanche::Result expected = run(1, "lws", {});
 
   // While only some chains have starts, in the middle of a turn of the chains, and at the end.
   for (const Index stop : {0, 1717, 3000}) {
     const Scratch folder;
-    engine::Keeper saver({.save_to = folder / "saved"});
-    DropSpectator stopper(101, [&](const engine::Scene& scene) {
+    engine::Checkpointer saver({.save_to = folder / "saved"});
+    DropObserver stopper(101, [&](const engine::Scene& scene) {
       if (scene.step == stop) saver.ask_to_stop(SIGINT);
     });
     stopper.impatient = stop == 0;
     BOOST_CHECK_THROW(run(3, "eager", {.watch = {&saver, {&stopper}}}), engine::Stopped);
 
-    engine::Keeper loader({.resume_from = folder / "saved"});
+    engine::Checkpointer loader({.resume_from = folder / "saved"});
     BOOST_CHECK_THROW(run(1, "lws", {.log = [](auto /*drops*/) {}, .watch = {&loader}}), InputError);
     const avalanche::Result resumed = run(2, "dmda", {.watch = {&loader}});
     BOOST_TEST(same_findings(resumed, expected), stop);

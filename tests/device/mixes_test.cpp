@@ -163,6 +163,19 @@ BOOST_FIXTURE_TEST_CASE(tiles_stay_on_their_device, Shell) {
   BOOST_TEST(bytes_moved("200") == moved);
 }
 
+BOOST_FIXTURE_TEST_CASE(a_frame_or_a_checkpoint_only_copies_them_out, Shell) {
+  const auto bytes_moved = [&](const std::string& flags) {
+    return json("wave2d -o -s 255 -ts 128 --depth 4 -i 40 " + flags)["bytes_moved"].get<Index>();
+  };
+  constexpr Index kSheet = Index{256} * 256 * 16;
+  const Index unwatched = bytes_moved("");
+  // Steps 10, 20 and 30. The start is at home, and the end comes home anyway.
+  BOOST_TEST(bytes_moved("--frames pictures -r 10") == unwatched + 3 * kSheet);
+  // One after each of the ten rounds, at the most.
+  const Index saved = bytes_moved("--checkpoint saved --checkpoint-every 1e-9") - unwatched;
+  BOOST_TEST((saved >= kSheet && saved <= 9 * kSheet && saved % kSheet == 0), saved);
+}
+
 BOOST_FIXTURE_TEST_CASE(the_apps_take_the_device_flags, Shell) {
   const auto cpu = json("ssandpile --devices cpu -s 32 -sh");
   for (const std::string flags : {"-o", "-g", "--ocl", "--gpu", "--devices opencl"}) {

@@ -13,7 +13,7 @@ namespace {
 Grid<Word> bits_of(double p, Extent extent, std::uint64_t seed = 0, Index line = 0, Index plane = 0,
                    Index row = 0) {
   Grid<Word> bits(extent);
-  percolation::draw_bits({.chances = {p, p}, .seed = seed}, plane, line, row, bits.view());
+  draw_bits({.chances = {p, p}, .seed = seed}, plane, line, row, bits.view());
   return bits;
 }
 

@@ -4,7 +4,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "scree/geometry/error.hpp"
-#include "scree/runtime/bands.hpp"
+#include "scree/runtime/slices.hpp"
 
 namespace scree::test {
 
@@ -38,14 +38,15 @@ BOOST_AUTO_TEST_CASE(tasks_on_one_handle_run_in_order) {
   BOOST_TEST(session.tasks_run().cpu == 9);
 }
 
-BOOST_AUTO_TEST_CASE(bands_cover_the_rows_and_pass_exceptions_on) {
+BOOST_AUTO_TEST_CASE(slices_cover_the_rows_and_pass_exceptions_on) {
   Session session({.workers = 2, .scheduler = {}});
   const Extent extent{1000, 1001};
-  BOOST_CHECK_THROW(runtime::for_each_band(session, "test", extent, [](Rect) { throw std::range_error(""); }),
-                    std::range_error);
+  BOOST_CHECK_THROW(
+      runtime::for_each_slice(session, "test", Rect::of(extent), [](Rect) { throw std::range_error(""); }),
+      std::range_error);
   std::vector<std::atomic<int>> visits(extent.height);
-  runtime::for_each_band(session, "test", extent, [&](Rect band) {
-    for (Index row = band.top; row < band.bottom; ++row) ++visits[row];
+  runtime::for_each_slice(session, "test", Rect::of(extent), [&](Rect slice) {
+    for (Index row = slice.top; row < slice.bottom; ++row) ++visits[row];
   });
   BOOST_TEST(std::count(visits.begin(), visits.end(), 1) == extent.height);
   BOOST_TEST(session.tasks_run().cpu > 1);
@@ -67,7 +68,7 @@ BOOST_AUTO_TEST_CASE(a_stage_sees_the_earlier_ones_near_it_and_not_the_later) {
         ++stages_done[row];
       };
     }
-    runtime::for_each_row_in_stages(session, "test", {100000, rows}, stages);
+    runtime::run_stages(session, "test", Rect::of({100000, rows}), stages);
     BOOST_TEST(faults == 0);
     BOOST_TEST(std::count(stages_done.begin(), stages_done.end(), 5) == rows);
   }

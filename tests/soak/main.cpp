@@ -19,7 +19,8 @@ runtime::SessionOptions some_session(Random& random, bool with_opencl) {
       .scheduler = random.pick<std::string>(
           {"lws", "lws", "eager", "dmda", "dmdas", "modular-heft", "ws", "prio", "random", "peager"}),
       .devices = runtime::Devices{.cpu = true, .opencl = with_opencl},
-      .ranks = runtime::Ranks::launched()};
+      // The first cuts grids only between rows.
+      .ranks = random.one_in(5) ? runtime::Ranks::launched() : runtime::Ranks::world()};
   if (with_opencl && random.one_in(3)) {
     options.devices->cpu = false;
     options.workers.reset();
@@ -28,7 +29,7 @@ runtime::SessionOptions some_session(Random& random, bool with_opencl) {
 }
 
 int soak(Index trials, Index seed, bool with_opencl) {
-  const runtime::Ranks ranks = runtime::Ranks::launched();
+  const runtime::Ranks ranks = runtime::Ranks::world();
   const Scratch scratch;
   std::string checkpoint = scratch / "trial.ckpt";
   ranks.broadcast(std::span(checkpoint));
@@ -38,9 +39,10 @@ int soak(Index trials, Index seed, bool with_opencl) {
     for (Index number = first; number < std::min(trials, first + kTrialsInSession); ++number) {
       alarm(kSecondsForTrial);
       Trial trial{session, random, checkpoint};
-      const auto run = number % 25 == 24 ? failure_trial
-                                         : std::array{sandpile_trial, wave_trial, sandpile_trial,
-                                                      percolation_trial}[number % 4];
+      auto run = std::array{sandpile_trial, wave_trial, sandpile_trial, percolation_trial,
+                            stencil_trial}[number % 5];
+      if (number % 25 == 22) run = failure_trial;
+      if (number % 25 == 12) run = head_start_trial;
       std::string fault;
       try {
         if (!ranks.all(run(trial))) fault = "a wrong answer";

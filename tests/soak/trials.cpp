@@ -4,11 +4,15 @@
 
 #include <csignal>
 
+#include "scree/engine/simulation.hpp"
 #include "scree/percolation/journal.hpp"
+#include "scree/sandpile/group.hpp"
 #include "scree/sandpile/stabilise.hpp"
+#include "scree/sandpile/starts.hpp"
 #include "scree/sandpile/variants.hpp"
 #include "scree/wave/solve.hpp"
 #include "scree/wave/starts.hpp"
+#include "tests/stencil/trials.hpp"
 #include "tests/support/percolation_reference.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/wave_reference.hpp"
@@ -17,7 +21,7 @@ namespace scree::test {
 namespace {
 
 // Pauses the run at even steps, and may stop it at one of them, or at a phase of a head start.
-class Interruptions : public engine::Spectator {
+class Interruptions : public engine::SceneObserver {
  public:
   Interruptions(Index interval, Index until_stop) : interval_(interval), until_stop_(until_stop) {}
 
@@ -25,10 +29,10 @@ class Interruptions : public engine::Spectator {
   Index next_stop(Index step) const override { return step + interval_ + step / 2; }
 
   void count() {
-    if (--until_stop_ == 0) keeper->ask_to_stop(SIGTERM);
+    if (--until_stop_ == 0) checkpointer->ask_to_stop(SIGTERM);
   }
 
-  engine::Keeper* keeper = nullptr;
+  engine::Checkpointer* checkpointer = nullptr;
 
  private:
   Index interval_;
@@ -38,17 +42,17 @@ class Interruptions : public engine::Spectator {
 // `run` draws its own settings, so a resumed run has others.
 template <class Run>
 bool with_interruptions(Trial& trial, const Run& run) {
-  if (trial.random.one_in(2)) return run(engine::Watch{}, nullptr);
+  if (trial.random.one_in(2)) return run(engine::Hooks{}, nullptr);
   Interruptions interruptions(trial.random.between(1, 40), trial.random.between(1, 8));
   const runtime::Ranks& ranks = trial.session.ranks();
   try {
-    engine::Keeper keeper({.problem = "trial", .save_to = trial.checkpoint}, ranks);
-    interruptions.keeper = &keeper;
-    return run(engine::Watch{&keeper, {&interruptions}}, &interruptions);
+    engine::Checkpointer checkpointer({.problem = "trial", .save_to = trial.checkpoint}, ranks);
+    interruptions.checkpointer = &checkpointer;
+    return run(engine::Hooks{&checkpointer, {&interruptions}}, &interruptions);
   } catch (const engine::Stopped&) {
     trial.description += "; resumed";
-    engine::Keeper keeper({.problem = "trial", .resume_from = trial.checkpoint}, ranks);
-    return run(engine::Watch{&keeper}, nullptr);
+    engine::Checkpointer checkpointer({.problem = "trial", .resume_from = trial.checkpoint}, ranks);
+    return run(engine::Hooks{&checkpointer}, nullptr);
   }
 }
 
@@ -87,34 +91,41 @@ sandpile::Settings some_settings(Trial& trial, sandpile::Order order, Extent ext
   return settings;
 }
 
-// What a rank does not hold must not be read.
+// Other ranks' blocks hold rubbish, if this rank has memory for them at all.
 sandpile::Heights own_part(const ReferencePile& pile, const runtime::Ranks& ranks) {
-  sandpile::Heights heights = pile.as_heights();
-  const Rect own = ranks.own_rows(pile.extent);
-  for (Index row = 0; row < pile.extent.height; ++row) {
-    if (!own.contains(row, 0)) std::memset(heights.view().row(row), 0x55, heights.view().row_bytes());
-  }
+  const sandpile::Heights whole = pile.as_heights();
+  sandpile::Heights heights(pile.extent, whole.cell_bytes(), {ranks});
+  const RawView stored = heights.view().window(heights.stored());
+  for (Index row = 0; row < stored.height(); ++row) std::memset(stored.row(row), 0x55, stored.row_bytes());
+  heights.for_each_block(
+      [&](Rect block) { copy_cells(whole.view().window(block), heights.view().window(block)); });
   return heights;
 }
 
-bool same_in(Rect own, RawView cells, const Cells& expected) {
-  const Cells found = cells_of(cells.window(own));
-  return std::equal(found.begin(), found.end(), expected.begin() + own.top * cells.width());
+bool holds(const engine::DistributedView& grid, RawView whole) {
+  bool same = grid.extent() == whole.extent();
+  grid.for_each_block([&](Rect block) {
+    same = same && cells_of(grid.view().window(block)) == cells_of(whole.window(block));
+  });
+  return same;
 }
 
-class FailingRule : public engine::Rule {
+bool holds(const engine::DistributedView& grid, Cells& expected) {
+  return holds(grid, View(expected.data(), grid.extent()));
+}
+
+class FailingKernel : public engine::Kernel {
  public:
-  FailingRule(Index row, Index step) : row_(row), step_(step) {}
+  FailingKernel(Index row, Index step) : row_(row), step_(step) {}
 
   std::string name() const override { return "test_failing"; }
-  engine::Exchange exchange() const override { return engine::Exchange::ghost; }
   Index workspace_bytes(Extent /*padded*/, Index /*cell_bytes*/) const override { return 0; }
-  Rect unrest(RawView cells) const override { return cells.bounds(); }
-  engine::TileReport advance(const engine::TileStep& step, RawView /*cells*/,
+  Rect active_region(RawView cells) const override { return cells.bounds(); }
+  engine::TileResult advance(const engine::TileStep& step, RawView /*cells*/,
                              std::byte* /*workspace*/) override {
     if (step.steps_before == step_ && step.owned.placed_in(step.padded).contains(row_, 0))
       throw std::range_error("A tile broke.");
-    return {.restless = true, .last_change = step.steps};
+    return {.active = true, .last_change = step.steps};
   }
 
  private:
@@ -126,11 +137,11 @@ class FailingRule : public engine::Rule {
 
 bool failure_trial(Trial& trial) {
   trial.description = "a failing task in an endless run";
-  const Grid<std::uint8_t> grid({20, 40});
-  FailingRule rule(trial.random.between(0, 39), trial.random.between(0, 20));
+  const engine::DistributedGridOf<std::uint8_t> grid({20, 40}, {trial.session.ranks()});
+  FailingKernel kernel(trial.random.between(0, 39), trial.random.between(0, 20));
   try {
-    engine::run(trial.session, grid.view(), rule,
-                {.tile = {10, trial.random.between(3, 40)}, .step_limit = {}});
+    engine::Simulation(trial.session, grid, kernel, {.tile = {10, trial.random.between(3, 40)}})
+        .advance(INT64_MAX);
   } catch (const std::runtime_error& error) {
     return std::string_view(error.what()).ends_with("A tile broke.");
   }
@@ -157,20 +168,59 @@ bool sandpile_trial(Trial& trial) {
   for (; synchronous && sweeps < limit && !expected.stable(); ++sweeps) expected.sweep_synchronously();
   if (!synchronous) expected.stabilise();
 
-  return with_interruptions(trial, [&](const engine::Watch& watch, Interruptions* interruptions) {
+  return with_interruptions(trial, [&](const engine::Hooks& hooks, Interruptions* interruptions) {
     sandpile::Options options{some_settings(trial, order, start.extent), head_start, false, true};
     options.settings.variant = variant;
     if (limit < INT64_MAX) options.settings.iteration_limit = limit;
-    options.watch = watch;
+    options.watch = hooks;
     options.observer = [interruptions](const sandpile::Status& status) {
       if (interruptions != nullptr && status.toppling.tiles == 0) interruptions->count();
     };
     const sandpile::Stabilised result = sandpile::stabilise(trial.session, own_part(start, ranks), options);
-    const Rect own = ranks.own_rows(start.extent);
-    return same_in(own, result.heights.view(), expected.heights) &&
-           same_in(own, result.odometer.view(), expected.odometer) &&
+    return holds(result.heights, expected.heights) && holds(result.odometer, expected.odometer) &&
            (!synchronous || result.iterations == std::min(sweeps + 1, limit));
   });
+}
+
+// Large enough for several levels, for shared multigrid passes and for folding. The reference is plain
+// toppling, which the other trials check.
+bool head_start_trial(Trial& trial) {
+  Random& random = trial.random;
+  runtime::Session& session = trial.session;
+  const Extent extent = random.pick<Extent>({{random.between(130, 330), random.between(130, 330)},
+                                             {random.between(770, 800), random.between(60, 99)},
+                                             {random.between(60, 99), random.between(770, 800)}});
+  const bool round = session.cpu_workers() > 0 && random.one_in(3);
+  const bool inverts = random.one_in(3);
+  const Index noise = random.pick<Index>({0, 0, 3});
+  ReferencePile start(extent, Cells(extent.cells(), 4));
+  for (auto& cell : start.heights) cell += random.between(0, noise);
+  start.heights[extent.height / 2 * extent.width + extent.width / 2] += random.pick<Index>({0, 20000});
+  trial.description = fmt::format("head start on {}x{}, disc {}, inverse {}, noise {}", extent.width,
+                                  extent.height, round, inverts, noise);
+
+  const auto solve = [&](sandpile::HeadStart head_start, const engine::Hooks& hooks,
+                         Interruptions* interruptions) {
+    sandpile::Options options{.head_start = head_start, .watch = hooks};
+    if (round) options.domain = sandpile::Domain::disc(extent);
+    options.observer = [interruptions](const sandpile::Status& status) {
+      if (interruptions != nullptr && status.toppling.tiles == 0) interruptions->count();
+    };
+    return (inverts ? sandpile::inverse : sandpile::stabilise)(session, own_part(start, session.ranks()),
+                                                               options);
+  };
+  const sandpile::Stabilised plain = solve(sandpile::HeadStart::never, {}, nullptr);
+  return with_interruptions(trial, [&](const engine::Hooks& hooks, Interruptions* interruptions) {
+    const sandpile::Stabilised result = solve(sandpile::HeadStart::always, hooks, interruptions);
+    return result.guessed && holds(result.heights, plain.heights.view());
+  });
+}
+
+bool stencil_trial(Trial& trial) {
+  const std::uint64_t seed = trial.random.between(0, 1000000);
+  trial.description = trial.random.one_in(2) ? first_wrong_stencil<Flood>(trial.session, 2, seed)
+                                             : first_wrong_stencil<Drift>(trial.session, 2, seed);
+  return trial.description.empty();
 }
 
 bool wave_trial(Trial& trial) {
@@ -199,7 +249,7 @@ bool wave_trial(Trial& trial) {
   }
 
   std::vector<double> samples;
-  return with_interruptions(trial, [&](const engine::Watch& watch, Interruptions* /*interruptions*/) {
+  return with_interruptions(trial, [&](const engine::Hooks& hooks, Interruptions* /*interruptions*/) {
     wave::Sheet sheet = struck(trial.session.ranks());
     const wave::Settings settings{some_side(random, intervals.width), some_side(random, intervals.height),
                                   random.between(1, 20)};
@@ -214,11 +264,13 @@ bool wave_trial(Trial& trial) {
                  .settings = settings,
                  .probes = {probe},
                  .listener = listen,
-                 .watch = watch});
-    const Rect own = sheet.own_rows();
-    return samples == expected_samples &&
-           same_bits({sheet.points().row(own.top), sheet.points().row(own.bottom)},
-                     {expected.begin() + own.top * width, expected.begin() + own.bottom * width});
+                 .watch = hooks});
+    bool right = samples == expected_samples;
+    sheet.for_each_point(sheet.points().bounds(), [&](wave::Place place) {
+      right = right && same_bits({sheet.points()(place.row, place.column)},
+                                 {expected[place.row * width + place.column]});
+    });
+    return right;
   });
 }
 
@@ -247,20 +299,20 @@ bool percolation_trial(Trial& trial) {
     wet += std::count(expected.back().begin(), expected.back().end(), true);
   }
 
-  return with_interruptions(trial, [&](const engine::Watch& watch, Interruptions* /*interruptions*/) {
+  return with_interruptions(trial, [&](const engine::Hooks& hooks, Interruptions* /*interruptions*/) {
     percolation::Lattice lattice(size.width, size.height, start, trial.session.ranks());
     const percolation::Settings settings{some_side(random, size.width), some_side(random, size.height),
                                          random.between(8, 150)};
     trial.description += fmt::format("; -tw {} -th {} --depth {}", settings.tile_width.value_or(0),
                                      settings.tile_height.value_or(0), *settings.depth);
     const auto history =
-        percolation::Journal(watch).follow(trial.session, lattice, model, rows, settings, {});
+        percolation::Journal(hooks).follow(trial.session, lattice, model, rows, settings, {});
     bool right =
         std::llround(history.observations.back().density.value * static_cast<double>(size.cells())) == wet;
     for (Index replica = 0; replica < size.height; ++replica) {
       for (Index site = 0; site < size.width; ++site) {
-        if (lattice.own_words().contains(replica / lattice.ring().replicas_in_line(),
-                                         site / percolation::kWordBits))
+        if (lattice.grid().find(replica / lattice.ring().replicas_in_line(), site / percolation::kWordBits) !=
+            nullptr)
           right = right && lattice.wet(replica, site) == expected[replica][site];
       }
     }

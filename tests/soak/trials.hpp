@@ -1,5 +1,5 @@
 // One random run of each model, against its plain reference. Every rank draws the same, and checks its own
-// band.
+// block.
 #pragma once
 
 #include <filesystem>
@@ -18,6 +18,8 @@ struct Trial {
 
 // Each returns whether this rank's part is right.
 bool sandpile_trial(Trial& trial);
+bool head_start_trial(Trial& trial);
+bool stencil_trial(Trial& trial);
 bool wave_trial(Trial& trial);
 bool percolation_trial(Trial& trial);
 // One task fails, and every rank must hear why.

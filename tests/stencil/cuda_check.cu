@@ -27,8 +27,9 @@ void check_rule(device::Queue& queue, const char* name) {
   Random random(1);
   for (int job = 0; job < 40; ++job) {
     PlainStencil<Rule> plain(random, {random.between(1, 600), random.between(1, 40)}, {});
+    plain.vary_sides(random);
     const Rule rule;
-    const Form form = form_of(rule, plain.outside);
+    const Form form = form_of(rule, plain.sides);
     load_tile(queue, form, plain.extent, plain.cells);
     const Index steps = random.between(1, 50);
     const DeviceSteps taken(queue, form, plain.extent, Rect::of(plain.extent), steps);
@@ -44,8 +45,7 @@ void check_rule(device::Queue& queue, const char* name) {
 
 void check_reading_past_radius(device::Queue& queue) {
   const Chase rule;
-  const Chase::Cell outside = 0;
-  const Form form = form_of(rule, outside);
+  const Form form = form_of(rule, {});
   load_tile(queue, form, {4, 4}, std::vector<Chase::Cell>(16, 2));
   const DeviceSteps taken(queue, form, {4, 4}, {0, 0, 4, 4}, 1);
   queue.finish();
@@ -63,7 +63,7 @@ void time_drift(device::Queue& queue) {
   Random random(1);
   const PlainStencil<Drift> plain(random, {4096, 4096}, {});
   const Drift rule;
-  const Form form = form_of(rule, plain.outside);
+  const Form form = form_of(rule, plain.sides);
   load_tile(queue, form, plain.extent, plain.cells);
   const runtime::Stopwatch stopwatch;
   const DeviceSteps taken(queue, form, plain.extent, Rect::of(plain.extent), kSteps);

@@ -99,6 +99,22 @@ BOOST_AUTO_TEST_CASE(a_host_may_start_mpi_too, *boost::unit_test::precondition(h
   for (const char* started : {"", "starpu", "mpi starpu", "mpi starpu starpu-mpi"}) check_host(started, 2);
 }
 
+BOOST_AUTO_TEST_CASE(a_host_may_give_its_own_communicator, *boost::unit_test::precondition(has_mpi)) {
+  BOOST_TEST(output_of("tests/stencil/host/host", "mpi split", 5) == "right on 3\n");
+}
+
+BOOST_AUTO_TEST_CASE(without_cpp20_each_entry_header_gives_one_error) {
+  for (const std::string header : {"avalanche", "percolation", "sandpile", "stencil", "wave"}) {
+    const std::string errors = run("echo '#include <scree/" + header +
+                                   ".hpp>' | " SCREE_CXX " -std=c++17 -fsyntax-only -I'" SCREE_SOURCE_DIR
+                                   "/lib' -xc++ - 2>&1 | grep error:")
+                                   .out;
+    BOOST_TEST((std::count(errors.begin(), errors.end(), '\n') == 1 &&
+                errors.find("needs C++20") != std::string::npos),
+               errors);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(each_malformed_rule_gets_one_error_that_says_what_to_write) {
   const std::string errors = run("LC_ALL=C " SCREE_CXX " -fsyntax-only -I'" SCREE_SOURCE_DIR
                                  "/lib' '" SCREE_SOURCE_DIR "/tests/stencil/malformed.cc' 2>&1 | grep error:")

@@ -1,7 +1,7 @@
 // A stencil as it is defined, sharing no code with the library.
 #pragma once
 
-#include "scree/geometry/tiling.hpp"
+#include "scree/stencil/boundary.hpp"
 #include "tests/stencil/rules.hpp"
 
 namespace scree::test {
@@ -17,14 +17,38 @@ struct PlainStencil {
   };
 
   PlainStencil(Random& random, Extent size, Periodic wraps)
-      : extent(size), periodic(wraps), outside(Rule::any_cell(random)) {
+      : extent(size),
+        periodic(wraps),
+        outside(Rule::any_cell(random)),
+        sides(stencil::boundaries_of(periodic, outside)) {
     for (Index i = 0; i < extent.cells(); ++i) cells.push_back(Rule::any_cell(random));
   }
 
+  // Each side that is not periodic becomes a mirror, or gets a value of its own.
+  void vary_sides(Random& random) {
+    for (stencil::Boundary<Cell>* side : {&sides.left, &sides.top, &sides.right, &sides.bottom}) {
+      if (side->kind() != BoundaryKind::periodic)
+        *side = random.one_in(2) ? side->mirror() : side->fixed(Rule::any_cell(random));
+    }
+  }
+
   Cell at(Index row, Index column) const {
-    if (periodic.rows) row = (row % extent.height + extent.height) % extent.height;
-    if (periodic.columns) column = (column % extent.width + extent.width) % extent.width;
-    return Rect::of(extent).contains(row, column) ? cells[row * extent.width + column] : outside;
+    if (column < 0 || column >= extent.width) {
+      const auto& side = column < 0 ? sides.left : sides.right;
+      return side.kind() == BoundaryKind::fixed ? side.value()
+                                                : at(row, nearer(column, extent.width, side.kind()));
+    }
+    if (row < 0 || row >= extent.height) {
+      const auto& side = row < 0 ? sides.top : sides.bottom;
+      return side.kind() == BoundaryKind::fixed ? side.value()
+                                                : at(nearer(row, extent.height, side.kind()), column);
+    }
+    return cells[row * extent.width + column];
+  }
+
+  static Index nearer(Index index, Index length, BoundaryKind kind) {
+    if (kind == BoundaryKind::periodic) return index < 0 ? index + length : index - length;
+    return index < 0 ? -index - 1 : length - 1 - (index - length);
   }
 
   // Returns how many steps changed a cell.
@@ -50,6 +74,7 @@ struct PlainStencil {
   Extent extent;
   Periodic periodic;
   Cell outside;
+  stencil::Boundaries<Cell> sides;
   std::vector<Cell> cells;
 };
 

@@ -1,5 +1,6 @@
 #include <boost/test/unit_test.hpp>
 #include <cmath>
+#include <numbers>
 
 #include "tests/stencil/trials.hpp"
 #include "tests/support/devices.hpp"
@@ -23,6 +24,15 @@ struct CopyFromLeft {
   using Cell = double;
   static constexpr int kRadius = 1;
   Cell operator()(auto at) const { return at(0, -1); }
+};
+
+struct Diffuse {
+  using Cell = double;
+  static constexpr int kRadius = 1;
+  double rate = 0.2;
+  Cell operator()(auto at) const {
+    return at(0, 0) + rate * (at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1) - 4 * at(0, 0));
+  }
 };
 
 struct MisdeclaredForOpenCl : Chase {
@@ -59,7 +69,7 @@ BOOST_FIXTURE_TEST_CASE(every_instruction_set_gives_the_same_bits, TwoStencilWor
     PlainStencil<Drift> plain(random, {75, 9}, {});
     auto field = field_of(plain);
     const Drift rule;
-    auto form = stencil::detail::form_of(rule, plain.outside);
+    auto form = stencil::detail::form_of(rule, plain.sides);
     form.step_rows = loop;
     stencil::detail::run(session, stencil::detail::FieldAccess::cells_of(field), form, {.steps = 5});
     plain.run(5);
@@ -85,10 +95,71 @@ BOOST_FIXTURE_TEST_CASE(padding_is_no_change_and_ends_as_zeros, TwoStencilWorker
     Cell operator()(stencil::detail::Neighbourhood<Cell, kRadius> at) const { return at(0, 1); }
   };
   Field<Flood::Cell> field({20, 1});
-  std::byte* bytes = stencil::detail::FieldAccess::cells_of(field).view().row(0);
+  std::byte* bytes = stencil::detail::FieldAccess::cells_of(field).grid().view().row(0);
   for (Index cell = 0; cell < 20; ++cell) bytes[8 * cell + 2] = static_cast<std::byte>(cell + 1);
   BOOST_TEST(stencil::run(session, field, Repack(), {.steps = 3}).steps == 0);
-  BOOST_TEST(all_zero(stencil::detail::FieldAccess::cells_of(field).view()));
+  BOOST_TEST(all_zero(stencil::detail::FieldAccess::cells_of(field).grid().view()));
+}
+
+BOOST_FIXTURE_TEST_CASE(between_mirrors_a_cosine_decays_at_its_exact_rate, TwoStencilWorkers) {
+  const auto cosine = [](Index /*row*/, Index column) {
+    return std::cos(std::numbers::pi * (static_cast<double>(column) + 0.5) / 64);
+  };
+  Field<double> field({64, 40}, cosine);
+  const auto mirrors = stencil::Boundaries<double>::all(stencil::Boundary<double>::mirror());
+  stencil::run(session, stencil::Problem{field, Diffuse()},
+               {.steps = 300, .tile = {{20, 16}}, .boundaries = mirrors});
+  const double left = std::pow(1 - 4 * 0.2 * std::pow(std::sin(std::numbers::pi / 128), 2), 300);
+  for (const Index column : {0, 25, 63})
+    BOOST_TEST(std::abs(field.get(39, column) - left * cosine(0, column)) < 1e-12);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_field_may_be_a_window_of_the_callers_memory, TwoStencilWorkers) {
+  std::vector<double> memory{9, 1, 2, 3, 9, 4, 5, 6, 9};
+  auto field = Field<double>::wrap({&memory[1], {3, 2}, 4});
+  stencil::Simulation simulation(session, field, CopyFromLeft(), {.outside = 7});
+  simulation.advance(1);
+  simulation.release();
+  BOOST_TEST(memory == (std::vector<double>{9, 7, 1, 2, 9, 7, 4, 5, 9}));
+  memory[5] = 8;
+  simulation.advance(1);
+  simulation.synchronise();
+  BOOST_TEST(memory == (std::vector<double>{9, 7, 7, 1, 9, 7, 8, 4, 9}));
+  check_stencil_refuses("overlap", [&] { return Field<double>::wrap({memory.data(), {3, 2}, 2}); });
+}
+
+BOOST_FIXTURE_TEST_CASE(two_simulations_may_take_turns_on_a_field, TwoStencilWorkers) {
+  const auto ramp = [](Index row, Index column) { return static_cast<double>(row * column % 7); };
+  Field<double> shared({30, 30}, ramp);
+  Field<double> expected({30, 30}, ramp);
+  stencil::Simulation diffusion(session, shared, Diffuse(), {.tile = {{8, 8}}});
+  stencil::Simulation drift(session, shared, CopyFromLeft(), {.tile = {{9, 9}}});
+  for (int turn = 0; turn < 3; ++turn) {
+    diffusion.advance(2);
+    drift.advance(1);
+    stencil::run(session, expected, Diffuse(), {.steps = 2});
+    stencil::run(session, expected, CopyFromLeft(), {.steps = 1});
+  }
+  const auto weigh = [](double sum, double cell) { return 0.99 * sum + cell; };
+  BOOST_TEST(shared.reduce(0.0, weigh) == expected.reduce(0.0, weigh));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_simulation_resumes_from_its_checkpoint, TwoStencilWorkers) {
+  const Scratch folder;
+  Random random(6);
+  PlainStencil<Drift> plain(random, {40, 30}, {});
+  auto field = field_of(plain);
+  engine::Checkpointer saver({.save_to = folder / "saved"});
+  stencil::Simulation first(session, field, Drift(), {.keeper = &saver, .boundaries = plain.sides});
+  first.advance(5);
+  first.save();
+  first.advance(100);
+
+  engine::Checkpointer loader({.resume_from = folder / "saved"});
+  stencil::Simulation second(session, field, Drift(), {.keeper = &loader, .boundaries = plain.sides});
+  second.advance(3);
+  BOOST_TEST(second.steps() == plain.run(8));
+  BOOST_TEST(holds_cells(field, plain.cells));
 }
 
 BOOST_FIXTURE_TEST_CASE(quiet_tiles_sleep, TwoStencilWorkers) {
@@ -105,9 +176,9 @@ BOOST_FIXTURE_TEST_CASE(a_checkpoint_resumes_with_other_tiles, TwoStencilWorkers
   PlainStencil<Flood> plain(random, {70, 60}, {.columns = true});
   stencil::Options<Flood::Cell> options{.periodic = plain.periodic, .outside = plain.outside};
   const auto run_with = [&](Field<Flood::Cell>& field, const engine::Checkpoints& checkpoints) {
-    engine::Keeper keeper(checkpoints);
+    engine::Checkpointer checkpointer(checkpoints);
     auto kept = options;
-    kept.keeper = &keeper;
+    kept.keeper = &checkpointer;
     return stencil::run(session, field, Flood(), kept);
   };
 
@@ -155,6 +226,12 @@ BOOST_FIXTURE_TEST_CASE(bad_input_is_refused, TwoStencilWorkers) {
   check_stencil_refuses("Steps", [&] { stencil::run(session, field, Chase(), {.steps = -1}); });
   check_stencil_refuses("depth", [&] { stencil::run(session, field, Chase(), {.depth = 0}); });
   check_stencil_refuses("tile", [&] { stencil::run(session, field, Chase(), {.tile = {{4, 0}}}); });
+  const stencil::Boundaries<Chase::Cell> one_sided{.left = stencil::Boundary<Chase::Cell>::periodic()};
+  check_stencil_refuses("opposite",
+                        [&] { stencil::run(session, field, Chase(), {.boundaries = one_sided}); });
+  check_stencil_refuses("not both", [&] {
+    stencil::run(session, field, Chase(), {.periodic = {.rows = true}, .boundaries = one_sided});
+  });
   field.set(4, 4, 2);
   check_stencil_refuses("radius", [&] { stencil::run(session, field, Chase()); });
 }
@@ -171,6 +248,26 @@ BOOST_AUTO_TEST_CASE(opencl_gives_the_same_bits, *boost::unit_test::precondition
                         [&] { stencil::run(session, chased, MisdeclaredForOpenCl()); });
   Field<Sparks::Cell> sparks({9, 9});
   check_stencil_refuses("no OpenCL form", [&] { stencil::run(session, sparks, Sparks()); });
+}
+
+BOOST_AUTO_TEST_CASE(tiles_stay_on_a_device_from_call_to_call, *boost::unit_test::precondition(has_opencl)) {
+  runtime::Session session({.devices = kOpenCl});
+  Random random(7);
+  PlainStencil<Drift> plain(random, {128, 64}, {});
+  auto field = field_of(plain);
+  stencil::Simulation simulation(session, field, Drift(),
+                                 {.tile = {{64, 64}}, .depth = 2, .boundaries = plain.sides});
+  simulation.advance(4);
+  const auto bytes_moved_by = [&](const auto& action) {
+    const Index before = session.bytes_moved();
+    action();
+    return session.bytes_moved() - before;
+  };
+  BOOST_TEST(bytes_moved_by([&] { simulation.advance(3); }) == 0);
+  plain.run(7);
+  BOOST_TEST(bytes_moved_by([&] { BOOST_TEST(field.get(9, 70) == plain.at(9, 70)); }) == 8);
+  BOOST_TEST(bytes_moved_by([&] { BOOST_TEST(holds_cells(field, plain.cells)); }) == 128 * 64 * 8);
+  BOOST_TEST(bytes_moved_by([&] { simulation.advance(3); }) == 0);
 }
 
 BOOST_AUTO_TEST_CASE(opencl_shares_a_job_with_the_cpu, *boost::unit_test::precondition(has_opencl)) {

@@ -151,11 +151,12 @@ inline Fault check_percolation(device::Queue& queue, Random& random) {
   const Index width = lattice.width;
   const Index lines = lattice.height;
   const percolation::Ring ring(width);
-  const percolation::Dice dice{random.pick<Kind>({Kind::site, Kind::bond, Kind::domany_kinzel}),
-                               {random.pick<double>({1, 0.875, random.real(0.7, 0.9), random.real(0.7, 0.9)}),
-                                random.pick<double>({0.003, random.real(0.7, 1)})},
-                               ~std::uint64_t{0} - random.between(0, 99)};
-  percolation::TileJob job{.dice = dice,
+  const percolation::Thresholds thresholds{
+      random.pick<Kind>({Kind::site, Kind::bond, Kind::domany_kinzel}),
+      {random.pick<double>({1, 0.875, random.real(0.7, 0.9), random.real(0.7, 0.9)}),
+       random.pick<double>({0.003, random.real(0.7, 1)})},
+      ~std::uint64_t{0} - random.between(0, 99)};
+  percolation::TileJob job{.thresholds = thresholds,
                            .ring = ring,
                            .words = {},
                            .owned = ring.words(),
@@ -183,9 +184,9 @@ inline Fault check_percolation(device::Queue& queue, Random& random) {
     };
     pack(start);
     for (Index row = job.row; row < job.row + job.steps; ++row) {
-      step_site_by_site(wet, dice.kind, ring.first_bit(replica), [&](Word plane, Word word) {
-        return Recipe{dice.chances[plane]}.word(
-            {dice.seed, static_cast<Word>(job.first_line + line), word, row, plane});
+      step_site_by_site(wet, thresholds.kind, ring.first_bit(replica), [&](Word plane, Word word) {
+        return Recipe{thresholds.chances[plane]}.word(
+            {thresholds.seed, static_cast<Word>(job.first_line + line), word, row, plane});
       });
     }
     pack(expected);

@@ -107,6 +107,20 @@ void step_site_by_site(std::vector<bool>& wet, percolation::Kind kind, Index fir
   }
 }
 
+// The kernel's random bits of one plane of one line, a row of `bits` for each step from `row`. From a full
+// row, a site step leaves the first plane's bits, and a Domany-Kinzel step the second's.
+inline void draw_bits(percolation::Thresholds thresholds, Index plane, Index line, Index row,
+                      View<percolation::Word> bits) {
+  thresholds.kind = plane == 0 ? percolation::Kind::site : percolation::Kind::domany_kinzel;
+  const Buffer workspace(percolation::workspace_bytes({bits.width(), 1}));
+  for (Index i = 0; i < bits.height(); ++i) {
+    std::fill_n(bits.row(i), bits.width(), ~percolation::Word{0});
+    percolation::advance_tile({thresholds, percolation::Ring(32 * bits.width()),
+                               bits.window({0, i, bits.width(), i + 1}), bits.width(), 0, line, row + i, 1,
+                               workspace.data()});
+  }
+}
+
 // One replica, a site at a time, on the same bits.
 inline std::vector<bool> site_by_site(const percolation::Model& model, Index width, Index replica,
                                       percolation::Start start, Index height) {
@@ -114,7 +128,7 @@ inline std::vector<bool> site_by_site(const percolation::Model& model, Index wid
   const std::array planes{Grid<percolation::Word>({divide_up(width, 32), height}),
                           Grid<percolation::Word>({divide_up(width, 32), height})};
   for (const Index plane : {0, 1})
-    percolation::draw_bits(percolation::dice_of(model), plane, replica / in_line, 0, planes[plane].view());
+    draw_bits(percolation::thresholds_of(model), plane, replica / in_line, 0, planes[plane].view());
 
   std::vector<bool> wet(width, start == percolation::Start::full);
   wet.back() = true;

@@ -7,7 +7,7 @@
 
 namespace scree::test {
 
-// Mostly small, but often past one vector of columns or eight bands of rows.
+// Mostly small, but often past one vector of columns or eight strips of rows.
 inline Extent random_extent(Random& random) {
   switch (random.between(0, 5)) {
     case 0: return {random.between(1, 4), random.between(1, 4)};

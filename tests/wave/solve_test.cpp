@@ -1,8 +1,8 @@
 #include "scree/wave/solve.hpp"
 
-#include "scree/engine/engine.hpp"
+#include "scree/engine/simulation.hpp"
 #include "scree/geometry/error.hpp"
-#include "scree/wave/rule.hpp"
+#include "scree/wave/kernel.hpp"
 #include "scree/wave/starts.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/random.hpp"
@@ -18,7 +18,8 @@ Points points_of(const Sheet& sheet) {
   return {sheet.points().row(0), sheet.points().row(sheet.points().height())};
 }
 
-// Narrower than a vector, a few bands high, or several blocks wide; sometimes so faint that subnormals arise.
+// Narrower than a vector, a few wavefront blocks high, or several blocks wide; sometimes so faint that
+// subnormals arise.
 Sheet random_sheet(Random& random) {
   Sheet sheet(random.pick<Extent>({{random.between(2, 9), random.between(2, 9)},
                                    {random.between(2, 70), random.between(2, 70)},
@@ -204,8 +205,8 @@ BOOST_AUTO_TEST_CASE(indices_are_wider_than_32_bits, *boost::unit_test::precondi
   const Buffer sparse(13 * kPitch * Index{sizeof(Point)});
   const View<Point> far_apart(reinterpret_cast<Point*>(sparse.data()), {13, 13}, kPitch);
   copy_cells(start.points(), far_apart);
-  wave::WaveRule rule(wave::weights_of({}), false, {{13, 10}, 3, 3}, {}, {});
-  engine::run(session, far_apart, rule, {.tile = {13, 10}, .depth = 3, .halo = 3, .step_limit = 30});
+  wave::WaveKernel kernel(wave::weights_of({}), false, {{13, 10}, 3, 3}, {}, {});
+  engine::Simulation(session, {far_apart, {}}, kernel, {.tile = {13, 10}, .depth = 3, .halo = 3}).advance(30);
   copy_cells(far_apart, start.points());
   BOOST_TEST(same_bits(points_of(start), points_of(standard(session, 12, {.steps = 35}))));
 }

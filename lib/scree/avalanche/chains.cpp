@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "codelets/avalanche/draws.hpp"
-#include "scree/engine/spread.hpp"
 #include "scree/runtime/tasks.hpp"
 #include "scree/sandpile/picture.hpp"
 
@@ -13,9 +12,12 @@ namespace {
 constexpr Index kChainsAtOnce = 256;  // for each worker
 
 template <class Item>
-RawView as_words(View<Item> items) {
+engine::DistributedView as_words(const engine::DistributedGridOf<Item>& grid) {
   constexpr Index kWordsAnItem = sizeof(Item) / 8;
-  return {items.row(0), {items.width() * kWordsAnItem, items.height()}, items.pitch() * kWordsAnItem, 8};
+  const View<Item> items = grid.view();
+  return {{items.row(0), {items.width() * kWordsAnItem, items.height()}, items.pitch() * kWordsAnItem, 8},
+          grid.ranks(),
+          grid.rank_grid()};
 }
 
 // A census reads every block, so it must be rare enough to add little to a drop, however small the
@@ -45,20 +47,26 @@ void follow(const Experiment& experiment, Index chain, Index grains, Block* pile
 
 }  // namespace
 
-Chains::Chains(runtime::Session& session, const Experiment& experiment, const engine::Watch& watch)
-    : session_(session),
-      experiment_(experiment),
-      layout_{experiment.cells},
-      own_(session.ranks().own_rows({1, experiment.chains})),
-      workers_(session.workers()) {
+Chains::Chains(runtime::Session& session, const Experiment& experiment)
+    : session_(session), experiment_(experiment), layout_{experiment.cells}, workers_(session.workers()) {
   require_memory();
-  piles_ = Grid<Block>({layout_.blocks(), experiment.chains});
-  tallies_ = Grid<Tally>({1, experiment.chains});
-  const auto keep = [&](const char* name, RawView rows) {
-    return watch.keep(name, rows, session.ranks().bands(rows.extent()));
-  };
-  kept_piles_ = keep("chains' piles", as_words(piles_.view()));
-  kept_tallies_ = keep("chains' tallies", as_words(tallies_.view()));
+  const engine::Layout whole_chains{
+      .ranks = session.ranks(), .rank_grid = Extent{1, session.ranks().count()}, .has_ghosts = false};
+  piles_ = engine::DistributedGridOf<Block>({layout_.blocks(), experiment.chains}, whole_chains);
+  tallies_ = engine::DistributedGridOf<Tally>({1, experiment.chains}, whole_chains);
+}
+
+engine::DistributedView Chains::pile_words() const { return as_words(piles_); }
+engine::DistributedView Chains::tally_words() const { return as_words(tallies_); }
+
+std::vector<Index> Chains::chains_where(const std::function<bool(Index)>& test) const {
+  std::vector<Index> chains;
+  tallies_.for_each_block([&](Rect block) {
+    for (Index chain = block.top; chain < block.bottom; ++chain) {
+      if (!test || test(chain)) chains.push_back(chain);
+    }
+  });
+  return chains;
 }
 
 void Chains::require_memory() const {
@@ -112,11 +120,7 @@ Workspace& Chains::workspace_of(Index worker) {
 
 bool Chains::start(const engine::PauseTest& wants_pause, const std::function<void()>& meanwhile) {
   const auto unstarted = [this] {
-    std::vector<Index> chains;
-    for (Index chain = own_.top; chain < own_.bottom; ++chain) {
-      if (tally_of(chain).started == 0) chains.push_back(chain);
-    }
-    return chains;
+    return chains_where([this](Index chain) { return tally_of(chain).started == 0; });
   };
   const std::vector<Index> chains = unstarted();
   std::mutex mutex;
@@ -136,18 +140,16 @@ bool Chains::start(const engine::PauseTest& wants_pause, const std::function<voi
 }
 
 std::vector<Drop> Chains::advance(Index first, Index end, Largest& largest, bool listed) {
-  std::vector<Index> chains;
-  for (Index chain = own_.top; chain < own_.bottom; ++chain) {
-    if (drops_before(end, chain) > tally_of(chain).sums.drops) chains.push_back(chain);
-  }
-  std::vector<std::vector<Drop>> lists(own_.height());
+  const std::vector<Index> chains =
+      chains_where([&](Index chain) { return drops_before(end, chain) > tally_of(chain).sums.drops; });
+  std::vector<std::vector<Drop>> lists(listed ? experiment_.chains : 0);
   run_tasks("avalanches", chains, (end - first) / experiment_.chains,
             [&](Index chain, Block* pile, Tally& tally, Index worker) {
               std::vector<Drop> list;
               const Index before = tally.sums.total.topplings;
               follow(experiment_, chain, drops_before(end, chain), pile, tally, workspace_of(worker), largest,
                      listed ? &list : nullptr);
-              lists[chain - own_.top] = std::move(list);
+              if (listed) lists[chain] = std::move(list);
               session_.effort().updates += static_cast<double>(tally.sums.total.topplings - before);
             });
   largest.agree(session_.ranks());
@@ -162,14 +164,14 @@ std::vector<Drop> Chains::advance(Index first, Index end, Largest& largest, bool
 
 std::vector<Sums> Chains::sums() const {
   std::vector<Sums> own;
-  for (Index chain = own_.top; chain < own_.bottom; ++chain) own.push_back(tally_of(chain).sums);
+  for (const Index chain : chains_where()) own.push_back(tally_of(chain).sums);
   return session_.ranks().concatenate(own);
 }
 
 Histograms Chains::histograms() const {
   Histograms all{};
   for (std::size_t i = 0; i < all.size(); ++i) {
-    for (Index chain = own_.top; chain < own_.bottom; ++chain) {
+    for (const Index chain : chains_where()) {
       std::transform(all[i].begin(), all[i].end(), tally_of(chain).histograms[i].begin(), all[i].begin(),
                      std::plus());
     }
@@ -179,12 +181,10 @@ Histograms Chains::histograms() const {
 }
 
 void Chains::draw_first_pile(const std::function<void(const io::Picture&)>& use) const {
-  const runtime::Ranks& ranks = session_.ranks();
-  const RawView words = as_words(piles_.view());
-  const auto wanted = [&](Index rank) { return rank == 0 ? Rect{0, 0, words.width(), 1} : Rect{}; };
-  engine::fetch(ranks, words, words.window(wanted(ranks.rank())), wanted);
-  ranks.on_first([&] {
-    const Block* pile = piles_.view().row(0);
+  const engine::DistributedGridOf<Block> first({layout_.blocks(), 1});
+  first.copy_from(piles_);
+  session_.ranks().on_first([&] {
+    const Block* pile = first.view().row(0);
     const Grid<std::uint8_t> heights({layout_.cells.width, 1});
     const auto unpack = [&](Index row) -> RawView {
       for (Site site{row, 0}; site.column < layout_.cells.width; ++site.column)

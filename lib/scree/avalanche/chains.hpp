@@ -3,15 +3,15 @@
 
 #include "scree/avalanche/largest.hpp"
 #include "scree/avalanche/tally.hpp"
-#include "scree/runtime/session.hpp"
+#include "scree/engine/hooks.hpp"
 
 namespace scree::avalanche {
 
 // Every rank must make the same calls.
 class Chains {
  public:
-  // They are part of the watch's checkpoints. Throws InputError if they won't fit in memory.
-  Chains(runtime::Session& session, const Experiment& experiment, const engine::Watch& watch);
+  // Throws InputError if they won't fit in memory.
+  Chains(runtime::Session& session, const Experiment& experiment);
 
   // Gives starts to the chains that lack one, or to some of them if a pause is wanted. Returns whether all
   // have one now. The first chain always has.
@@ -19,6 +19,10 @@ class Chains {
 
   // Makes the drops from `first` up to `end`. Returns them in order, if they are to be `listed`.
   std::vector<Drop> advance(Index first, Index end, Largest& largest, bool listed);
+
+  // As words, for checkpoints.
+  engine::DistributedView pile_words() const;
+  engine::DistributedView tally_words() const;
 
   std::vector<Sums> sums() const;
   Histograms histograms() const;
@@ -35,6 +39,8 @@ class Chains {
   using Job = std::function<void(Index chain, Block* pile, Tally& tally, Index worker)>;
 
   void require_memory() const;
+  // Those on this rank that pass the test, if there is one.
+  std::vector<Index> chains_where(const std::function<bool(Index chain)>& test = {}) const;
   // A task for each of these chains.
   void run_tasks(const std::string& name, const std::vector<Index>& chains, Index drops_each, const Job& job,
                  const std::function<void()>& meanwhile = {});
@@ -45,13 +51,10 @@ class Chains {
   runtime::Session& session_;
   const Experiment experiment_;
   const Layout layout_;
-  const Rect own_;  // its rows are this rank's chains
   // A row a chain.
-  Grid<Block> piles_;
-  Grid<Tally> tallies_;
+  engine::DistributedGridOf<Block> piles_;
+  engine::DistributedGridOf<Tally> tallies_;
   std::vector<std::unique_ptr<Worker>> workers_;
-  engine::Kept kept_piles_;
-  engine::Kept kept_tallies_;
   Index batches_ = 0;
 };
 

@@ -1,9 +1,9 @@
-// Runs the experiment. The result depends on the `Experiment` alone.
+// The options and the result of an experiment.
 #pragma once
 
 #include "scree/avalanche/experiment.hpp"
 #include "scree/avalanche/statistics.hpp"
-#include "scree/engine/watch.hpp"
+#include "scree/engine/hooks.hpp"
 #include "scree/runtime/session.hpp"
 
 namespace scree::avalanche {
@@ -13,7 +13,7 @@ struct Options {
   std::function<void(std::span<const Drop>)> log = {};
   // Gets the number of drops made, a few times a second.
   std::function<void(Index)> observer = {};
-  engine::Watch watch = {};
+  engine::Hooks watch = {};
 };
 
 // The same on every rank.
@@ -24,8 +24,5 @@ struct Result {
   Grid<std::uint16_t> largest_odometer;
   Index resumed_topplings = 0;  // of the total, those that a checkpoint brought
 };
-
-// Throws InputError for a bad experiment, too little memory, or a log of a resumed run.
-Result drive(runtime::Session& session, const Experiment& experiment, const Options& options = {});
 
 }  // namespace scree::avalanche

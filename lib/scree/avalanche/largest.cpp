@@ -2,14 +2,7 @@
 
 namespace scree::avalanche {
 
-Largest::Largest(Extent cells, const engine::Watch& watch)
-    : cells_(cells),
-      buffer_(round_up(2 * cells.cells(), 8)),
-      kept_drop_(watch.keep("largest avalanche",
-                            std::span(reinterpret_cast<Index*>(&drop_), sizeof(Drop) / sizeof(Index)))),
-      kept_odometer_(watch.keep("largest avalanche's odometer", words())) {}
-
-std::span<std::uint64_t> Largest::words() const {
+std::span<std::uint64_t> Largest::odometer_words() const {
   return {reinterpret_cast<std::uint64_t*>(buffer_.data()),
           static_cast<std::size_t>(divide_up(cells_.cells(), 4))};
 }
@@ -30,7 +23,7 @@ void Largest::agree(const runtime::Ranks& ranks) {
   const auto winner = std::min_element(drops.begin(), drops.end(), beats);
   if (std::count(drops.begin(), drops.end(), *winner) == ranks.count()) return;
   drop_ = *winner;
-  ranks.broadcast(words(), winner - drops.begin());
+  ranks.broadcast(odometer_words(), winner - drops.begin());
 }
 
 }  // namespace scree::avalanche

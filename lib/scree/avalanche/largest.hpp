@@ -4,7 +4,8 @@
 #include <mutex>
 
 #include "scree/avalanche/experiment.hpp"
-#include "scree/engine/watch.hpp"
+#include "scree/geometry/grid.hpp"
+#include "scree/runtime/ranks.hpp"
 
 namespace scree::avalanche {
 
@@ -17,8 +18,7 @@ class Largest {
  public:
   static constexpr Drop kNone{INT64_MAX, {}, {}};
 
-  // It is part of the watch's checkpoints.
-  Largest(Extent cells, const engine::Watch& watch);
+  explicit Largest(Extent cells) : cells_(cells), buffer_(round_up(2 * cells.cells(), 8)) {}
 
   // From any thread, right after the drop. Returns the largest so far.
   Drop offer(const Drop& drop, Block* pile, Workspace& workspace);
@@ -28,16 +28,15 @@ class Largest {
   const Drop& drop() const { return drop_; }
   View<std::uint16_t> odometer() const { return {reinterpret_cast<std::uint16_t*>(buffer_.data()), cells_}; }
 
- private:
-  // The odometer, as ranks and checkpoints take it.
-  std::span<std::uint64_t> words() const;
+  // The drop and the odometer as words, which is how they are sent and saved.
+  std::span<Index> drop_words() { return {reinterpret_cast<Index*>(&drop_), sizeof(Drop) / sizeof(Index)}; }
+  std::span<std::uint64_t> odometer_words() const;
 
+ private:
   Extent cells_;
   Buffer buffer_;
   Drop drop_ = kNone;
   std::mutex mutex_;
-  engine::Kept kept_drop_;
-  engine::Kept kept_odometer_;
 };
 
 }  // namespace scree::avalanche

@@ -5,7 +5,7 @@
 namespace scree::engine {
 namespace {
 
-// A deal costs about a pass over the grid, so each stands longer than the last.
+// Rebalancing costs about a pass over the grid, so each partition stands longer than the last.
 constexpr Index kFirstRounds = 6;
 constexpr Index kMostRounds = Index{1} << 16;
 constexpr double kGrowth = 1.4;
@@ -18,28 +18,28 @@ double total_of(const std::vector<double>& values) {
 
 }  // namespace
 
-Balance::Balance(const runtime::Ranks& ranks, const Tiling& tiling, bool lazy)
+Balance::Balance(const runtime::Ranks& ranks, Extent rank_grid, const Tiling& tiling, bool lazy)
     : ranks_(ranks),
+      rank_grid_(rank_grid),
       tiling_(tiling),
       lazy_(lazy),
       rounds_(lazy && tiling.size() > 1 ? kFirstRounds : kMostRounds),
       done_(ranks.count()) {}
 
-std::vector<Index> Balance::deal(std::span<const Rect> unrest) {
+const std::vector<Index>& Balance::partition(std::span<const Index> awake) {
+  all_awake_ = !lazy_ || std::ssize(awake) == tiling_.size();
   std::vector<double> expected(tiling_.size());
-  all_awake_ = true;
-  for (Index tile = 0; tile < tiling_.size(); ++tile) {
-    const bool awake = !lazy_ || !unrest[tile].empty();
-    all_awake_ = all_awake_ && awake;
-    if (awake) expected[tile] = static_cast<double>(tiling_.bounds(tile).extent().cells());
+  for (Index i = 0; i < (all_awake_ ? tiling_.size() : std::ssize(awake)); ++i) {
+    const Index tile = all_awake_ ? i : awake[i];
+    expected[tile] = static_cast<double>(tiling_.bounds(tile).extent().cells());
   }
-  // Half from where the unrest is now, and half from where the work has just been.
+  // Half from the tiles that are awake now, and half from where the work has just been.
   if (const double worked = total_of(last_work_); worked > 0 && tiling_.size() > 1) {
-    const double awake = total_of(expected);
+    const double awake_cells = total_of(expected);
     for (Index tile = 0; tile < tiling_.size(); ++tile)
-      expected[tile] = growth_ * (expected[tile] * worked / awake + last_work_[tile]) / 2;
+      expected[tile] = growth_ * (expected[tile] * worked / awake_cells + last_work_[tile]) / 2;
   }
-  return owners_ = deal_tiles(expected, done_);
+  return owners_ = partition_tiles(tiling_.counts(), rank_grid_, expected, done_);
 }
 
 void Balance::learn(std::vector<double> work) {

@@ -1,4 +1,4 @@
-// Deals the tiles to the ranks anew from time to time, so that ownership follows the work.
+// Partitions the tiles among the ranks, and again from time to time, so that ownership follows the work.
 #pragma once
 
 #include <span>
@@ -11,25 +11,25 @@ namespace scree::engine {
 
 class Balance {
  public:
-  Balance(const runtime::Ranks& ranks, const Tiling& tiling, bool lazy);
+  Balance(const runtime::Ranks& ranks, Extent rank_grid, const Tiling& tiling, bool lazy);
 
-  // The owner of each tile, given the unrest in each.
-  std::vector<Index> deal(std::span<const Rect> unrest);
-  // How long that deal should stand.
+  // The owner of each tile, given the tiles that are awake.
+  const std::vector<Index>& partition(std::span<const Index> awake);
+  // For how many rounds that partition should stand.
   Index rounds() const { return rounds_; }
-
-  // Takes the work that this rank's tiles have had since.
+  // Takes the work that this rank's tiles have had since the partition.
   void learn(std::vector<double> work);
 
  private:
   const runtime::Ranks& ranks_;
+  const Extent rank_grid_;
   const Tiling tiling_;
   const bool lazy_;
   Index rounds_;
   std::vector<Index> owners_;
   std::vector<double> last_work_;  // of each tile
   std::vector<double> done_;       // by each rank
-  double growth_ = 1;              // of the rounds, since then
+  double growth_ = 1;              // of `rounds_`, from the last partition to this one
   bool all_awake_ = false;
 };
 

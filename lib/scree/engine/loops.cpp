@@ -1,10 +1,12 @@
-#include "scree/engine/loops.hpp"
+// A Simulation as plain loops over the same tiles and kernels, to compare the task graph with. Tiles with
+// overflow zones go in four colours, so that neighbours never run at once.
+#include "scree/engine/backend.hpp"
 
 #include <exception>
 #include <mutex>
 
+#include "scree/engine/task_setup.hpp"
 #include "scree/engine/tile_data.hpp"
-#include "scree/engine/tile_task.hpp"
 #include "scree/geometry/error.hpp"
 #include "scree/runtime/affinity.hpp"
 #include "scree/runtime/control_group.hpp"
@@ -55,55 +57,86 @@ void run_in_parallel(const Loop& /*loop*/, Extent /*counts*/, const Body& /*body
 }
 #endif
 
-class Loops {
+class Loops : public Backend {
  public:
-  Loops(runtime::Session& session, RawView grid, Rule& rule, const Plan& plan, const Loop& loop)
+  Loops(runtime::Session& session, const DistributedView& grid, Kernel& kernel, const Plan& plan,
+        const Loop& loop)
       : session_(session),
-        grid_(grid),
-        rule_(rule),
-        plan_(plan),
+        whole_(grid),
+        setup_(session, grid.extent(), grid.view().cell_bytes(), kernel, plan),
         loop_(loop),
-        name_(rule.name()),
-        tiling_(grid.extent(), plan.tile),
-        unrest_(tiling_.size()),
+        name_(kernel.name()),
+        active_(tiling_.size()),
         awake_(tiling_.size()),
         changes_(tiling_.size()) {
-    const Extent padded = Rect::of(tiling_.tile()).grown(plan.halo).extent();
-    const Extent largest{std::min(padded.width, grid.width()), std::min(padded.height, grid.height())};
+    const Extent padded = setup_.largest_padded;
     for (Index thread = 0; thread < loop.team_size(); ++thread)
-      scratch_.emplace_back(scratch_bytes(rule, largest, grid.cell_bytes(), true));
-    if (rule.exchange() == Exchange::ghost && tiling_.size() > 1)
-      next_ = RawGrid(grid.extent(), grid.cell_bytes());
-    for (Index tile = 0; tile < tiling_.size(); ++tile) note_unrest(tile, tiling_.bounds(tile));
+      scratch_.emplace_back(padded_pitch(padded) * padded.height * setup_.cell_bytes +
+                            kernel.workspace_bytes(padded, setup_.cell_bytes));
+    if (ghosts_ && tiling_.size() > 1) next_ = RawGrid(grid.extent(), setup_.cell_bytes);
+    for (Index tile = 0; tile < tiling_.size(); ++tile) note_active(tile, tiling_.bounds(tile));
   }
 
+  Outcome advance(Index steps, const Controls& controls) override {
+    // OpenMP keeps a thread's team from one loop to the next, and ends the process if it can't start one.
+    thread_local Index started = 1;
+    if (loop_.team_size() > started)
+      runtime::require_threads(loop_.team_size() - started, runtime::kUsualHeadroom);
+    started = std::max(started, loop_.team_size());
+    // The session has freed this thread from the place that OMP_PLACES gave it.
+    const runtime::ScopedAffinity placed(
+        runtime::Affinity::first_openmp_place().value_or(runtime::Affinity::of_this_thread()));
+
+    runtime::Stopwatch since_progress;
+    Outcome outcome;
+    while (outcome.steps_taken < steps && !at_rest()) {
+      outcome.paused = outcome.steps_taken > 0 && controls.wants_pause && controls.wants_pause();
+      if (outcome.paused) break;
+      const Index awake = wake();
+      steps_ = std::min(plan_.depth, steps - outcome.steps_taken);
+      outcome.steps += run_round();
+      outcome.steps_taken += steps_;
+      ++round_;
+      setup_.kernel.reached(steps_before_ += steps_);
+      if (!controls.progress || since_progress.seconds() < 0.1) continue;
+      controls.progress({outcome.steps, awake, tiling_.size()});
+      since_progress = {};
+    }
+    return outcome;
+  }
+
+  bool at_rest() const override {
+    return std::all_of(active_.begin(), active_.end(), [](Rect cells) { return cells.empty(); });
+  }
+  // The loops work in the grid itself.
+  void synchronise() override {}
+  void get(Index row, Index column, std::span<std::byte> cell) override { whole_.get(row, column, cell); }
+
+ private:
   // Chooses the tiles of the next round, and says how many they are.
   Index wake() {
     std::fill(awake_.begin(), awake_.end(), 0);
-    for (Rect& cells : unrest_) {
-      const Rect stirred = rule_.exchange() == Exchange::ghost ? cells.grown(plan_.halo.opposite()) : cells;
-      tiling_.for_each_touching(stirred, [this](Index tile) { awake_[tile] = 1; });
+    for (Rect& cells : active_) {
+      const Rect affected = ghosts_ ? cells.grown(plan_.halo.opposite()) : cells;
+      tiling_.for_each_touching(affected, [this](Index tile) { awake_[tile] = 1; });
       cells = {};
     }
-    if (!plan_.lazy && std::count(awake_.begin(), awake_.end(), 1) > 0)
-      std::fill(awake_.begin(), awake_.end(), 1);
+    if (!plan_.lazy) std::fill(awake_.begin(), awake_.end(), 1);
     return std::count(awake_.begin(), awake_.end(), 1);
   }
 
   // Returns the last step that changed a cell.
-  Index run_round(Index steps_before, Index steps) {
-    steps_before_ = steps_before;
-    steps_ = steps;
+  Index run_round() {
     std::fill(changes_.begin(), changes_.end(), 0);
     if (tiling_.size() == 1) {
-      advance(0, step_of(0), grid_, scratch_[0].data());
-      note_unrest(0, grid_.bounds());
-    } else if (rule_.exchange() == Exchange::ghost) {
+      advance_tile(0, step_of(0), grid_, scratch_[0].data());
+      note_active(0, grid_.bounds());
+    } else if (ghosts_) {
       for_each_awake(1, 0, [this](Index tile) { advance_with_ghosts(tile); });
       for_each_awake(1, 0, [this](Index tile) {
         const Rect bounds = tiling_.bounds(tile);
         copy_cells(next_.view().window(bounds), grid_.window(bounds));
-        note_unrest(tile, bounds);
+        note_active(tile, bounds);
       });
     } else {
       for (Index colour = 0; colour < 4; ++colour)
@@ -112,7 +145,6 @@ class Loops {
     return *std::max_element(changes_.begin(), changes_.end());
   }
 
- private:
   // Over every `stride`-th row and column of tiles, from the corner that `colour` picks.
   template <class Action>
   void for_each_awake(Index stride, Index colour, const Action& action) {
@@ -139,8 +171,8 @@ class Loops {
   }
 
   TileStep step_of(Index tile) const {
-    const Rect padded = tiling_.bounds(tile).grown(plan_.halo).clipped(grid_.bounds());
-    return {padded, tiling_.bounds(tile).relative_to(padded), steps_, steps_before_};
+    const TileStep step = setup_.step_of(tile);
+    return {step.padded, step.owned, steps_, steps_before_};
   }
 
   RawView scratch_for(const TileStep& step) const {
@@ -148,16 +180,12 @@ class Loops {
             grid_.cell_bytes()};
   }
 
-  void advance(Index tile, const TileStep& step, RawView cells, std::byte* workspace) {
-    const double start = session_.witnesses().empty() ? 0 : runtime::Session::now();
-    changes_[tile] = rule_.advance(step, cells, workspace).last_change;
-    for (runtime::Witness* witness : session_.witnesses()) {
-      witness->task_ran({name_,
-                         {"openmp", thread_number()},
-                         start,
-                         runtime::Session::now(),
-                         tiling_.bounds(tile),
-                         steps_before_ / plan_.depth});
+  void advance_tile(Index tile, const TileStep& step, RawView cells, std::byte* workspace) {
+    const double start = session_.listeners().empty() ? 0 : runtime::Session::now();
+    changes_[tile] = setup_.kernel.advance(step, cells, workspace).last_change;
+    for (runtime::TaskListener* listener : session_.listeners()) {
+      listener->task_ran(
+          {name_, {"openmp", thread_number()}, start, runtime::Session::now(), tiling_.bounds(tile), round_});
     }
   }
 
@@ -165,7 +193,7 @@ class Loops {
     const TileStep step = step_of(tile);
     const RawView cells = scratch_for(step);
     copy_cells(grid_.window(step.padded), cells);
-    advance(tile, step, cells, cells.row(cells.height()));
+    advance_tile(tile, step, cells, cells.row(cells.height()));
     copy_cells(cells.window(step.owned), next_.view().window(tiling_.bounds(tile)));
   }
 
@@ -175,31 +203,34 @@ class Loops {
     const RawView in_grid = grid_.window(step.padded);
     clear_cells(cells);
     copy_cells(in_grid.window(step.owned), cells.window(step.owned));
-    advance(tile, step, cells, cells.row(cells.height()));
+    advance_tile(tile, step, cells, cells.row(cells.height()));
     copy_cells(cells.window(step.owned), in_grid.window(step.owned));
     for (const Side side : kSides) {
       const Rect zone = edge_cells(step.owned, side, cells.bounds(), Exchange::overflow, plan_.halo);
-      if (!zone.empty()) rule_.absorb(step, in_grid, {zone, cells.window(zone)});
+      if (!zone.empty()) setup_.forms.overflow->absorb(step, in_grid, {zone, cells.window(zone)});
     }
-    note_unrest(tile, step.padded);
+    note_active(tile, step.padded);
   }
 
-  void note_unrest(Index tile, Rect cells) {
-    unrest_[tile] = rule_.unrest(grid_.window(cells)).placed_in(cells);
+  void note_active(Index tile, Rect cells) {
+    active_[tile] = setup_.kernel.active_region(grid_.window(cells)).placed_in(cells);
   }
 
   runtime::Session& session_;
-  const RawView grid_;
-  Rule& rule_;
-  const Plan& plan_;
-  const Loop& loop_;
+  const DistributedView whole_;
+  const RawView grid_ = whole_.view();
+  const TaskSetup setup_;
+  const Plan& plan_ = setup_.plan;
+  const Tiling& tiling_ = setup_.tiling;
+  const bool ghosts_ = setup_.forms.overflow == nullptr;
+  const Loop loop_;
   const std::string name_;
-  const Tiling tiling_;
   std::vector<Buffer> scratch_;  // one a thread
   RawGrid next_;
-  std::vector<Rect> unrest_;
+  std::vector<Rect> active_;
   std::vector<std::uint8_t> awake_;
   std::vector<Index> changes_;
+  Index round_ = 0;
   Index steps_before_ = 0;
   Index steps_ = 0;
 };
@@ -213,33 +244,13 @@ Index Loop::team_size() const {
   return 1;
 }
 
-Outcome run_loops(runtime::Session& session, RawView grid, Rule& rule, const Plan& plan, const Loop& loop,
-                  const Observer& observer, const PauseTest& wants_pause) {
+std::unique_ptr<Backend> make_loops(runtime::Session& session, const DistributedView& grid, Kernel& kernel,
+                                    const Plan& plan, const Loop& loop) {
   if (session.ranks().several()) throw InputError("Only the variant starpu runs on several ranks.");
-  if (plan.periodic.columns || plan.periodic.rows) throw std::invalid_argument("The loops need fixed edges.");
-  const Index limit = plan.step_limit.value_or(INT64_MAX);
-  Loops loops(session, grid, rule, plan, loop);
-  // OpenMP keeps a thread's team from one loop to the next, and ends the process if it can't start one.
-  thread_local Index started = 1;
-  if (loop.team_size() > started)
-    runtime::require_threads(loop.team_size() - started, runtime::kUsualHeadroom);
-  started = std::max(started, loop.team_size());
-  // The session has freed this thread from the place that OMP_PLACES gave it.
-  const runtime::ScopedAffinity placed(
-      runtime::Affinity::first_openmp_place().value_or(runtime::Affinity::of_this_thread()));
-  runtime::Stopwatch since_observed;
-  Outcome outcome;
-  for (Index awake = 0; outcome.steps_taken < limit && (awake = loops.wake()) > 0;) {
-    outcome.paused = outcome.steps_taken > 0 && wants_pause && wants_pause();
-    if (outcome.paused) break;
-    const Index steps = std::min(plan.depth, limit - outcome.steps_taken);
-    outcome.steps += loops.run_round(outcome.steps_taken, steps);
-    rule.reached(outcome.steps_taken += steps);
-    if (!observer || since_observed.seconds() < 0.1) continue;
-    observer({outcome.steps, awake, Tiling(grid.extent(), plan.tile).size()});
-    since_observed = {};
-  }
-  return outcome;
+  const auto [left, top, right, bottom] = plan.boundaries;
+  if (std::max({left, top, right, bottom}) != BoundaryKind::fixed)
+    throw std::invalid_argument("The loops need fixed boundaries.");
+  return std::make_unique<Loops>(session, grid, kernel, plan, loop);
 }
 
 }  // namespace scree::engine

@@ -7,23 +7,23 @@ namespace scree::engine {
 Rounds::Rounds(Index tiles, Index most_in_flight)
     : woken_for_(tiles, {-1, -1}), most_in_flight_(most_in_flight) {}
 
-bool Rounds::wake(Turn turn) {
-  if (std::exchange(woken_for_[turn.tile][turn.round % 2], turn.round) == turn.round) return false;
-  ++tally(turn.round).woken;
-  if (turn.round <= oldest_ + 1) {
-    ready_.push_back(turn);
+bool Rounds::wake(TileTaskId task) {
+  if (std::exchange(woken_for_[task.tile][task.round % 2], task.round) == task.round) return false;
+  ++tally(task.round).woken;
+  if (task.round <= oldest_ + 1) {
+    ready_.push_back(task);
   } else {
-    held_.push_back(turn);
+    held_.push_back(task);
   }
   return true;
 }
 
-std::optional<Turn> Rounds::take() {
+std::optional<TileTaskId> Rounds::take() {
   if (ready_.empty() || in_flight_ == most_in_flight_) return std::nullopt;
-  const Turn turn = ready_.front();
+  const TileTaskId task = ready_.front();
   ready_.pop_front();
   ++in_flight_;
-  return turn;
+  return task;
 }
 
 Index Rounds::lengthen(Index round, Index steps) {
@@ -32,9 +32,9 @@ Index Rounds::lengthen(Index round, Index steps) {
   return more;
 }
 
-void Rounds::finish(Turn turn) {
+void Rounds::finish(TileTaskId task) {
   --in_flight_;
-  ++tally(turn.round).finished;
+  ++tally(task.round).finished;
   end_rounds();
 }
 

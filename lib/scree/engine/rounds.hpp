@@ -14,7 +14,8 @@
 
 namespace scree::engine {
 
-struct Turn {
+// A tile has at most one task in a round.
+struct TileTaskId {
   Index tile = 0;
   Index round = 0;
 };
@@ -23,17 +24,17 @@ class Rounds {
  public:
   Rounds(Index tiles, Index most_in_flight);
 
-  // For round 0, before anything is taken; later, for the round after a turn that has not yet finished.
-  // Returns false if that turn was woken already.
-  bool wake(Turn turn);
+  // For round 0, before anything is taken; later, for the round after a task that has not yet finished.
+  // Returns false if that task was woken already.
+  bool wake(TileTaskId task);
 
-  // Keeps a round that has not ended from ending, as an unfinished turn of it would.
+  // Keeps a round that has not ended from ending, as an unfinished task of it would.
   void hold(Index round) { tally(round).hold = Hold::held; }
   void release(Index round);
 
-  // The next turn to submit, if any may be.
-  std::optional<Turn> take();
-  void finish(Turn turn);
+  // The next task to submit, if any may be.
+  std::optional<TileTaskId> take();
+  void finish(TileTaskId task);
 
   // A round lasts as long as its longest task. Returns by how many steps this one lengthens it.
   Index lengthen(Index round, Index steps);
@@ -55,8 +56,8 @@ class Rounds {
 
   std::vector<std::array<Index, 2>> woken_for_;  // for each tile, its latest even and odd round
   std::array<Tally, 3> tallies_;
-  std::deque<Turn> ready_;
-  std::vector<Turn> held_;  // two rounds after the oldest
+  std::deque<TileTaskId> ready_;
+  std::vector<TileTaskId> held_;  // two rounds after the oldest
   Index oldest_ = 0;
   Index in_flight_ = 0;
   Index most_in_flight_;

@@ -52,6 +52,13 @@ std::size_t TileData::newest_before(Index round) const {
   return edges_[newest].round < round ? newest : 1 - newest;
 }
 
+void TileData::restart_rounds(Exchange exchange) {
+  const std::size_t newest = newest_before(INT64_MAX);
+  // Overflow has all been delivered.
+  edges_[newest].round = exchange == Exchange::ghost ? -1 : -2;
+  edges_[1 - newest].round = -2;
+}
+
 const TileData::Edges& TileData::claim_edges(Index round) {
   Edges& edges = edges_[1 - newest_before(round)];
   edges.round = round;

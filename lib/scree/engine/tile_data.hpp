@@ -4,7 +4,7 @@
 #include <array>
 #include <bitset>
 
-#include "scree/engine/rule.hpp"
+#include "scree/engine/kernel.hpp"
 #include "scree/geometry/grid.hpp"
 #include "scree/runtime/tasks.hpp"
 
@@ -39,8 +39,6 @@ class TileData {
   };
 
   TileData(const Shape& shape, RawView body);
-  TileData(RawView grid, Rect bounds, Rect reach, Exchange exchange, Margins halo)
-      : TileData({bounds, reach, exchange, halo}, grid.window(bounds)) {}
   // Of another rank's tile: only these edges, as zeros.
   TileData(const Shape& shape, Index cell_bytes, SideSet sides);
 
@@ -52,10 +50,12 @@ class TileData {
   const runtime::Handle& body() const { return body_; }
   const Edges& edges_before(Index round) const { return edges_[newest_before(round)]; }
   const Edges& claim_edges(Index round);
+  // Rounds count from 0 again, and the first reads the newest edges.
+  void restart_rounds(Exchange exchange);
 
-  // The rule's own form of the tile, made on first use.
+  // The tile in its kernel's layout, made on first use.
   const runtime::Handle& resident(Index bytes);
-  bool has_resident() const { return resident_.get() != nullptr; }
+  bool has_resident() const { return !resident_.home().bounds().empty(); }
 
  private:
   std::size_t newest_before(Index round) const;

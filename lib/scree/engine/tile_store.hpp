@@ -5,51 +5,54 @@
 #include <memory>
 #include <vector>
 
-#include "scree/engine/engine.hpp"
+#include "scree/engine/distributed_grid.hpp"
+#include "scree/engine/task_setup.hpp"
 #include "scree/engine/tile_data.hpp"
 
 namespace scree::engine {
 
-// A tile that lies mostly in this rank's band is worked on where it lies; any other has memory of its own.
+// A tile is advanced in the grid's own memory if its owner has that. Any other is a guest, with a copy.
+// Destroying the store unregisters handles, so the workers must be awake then.
 class TileStore {
  public:
   // Takes in the tiles from the ranks that hold them. No owners means that this rank is alone.
-  TileStore(const runtime::Ranks& ranks, RawView grid, const Plan& plan, Exchange exchange,
-            std::vector<Index> owners);
+  TileStore(const DistributedView& grid, const TaskSetup& setup, std::vector<Index> owners);
 
-  const Tiling tiling;
-
+  const std::vector<Index>& owners() const { return owners_; }
   Index owner(Index tile) const { return owners_.empty() ? 0 : owners_[tile]; }
   bool owns(Index tile) const { return owner(tile) == ranks_.rank(); }
 
   // Of another rank's tile, only these sides are kept.
-  void mirror(Index tile, SideSet sides) { mirrored_sides_[tile] |= sides; }
-
+  void keep_remote_sides(Index tile, SideSet sides) { remote_sides_[tile] |= sides; }
   // Made on first use, so that a tile that never wakes costs nothing.
   TileData& data(Index tile);
   bool has_data(Index tile) const { return data_[tile] != nullptr; }
-
-  // Whether those edges of an owned tile are all zeros, as a mirror's are at first.
+  // An owned tile's memory at home.
+  RawView cells_of(Index tile);
+  // Whether those edges of an owned tile are all zeros, as other ranks' copies of them are at first.
   bool has_blank_edges(Index tile, SideSet sides);
+  void restart_rounds();
 
-  // Ends the handles, which needs the workers awake. Then `hand_back` returns the cells to their holders.
-  void release();
-  void hand_back();
+  // The tiles that have had a task since they were last copied to the grid.
+  void mark_changed(Index tile);
+  const std::vector<Index>& changed() const { return changed_; }
+  // Their memory at home must be up to date. Every rank must call this.
+  void copy_changed_to_grid();
 
  private:
   bool lies_in_place(Index tile) const;
-  RawView cells_of(Index tile);
   void take_in();
 
-  const runtime::Ranks& ranks_;
-  const RawView grid_;
-  const Bands bands_;
-  const Margins halo_;
-  const Exchange exchange_;
+  const DistributedView& grid_;
+  const runtime::Ranks& ranks_ = grid_.ranks();
+  const TaskSetup& setup_;
+  const Tiling& tiling_ = setup_.tiling;
   const std::vector<Index> owners_;
   std::map<Index, RawGrid> guests_;
-  std::map<Index, SideSet> mirrored_sides_;
-  std::vector<Index> used_;
+  std::map<Index, SideSet> remote_sides_;
+  std::vector<Index> changed_;
+  std::vector<bool> is_changed_;
+  std::vector<Index> with_data_;
   std::vector<std::unique_ptr<TileData>> data_;
 };
 

@@ -27,17 +27,20 @@ class Buffer {
 class RawGrid {
  public:
   RawGrid() = default;
-  RawGrid(Extent extent, Index cell_bytes)
-      : buffer_(extent.cells() * cell_bytes), extent_(extent), cell_bytes_(cell_bytes) {}
+  RawGrid(Extent extent, Index cell_bytes) : RawGrid(extent, cell_bytes, Rect::of(extent)) {}
+  // Only the cells of `stored` have memory. It may reach beyond the extent.
+  RawGrid(Extent extent, Index cell_bytes, Rect stored)
+      : buffer_(stored.extent().cells() * cell_bytes),
+        cells_(
+            RawView(buffer_.data(), stored.extent(), stored.width(), cell_bytes).placed_at(stored, extent)) {}
 
-  Extent extent() const { return extent_; }
-  Index cell_bytes() const { return cell_bytes_; }
-  RawView view() const { return {buffer_.data(), extent_, extent_.width, cell_bytes_}; }
+  Extent extent() const { return cells_.extent(); }
+  Index cell_bytes() const { return cells_.cell_bytes(); }
+  RawView view() const { return cells_; }
 
  private:
   Buffer buffer_;
-  Extent extent_;
-  Index cell_bytes_ = 1;
+  RawView cells_;
 };
 
 template <class Cell>
@@ -48,7 +51,9 @@ class Grid {
   explicit Grid(RawGrid cells) : cells_(std::move(cells)) { assert(cells_.cell_bytes() == sizeof(Cell)); }
 
   Extent extent() const { return cells_.extent(); }
-  View<Cell> view() const { return {reinterpret_cast<Cell*>(cells_.view().row(0)), extent()}; }
+  View<Cell> view() const {
+    return {reinterpret_cast<Cell*>(cells_.view().row(0)), extent(), cells_.view().pitch()};
+  }
 
  private:
   RawGrid cells_;

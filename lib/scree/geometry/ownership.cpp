@@ -1,10 +1,24 @@
 #include "scree/geometry/ownership.hpp"
 
 #include <numeric>
+#include <tuple>
 
 namespace scree {
 
-std::vector<Index> deal_tiles(std::span<const double> expected, std::span<const double> done) {
+Extent rank_grid_for(Extent grid, Index ranks) {
+  const auto borders = [grid](Extent blocks) {
+    return blocks.width * grid.height + blocks.height * grid.width;
+  };
+  // Of equals, the one with the longest rows.
+  Extent best{1, ranks};
+  for (Index across = 2; across <= ranks; ++across) {
+    if (ranks % across == 0 && borders({across, ranks / across}) < borders(best))
+      best = {across, ranks / across};
+  }
+  return best;
+}
+
+std::vector<Index> partition_sequence(std::span<const double> expected, std::span<const double> done) {
   const double to_do = std::accumulate(expected.begin(), expected.end(), 0.0);
   const double fair = std::accumulate(done.begin(), done.end(), to_do) / static_cast<double>(done.size());
   std::vector<double> quota_ends;
@@ -21,6 +35,27 @@ std::vector<Index> deal_tiles(std::span<const double> expected, std::span<const 
     owners.push_back(rank);
     before += work;
   }
+  return owners;
+}
+
+// The tiles are first cut in reading order, for the rows of ranks. Taking each of those parts column by
+// column then gives a sequence whose runs are about square.
+std::vector<Index> partition_tiles(Extent counts, Extent rank_grid, std::span<const double> expected,
+                                   std::span<const double> done) {
+  std::vector<double> done_by_row(rank_grid.height);
+  for (Index rank = 0; rank < std::ssize(done); ++rank) done_by_row[rank / rank_grid.width] += done[rank];
+  std::vector<Index> owners = partition_sequence(expected, done_by_row);
+  if (rank_grid.width == 1) return owners;
+
+  std::vector<Index> tiles(counts.cells());
+  std::iota(tiles.begin(), tiles.end(), 0);
+  std::sort(tiles.begin(), tiles.end(), [&](Index a, Index b) {
+    return std::tuple(owners[a], a % counts.width, a) < std::tuple(owners[b], b % counts.width, b);
+  });
+  std::vector<double> work(tiles.size());
+  std::transform(tiles.begin(), tiles.end(), work.begin(), [&](Index tile) { return expected[tile]; });
+  const std::vector<Index> ranks = partition_sequence(work, done);
+  for (std::size_t i = 0; i < tiles.size(); ++i) owners[tiles[i]] = ranks[i];
   return owners;
 }
 

@@ -1,4 +1,4 @@
-// Which rank holds which cells.
+// Which rank holds which cells, and which rank advances which tiles.
 #pragma once
 
 #include <span>
@@ -8,24 +8,26 @@
 
 namespace scree {
 
-// Between runs of the engine a grid lies in bands, one a rank. Every rank addresses the whole grid, but only
-// its own band is up to date, and only memory that it touches is ever there.
-struct Bands {
+// A grid cut into one block for each rank. Ranks are numbered rows first.
+struct Blocks {
   Extent grid;
-  Index ranks = 1;
-  bool by_columns = false;
+  Extent rank_grid{1, 1};  // blocks across and down
 
-  // Empty, but still in its place, if there are more ranks than rows.
+  // Empty, but still in its place, if there are more blocks than cells along a side.
   constexpr Rect of(Index rank) const {
-    const Index first = length() * rank / ranks;
-    const Index end = length() * (rank + 1) / ranks;
-    return by_columns ? Rect{first, 0, end, grid.height} : Rect{0, first, grid.width, end};
+    const auto [across, down] = rank_grid;
+    return {grid.width * (rank % across) / across, grid.height * (rank / across) / down,
+            grid.width * (rank % across + 1) / across, grid.height * (rank / across + 1) / down};
   }
-
+  // The same with a margin, which an empty block gets too.
+  constexpr Rect around(Index rank, Index margin) const {
+    const auto [left, top, right, bottom] = of(rank);
+    return Rect{left - margin, top - margin, right + margin, bottom + margin}.clipped(Rect::of(grid));
+  }
   constexpr Index holder(Index row, Index column) const {
-    return (((by_columns ? column : row) + 1) * ranks - 1) / length();
+    return ((row + 1) * rank_grid.height - 1) / grid.height * rank_grid.width +
+           ((column + 1) * rank_grid.width - 1) / grid.width;
   }
-
   // Calls `action(rank, its part of cells)` for each rank that holds some.
   template <class Action>
   void for_each_holder(Rect cells, const Action& action) const {
@@ -36,13 +38,33 @@ struct Bands {
       if (const Rect part = cells.clipped(of(rank)); !part.empty()) action(rank, part);
     }
   }
-
- private:
-  constexpr Index length() const { return by_columns ? grid.width : grid.height; }
+  constexpr bool operator==(const Blocks&) const = default;
 };
 
-// The owner of each tile. A rank gets a run of tiles, so that few edges cross, and the runs are cut so that
-// the `expected` work of the tiles evens out what each rank has `done`.
-std::vector<Index> deal_tiles(std::span<const double> expected, std::span<const double> done);
+// The arrangement of the ranks with the shortest borders between their blocks.
+Extent rank_grid_for(Extent grid, Index ranks);
+
+// Cuts a sequence into one run for each rank, so that the `expected` work of its items evens out what the
+// ranks have `done`. Returns the rank of each item.
+std::vector<Index> partition_sequence(std::span<const double> expected, std::span<const double> done);
+
+// The same in two dimensions, for `counts` tiles across and down. Equal work gives the ranks' own blocks.
+std::vector<Index> partition_tiles(Extent counts, Extent rank_grid, std::span<const double> expected,
+                                   std::span<const double> done);
+
+// Blocks that span the grid's width, or its height. 0.2.0's signatures have it.
+struct Bands {
+  Extent grid;
+  Index ranks = 1;
+  bool by_columns = false;
+
+  constexpr Blocks blocks() const { return {grid, {by_columns ? ranks : 1, by_columns ? 1 : ranks}}; }
+  constexpr Rect of(Index rank) const { return blocks().of(rank); }
+  constexpr Index holder(Index row, Index column) const { return blocks().holder(row, column); }
+  template <class Action>
+  void for_each_holder(Rect cells, const Action& action) const {
+    blocks().for_each_holder(cells, action);
+  }
+};
 
 }  // namespace scree

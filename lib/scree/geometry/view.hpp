@@ -66,6 +66,14 @@ class RawView {
     return {row(rect.top) + rect.left * cell_bytes_, rect.extent(), pitch_, cell_bytes_};
   }
 
+  // These cells as the part `place` of a larger grid, of which no other part may be touched.
+  RawView placed_at(const Rect& place, Extent whole) const {
+    const auto corner =
+        reinterpret_cast<std::uintptr_t>(data_) - (place.top * pitch_ + place.left) * cell_bytes_;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the corner lies outside the memory
+    return {reinterpret_cast<void*>(corner), whole, pitch_, cell_bytes_};
+  }
+
   template <class Cell>
   View<Cell> as() const {
     assert(sizeof(Cell) == cell_bytes_);

@@ -189,7 +189,7 @@ class Searcher {
 }  // namespace
 
 CriticalPoint find_critical(runtime::Session& session, const Model& model, const Search& search) {
-  dice_of(model);
+  thresholds_of(model);
   if (model.p2 == 1.0)
     throw InputError(
         "With p2 = 1 the density does not decay at the transition, which is exactly at p = 0.5.");

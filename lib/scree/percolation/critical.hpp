@@ -4,7 +4,7 @@
 // against log time. The search finds the p at which its bend is zero, on ever deeper lattices.
 #pragma once
 
-#include "scree/engine/watch.hpp"
+#include "scree/engine/hooks.hpp"
 #include "scree/percolation/observe.hpp"
 
 namespace scree::percolation {
@@ -22,7 +22,7 @@ struct Search {
   double effort = 1;  // times the default work; 200 times buys a digit
   Settings settings = {};
   std::function<void(double fraction, double p)> progress = {};
-  engine::Watch watch = {};  // for checkpoints; nothing is shown
+  engine::Hooks watch = {};  // for checkpoints; nothing is shown
 };
 
 // The model's p is not used. Throws InputError, or std::runtime_error if no transition shows.

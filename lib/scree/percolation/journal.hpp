@@ -4,16 +4,14 @@
 // through the same series, and is given those observations in place of running for them.
 #pragma once
 
-#include <deque>
-
-#include "scree/engine/watch.hpp"
+#include "scree/engine/hooks.hpp"
 #include "scree/percolation/observe.hpp"
 
 namespace scree::percolation {
 
 class Journal {
  public:
-  explicit Journal(engine::Watch watch);
+  explicit Journal(engine::Hooks hooks);
   Journal(const Journal&) = delete;
   Journal& operator=(const Journal&) = delete;
 
@@ -22,16 +20,25 @@ class Journal {
                  const Settings& settings, const Progress& progress);
 
   // Saves all that was observed.
-  void close() const { watch_.rest(true); }
+  void close() const { hooks_.save(/*always=*/true); }
 
  private:
-  engine::Scene scene(const Lattice& lattice, bool is_last);
+  // All that a checkpoint holds. docs/checkpoints.md lists the arrays.
+  struct State {
+    std::vector<double> observations;
+    Lattice* lattice = nullptr;  // that is under way
 
-  const engine::Watch watch_;
-  std::vector<double> entries_;
-  std::size_t replayed_ = 0;
-  engine::Kept kept_;
-  std::deque<std::vector<io::Pixel>> latest_rows_;  // of replica 0
+    void transfer(engine::Archive& archive);
+  };
+  class LatticeRun;
+
+  // With that lattice, or none. A resumed run's is read now.
+  void attach(Lattice* lattice);
+
+  const engine::Hooks hooks_;
+  State state_;
+  std::size_t replayed_ = 0;  // of the observations
+  engine::Registration saved_;
 };
 
 }  // namespace scree::percolation

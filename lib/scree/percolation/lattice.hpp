@@ -2,8 +2,7 @@
 #pragma once
 
 #include "codelets/percolation/ring.hpp"
-#include "scree/geometry/grid.hpp"
-#include "scree/runtime/ranks.hpp"
+#include "scree/engine/distributed_grid.hpp"
 
 namespace scree::percolation {
 
@@ -12,15 +11,17 @@ enum class Start {
   single,  // the last site, so that the cluster, which leans towards the first, wraps as late as it can
 };
 
+// Lines are independent, so they are cut only if there are too few of them for the ranks.
+Extent rank_grid_of(Index lines, const runtime::Ranks& ranks);
+
 class Lattice {
  public:
   // Throws InputError for a size that is zero or too large.
   Lattice(Index width, Index replicas, Start start, const runtime::Ranks& ranks = {});
 
-  // With several ranks, each has only its own band of words up to date: whole lines, if there are enough.
-  const runtime::Ranks& ranks() const { return ranks_; }
-  Bands bands() const { return {words_.extent(), ranks_.count(), words_.extent().height < ranks_.count()}; }
-  Rect own_words() const { return bands().of(ranks_.rank()); }
+  // With several ranks, each has only its own block of words.
+  const runtime::Ranks& ranks() const { return words_.ranks(); }
+  const engine::DistributedView& grid() const { return words_; }
 
   Ring ring() const { return ring_; }
   Index replicas() const { return replicas_; }
@@ -31,8 +32,11 @@ class Lattice {
 
   // One replica's sites, from site 32 * `word` on.
   Word sites(Index replica, Index word) const {
-    const Word all = words()(replica / per_line_, word);
-    return per_line_ == 1 ? all : all >> ring_.first_bit(replica) & ((Word{1} << ring_.width()) - 1);
+    return sites_in(words()(replica / per_line_, word), replica);
+  }
+  // The same, from that word of its line.
+  Word sites_in(Word word, Index replica) const {
+    return per_line_ == 1 ? word : word >> ring_.first_bit(replica) & ((Word{1} << ring_.width()) - 1);
   }
   bool wet(Index replica, Index site) const {
     return (sites(replica, site / kWordBits) >> site % kWordBits & 1) != 0;
@@ -40,12 +44,15 @@ class Lattice {
 
   Index row = 0;  // steps taken
 
+  // For programs written against 0.2.0.
+  Bands bands() const { return {words_.extent(), ranks().count(), words_.rank_grid().width > 1}; }
+  Rect own_words() const { return words_.block(); }
+
  private:
-  runtime::Ranks ranks_;
   Ring ring_;
   Index replicas_;
   Start start_;
-  Grid<Word> words_;
+  engine::DistributedGridOf<Word> words_;
   Index per_line_;
 };
 

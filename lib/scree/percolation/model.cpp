@@ -15,16 +15,16 @@ Kind kind_named(const std::string& name) {
 
 std::string name_of(Kind kind) { return kind == Kind::site ? "site" : kind == Kind::bond ? "bond" : "dk"; }
 
-Dice dice_of(const Model& model) {
+Thresholds thresholds_of(const Model& model) {
   if (model.p2.has_value() != (model.kind == Kind::domany_kinzel)) {
     throw InputError(model.p2 ? "Only the dk model has a p2."
                               : "The dk model needs a p2, for sites with two wet parents.");
   }
-  const Dice dice{model.kind, {model.p, model.p2.value_or(model.p)}, model.seed};
-  for (const double p : dice.chances) {
+  const Thresholds thresholds{model.kind, {model.p, model.p2.value_or(model.p)}, model.seed};
+  for (const double p : thresholds.chances) {
     if (!(p >= 0 && p <= 1)) throw InputError(fmt::format("A probability must be from 0 to 1, not {}.", p));
   }
-  return dice;
+  return thresholds;
 }
 
 }  // namespace scree::percolation

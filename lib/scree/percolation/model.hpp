@@ -20,6 +20,6 @@ Kind kind_named(const std::string& name);
 std::string name_of(Kind kind);
 
 // Throws InputError for a probability outside [0, 1], or a p2 that is missing or has no place.
-Dice dice_of(const Model& model);
+Thresholds thresholds_of(const Model& model);
 
 }  // namespace scree::percolation

@@ -2,8 +2,8 @@
 
 #include <bit>
 #include <cmath>
+#include <utility>
 
-#include "scree/geometry/error.hpp"
 #include "scree/percolation/journal.hpp"
 
 namespace scree::percolation {
@@ -61,13 +61,14 @@ struct Wetness {
   double squares = 0;  // of their distances from the axis
 };
 
-// Adds this rank's words of the replica.
-void add_wetness(const Lattice& lattice, Index replica, Rect own, Wetness& wetness) {
+// Adds the replica's sites in those words of its line.
+void add_wetness(const Lattice& lattice, Index replica, const Word* line, Index first, Index end,
+                 Wetness& wetness) {
   const Index width = lattice.ring().width();
   const bool single = lattice.start() == Start::single;
   const Index axis_in_halves = single ? (4 * width - 2 - lattice.row % (2 * width)) % (2 * width) : 0;
-  for (Index word = own.left; word < own.right; ++word) {
-    const Word sites = lattice.sites(replica, word);
+  for (Index word = first; word < end; ++word) {
+    const Word sites = lattice.sites_in(line[word], replica);
     if (sites == 0) continue;
     wetness.sites += std::popcount(sites);
     if (single) wetness.squares += squared_distances(sites, word * kWordBits, width, axis_in_halves);
@@ -86,28 +87,21 @@ struct Tally {
 
 }  // namespace
 
-// The ranks take turns, so that every sum is rounded as in one process.
+// One rank does the sums, so that they are rounded as in one process.
 Observation observe(const Lattice& lattice) {
-  const Rect own = lattice.own_words();
+  const Index per_line = lattice.ring().replicas_in_line();
   Tally tally;
-  if (lattice.bands().by_columns) {
-    std::vector<Wetness> replicas(lattice.replicas());
-    lattice.ranks().relay(std::span(replicas), [&] {
-      for (Index replica = 0; replica < lattice.replicas(); ++replica)
-        add_wetness(lattice, replica, own, replicas[replica]);
-    });
-    for (const Wetness replica : replicas) tally.add(replica);
-  } else {
-    const Index per_line = lattice.ring().replicas_in_line();
-    lattice.ranks().relay(std::span(&tally, 1), [&] {
-      for (Index replica = own.top * per_line; replica < std::min(own.bottom * per_line, lattice.replicas());
-           ++replica) {
-        Wetness wetness;
-        add_wetness(lattice, replica, own, wetness);
-        tally.add(wetness);
-      }
-    });
-  }
+  Wetness wetness;
+  engine::scan_on_first({.read = {lattice.grid()}, .whole_rows = false},
+                        [&](Rect part, std::span<const RawView> grids) {
+                          for (Index replica = part.top * per_line;
+                               replica < std::min(part.bottom * per_line, lattice.replicas()); ++replica) {
+                            add_wetness(lattice, replica, grids[0].as<Word>().row(replica / per_line),
+                                        part.left, part.right, wetness);
+                            if (part.right == lattice.ring().words()) tally.add(std::exchange(wetness, {}));
+                          }
+                        });
+  tally = lattice.ranks().of_first(tally);
   return {lattice.row, tally.sizes.mean_x(static_cast<double>(lattice.ring().width())), tally.lives.mean_x(1),
           lattice.start() == Start::single ? tally.sizes.root_of_ratio() : std::nullopt};
 }
@@ -123,9 +117,6 @@ std::vector<Index> logarithmic_rows(Index last) {
 
 History follow(runtime::Session& session, Lattice& lattice, const Model& model, std::span<const Index> rows,
                const Settings& settings, const Progress& progress) {
-  if (!std::is_sorted(rows.begin(), rows.end()) || (!rows.empty() && rows.front() < lattice.row))
-    throw InputError("A lattice can't go back to an earlier row.");
-  dice_of(model);
   return Journal({}).follow(session, lattice, model, rows, settings, progress);
 }
 

@@ -8,10 +8,10 @@ namespace {
 
 constexpr Index kMostWordSteps = Index{1} << 20;  // about a millisecond
 
-// Of this rank's sites.
-Index wet_between(const Lattice& lattice, Index first, Index end) {
-  first = std::max(first, lattice.own_words().left * kWordBits);
-  end = std::min(end, lattice.own_words().right * kWordBits);
+// Of the sites in `block`.
+Index wet_between(const Lattice& lattice, Rect block, Index first, Index end) {
+  first = std::max(first, block.left * kWordBits);
+  end = std::min(end, block.right * kWordBits);
   Index wet = 0;
   for (Index site = first; site < end;) {
     const Index count = std::min(end - site, kWordBits - site % kWordBits);
@@ -26,8 +26,10 @@ Index wet_between(const Lattice& lattice, Index first, Index end) {
 void paint_first_replica(const Lattice& lattice, std::span<io::Pixel> pixels) {
   const auto first_site = [&](Index column) { return column * lattice.ring().width() / std::ssize(pixels); };
   std::vector<Index> wet(pixels.size());
-  for (Index column = 0; column < std::ssize(pixels) && lattice.own_words().top == 0; ++column)
-    wet[column] = wet_between(lattice, first_site(column), first_site(column + 1));
+  lattice.grid().for_each_block({0, 0, lattice.ring().words(), 1}, [&](Rect block) {
+    for (Index column = 0; column < std::ssize(pixels); ++column)
+      wet[column] = wet_between(lattice, block, first_site(column), first_site(column + 1));
+  });
   lattice.ranks().reduce(std::span(wet), runtime::Reduction::sum);
   for (Index column = 0; column < std::ssize(pixels); ++column) {
     const auto grey = static_cast<std::uint8_t>(
@@ -46,12 +48,12 @@ io::Picture space_time_picture(runtime::Session& session, const Model& model, In
   const auto lattice =
       std::make_shared<Lattice>(width, 1, start, is_small ? runtime::Ranks() : session.ranks());
   const auto workspace = std::make_shared<Buffer>(is_small ? workspace_bytes(lattice->words().extent()) : 0);
-  return {extent, [=, &session, dice = dice_of(model)](Index row, std::span<io::Pixel> pixels) {
+  return {extent, [=, &session, thresholds = thresholds_of(model)](Index row, std::span<io::Pixel> pixels) {
             const Index target = row == 0 ? 0 : row * height / (extent.height - 1);
             const View<Word> words = lattice->words();
             if (!is_small) advance_to(session, *lattice, model, target);
             if (lattice->row < target)
-              advance_tile({dice, lattice->ring(), words, words.width(), 0, 0, lattice->row,
+              advance_tile({thresholds, lattice->ring(), words, words.width(), 0, 0, lattice->row,
                             target - lattice->row, workspace->data()});
             lattice->row = target;
             if (progress) progress(lattice->row);

@@ -2,36 +2,33 @@
 
 #include "codelets/percolation/chance.hpp"
 #include "codelets/percolation/tile.hpp"
+#include "scree/engine/planner.hpp"
 #include "scree/geometry/error.hpp"
+#include "scree/percolation/lattice.hpp"
 
 namespace scree::percolation {
 namespace {
 
-constexpr Index kNarrowestTile = 128;  // words; below this, halos and tasks cost more than a worker gains
-constexpr Index kLargestTile = Index{1} << 16;
-constexpr Index kWordStepsPerTask = Index{1} << 21;
-constexpr Index kDeepest = Index{1} << 24;  // a device queues all of a task's launches at once
-constexpr Index kTilesPerWorker = 4;        // so that a slow core can do fewer
-
-// Rings stay whole unless they outgrow the cache, or are too few to go round the workers.
-Index default_width(Ring ring, Index lines, Index workers) {
-  const Index sharing = divide_up(workers, lines);
-  const Index for_cache = round_up(divide_up(ring.words(), 2 * kBlockWords), sharing);
-  return divide_up(ring.words(), std::min(for_cache, std::max<Index>(1, ring.words() / kNarrowestTile)));
-}
-
-Index default_height(Index width, Index tiles_across, Index lines, Index workers) {
-  constexpr Index kFewestWords = 64;
-  const Index shared_out = divide_up(lines, divide_up(kTilesPerWorker * workers, tiles_across));
-  return std::clamp(shared_out, divide_up(kFewestWords, width), divide_up(kLargestTile, width));
-}
-
-// A GPU needs hundreds of thousands of words at once.
-Extent accelerator_tile(Ring ring, Index lines, Index devices) {
-  constexpr Index kMostWords = Index{1} << 24;
-  const Index width =
-      divide_up(ring.words(), round_up(divide_up(ring.words(), kMostWords), divide_up(devices, lines)));
-  return {width, std::min(divide_up(lines, devices), divide_up(kMostWords, width))};
+// In words and lines.
+engine::KernelProfile profile_of(Ring ring, bool has_cpu) {
+  // Rings stay whole unless they outgrow the cache. A GPU needs hundreds of thousands of words at once.
+  const Index widest = has_cpu ? 2 * kBlockWords : Index{1} << 24;
+  const Index width = divide_up(ring.words(), divide_up(ring.words(), widest));
+  constexpr Index kNarrowest = 128;
+  return {.rate = 4e8,
+          .row_cost = 2,
+          .load_cost = 4,
+          .edge_cost = 4,
+          .reach = {0, 0, 1, 0},
+          .steps_per_reach = kWordBits,
+          .spare_reach = halo_words(ring, 0),
+          .drops_columns = true,
+          .largest = {width, divide_up(has_cpu ? Index{1} << 16 : widest, width)},
+          .smallest = {kNarrowest, divide_up(kNarrowest / 2, width)},
+          .depth_multiple = kStreamRows,  // so that no task starts in the middle of a random stream
+          .halos_in_tile = 7,
+          .usual_depth = 2 * kStreamRows,
+          .deepest = Index{1} << 24};  // a device queues all of a task's launches at once
 }
 
 }  // namespace
@@ -41,32 +38,24 @@ engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, const r
                 settings.depth.value_or(1)}) < 1) {
     throw InputError("A depth and a tile's sides count from 1.");
   }
-  const bool has_cpu = session.cpu_workers() > 0;
-  const Extent on_accelerator = accelerator_tile(ring, lines, session.all_workers());
-  const auto whole = [](Index count, Index unit) { return (count - 1) / unit + 1; };
-  Index width = has_cpu ? default_width(ring, lines, session.shares()) : on_accelerator.width;
-  if (settings.tile_width) width = whole(*settings.tile_width, kWordBits);
-  width = std::min(std::max(width, halo_words(ring, 1)), ring.words());
-  Index height = has_cpu ? default_height(width, divide_up(ring.words(), width), lines, session.all_workers())
-                         : on_accelerator.height;
-  if (settings.tile_height) height = whole(*settings.tile_height, ring.replicas_in_line());
-  height = std::min(height, lines);
-
-  // Whole epochs, so that no task starts in the middle of a stream.
-  const Index long_enough =
-      std::max(2 * kEpochRows, round_up(kWordStepsPerTask / (width * height), kEpochRows));
-  engine::Plan plan{.tile = {width, height},
-                    .depth = std::min(kDeepest, settings.depth.value_or(long_enough)),
-                    .halo = 0,
-                    .step_limit = {}};
-  if (width == ring.words()) return plan;
-
-  // The halo shrinks as the steps go by, so one of an eighth of the tile adds a sixteenth to the work.
-  if (!settings.depth) plan.depth = std::min(plan.depth, round_up(width * kWordBits / 8, kEpochRows));
-  plan.depth = std::min(plan.depth, (width - halo_words(ring, 0)) * kWordBits);
-  plan.halo = {0, 0, halo_words(ring, plan.depth), 0};
-  plan.periodic.columns = true;
-  return plan;
+  const auto in_whole = [](std::optional<Index> count, Index unit, Index least) {
+    return count ? std::optional(std::max(least, (*count - 1) / unit + 1)) : std::nullopt;
+  };
+  const engine::KernelProfile profile = profile_of(ring, session.cpu_workers() > 0);
+  const engine::Choice choice =
+      engine::choose_tiles(profile,
+                           {.grid = {ring.words(), lines},
+                            .rank_grid = rank_grid_of(lines, session.ranks()),
+                            .tile_width = in_whole(settings.tile_width, kWordBits, halo_words(ring, 1)),
+                            .tile_height = in_whole(settings.tile_height, ring.replicas_in_line(), 1),
+                            .depth = settings.depth},
+                           engine::hardware_of(session));
+  // A ring that is one tile wide closes in the kernel.
+  const Periodic wraps{.columns = choice.tile.width < ring.words()};
+  return {.tile = choice.tile,
+          .depth = choice.depth,
+          .halo = wraps.columns ? profile.halo(choice.depth) : 0,
+          .boundaries = boundaries_of(wraps)};
 }
 
 }  // namespace scree::percolation

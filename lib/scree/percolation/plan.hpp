@@ -1,10 +1,11 @@
-// Chooses tiles and depth.
+// What the percolation kernel tells the planner.
 #pragma once
 
 #include <optional>
 
 #include "codelets/percolation/ring.hpp"
-#include "scree/engine/engine.hpp"
+#include "scree/engine/plan.hpp"
+#include "scree/runtime/session.hpp"
 
 namespace scree::percolation {
 

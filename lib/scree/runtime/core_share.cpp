@@ -10,7 +10,7 @@ CoreShare::CoreShare(const Ranks& ranks, std::optional<Index> asked_workers)
   const CpuQuota quota = cpu_quota();
   const Index host = ranks.several() ? ranks.network()->host : 0;
   hwloc_const_cpuset_t allowed = topology_->allowed.get();
-  // This rank's place among those with the same figures, and their number.
+  // Of the ranks that give the same figures: this one's place among them, and how many they are.
   const auto among_equals = [&]<std::size_t kCount>(const std::array<Index, kCount>& own) {
     const auto all = ranks.gather(own);
     return std::pair(std::count(all.begin(), all.begin() + ranks.rank(), own),

@@ -70,14 +70,14 @@ void limit_discovery(ScopedEnvironment& environment, Devices devices, bool openc
 
 void set_up_opencl(ScopedEnvironment& environment, const Offer& offer, const std::vector<Index>& taken,
                    bool on_cpu) {
-  // Only if need be, since StarPU then no longer seats a device's worker near it.
+  // Only if need be, since StarPU then no longer binds a device's worker to a core near that device.
   if (taken.size() < offer.devices.size()) {
     environment.set("STARPU_NOPENCL", std::to_string(taken.size()));
     environment.set("STARPU_WORKERS_OPENCLID", fmt::to_string(fmt::join(taken, " ")));
   }
   if (!on_cpu) return;
   environment.set("STARPU_OPENCL_ON_CPUS", "1");
-  // Its worker then sleeps through a task, where polling would take a core from the task itself.
+  // The device's worker then sleeps during a task. Polling would take a core from a device that is a CPU.
   environment.suggest("STARPU_OPENCL_PIPELINE", "0");
 }
 

@@ -41,7 +41,7 @@ void require_threads(Index count, Index headroom) {
                     count, count == 1 ? "" : "s", threads.size()));
   }
   if (!has_room) throw std::bad_alloc();
-  // A thread still counts for a moment after it is joined.
+  // A thread counts against the limit for a moment after it is joined.
   const Stopwatch waited;
   for (const long id : ids) {
     while (syscall(SYS_tgkill, getpid(), id, 0) == 0 && waited.seconds() < 0.1) std::this_thread::yield();

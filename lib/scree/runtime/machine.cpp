@@ -17,18 +17,21 @@
 namespace scree::runtime {
 namespace {
 
-double available_memory() {
+double free_memory() {
   const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
   const auto free_kibibytes = read_number("/proc/meminfo", "MemAvailable:");
-  double bytes =
-      free_kibibytes ? *free_kibibytes * 1024 : static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page;
+  return std::min(memory_quota(), free_kibibytes ? *free_kibibytes * 1024 : static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page);
+}
+
+double free_address_space() {
+  double bytes = HUGE_VAL;
   for (const auto& [resource, used] : {std::pair{RLIMIT_AS, "VmSize:"}, {RLIMIT_DATA, "VmData:"}}) {
     if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
       const double taken = read_number("/proc/self/status", used).value_or(0) * 1024 + kUsualHeadroom;
       bytes = std::min(bytes, std::max(0.0, static_cast<double>(limit.rlim_cur) - taken));
     }
   }
-  return std::min(bytes, memory_quota());
+  return bytes;
 }
 
 std::string in_units(double bytes) {
@@ -74,13 +77,12 @@ double measure_clock_rate() {
   return fastest;
 }
 
-void require_memory(double bytes, std::string_view what) {
+void require_memory(double bytes, std::string_view what, std::optional<double> in_this_process) {
   constexpr double kNotWorthAsking = 16 << 20;
   if (bytes < kNotWorthAsking) return;
-  const double available = available_memory();
-  if (bytes > available) {
-    throw InputError(fmt::format("{} needs {} of memory, but only {} is available.", what, in_units(bytes),
-                                 in_units(available)));
+  for (const auto& [needed, available] : {std::pair(in_this_process.value_or(bytes), free_address_space()), std::pair(bytes, free_memory())}) {
+    if (needed > available)
+      throw InputError(fmt::format("{} needs {} of memory, but only {} is available.", what, in_units(needed), in_units(available)));
   }
 }
 

@@ -1,6 +1,7 @@
 // What this machine offers, for choosing defaults and refusing what won't fit.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "scree/geometry/rect.hpp"
@@ -18,7 +19,8 @@ Machine probe_machine();
 // This core's cycles a second, from timing a chain of dependent instructions for about a millisecond.
 double measure_clock_rate();
 
-// Throws InputError, naming `what` and both amounts, unless `bytes` more can be had.
-void require_memory(double bytes, std::string_view what);
+// Throws InputError, naming `what` and both amounts, unless `bytes` more can be had. Where several processes
+// share them, only its own part counts against this one's limits.
+void require_memory(double bytes, std::string_view what, std::optional<double> in_this_process = {});
 
 }  // namespace scree::runtime

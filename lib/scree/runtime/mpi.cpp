@@ -54,11 +54,23 @@ namespace {
 // MPI counts in ints.
 constexpr Index kLongestCount = Index{1} << 30;
 
+bool is_finalised() {
+  int finalised = 0;
+  MPI_Finalized(&finalised);
+  return finalised != 0;
+}
+
+bool is_initialised() {
+  int initialised = 0;
+  MPI_Initialized(&initialised);
+  return initialised != 0;
+}
+
 // A failed call ends the job, by MPI's own handler.
 class MpiNetwork : public Network {
  public:
-  MpiNetwork() {
-    MPI_Comm_dup(MPI_COMM_WORLD, &world_);
+  explicit MpiNetwork(MPI_Comm communicator) : given_(communicator) {
+    MPI_Comm_dup(given_, &world_);
     MPI_Comm_set_errhandler(world_, MPI_ERRORS_ARE_FATAL);
     MPI_Comm_dup(world_, &failures_);
     int number = 0;
@@ -74,6 +86,14 @@ class MpiNetwork : public Network {
     MPI_Comm_size(neighbours, &number);
     on_host = number;
     MPI_Comm_free(&neighbours);
+  }
+
+  MpiNetwork(const MpiNetwork&) = delete;
+  MpiNetwork& operator=(const MpiNetwork&) = delete;
+  ~MpiNetwork() override {
+    if (is_finalised() || astray_) return;
+    MPI_Comm_free(&world_);
+    MPI_Comm_free(&failures_);
   }
 
   std::vector<std::byte> concatenate(std::span<const std::byte> bytes) override {
@@ -106,32 +126,36 @@ class MpiNetwork : public Network {
       MPI_Bcast(&bytes[first], std::min(kLongestCount, std::ssize(bytes) - first), MPI_BYTE, from, world_);
   }
 
-  void exchange(std::span<const Parcel> sent, std::span<const Parcel> received) override {
+  void exchange(std::span<const MessageBuffer> sent, std::span<const MessageBuffer> received) override {
     std::vector<MPI_Request> requests;
-    for (const Parcel& parcel : received) {
-      for_each_block(parcel.cells, [&](void* first, MPI_Datatype block) {
-        MPI_Irecv(first, 1, block, parcel.peer, 0, world_, &requests.emplace_back());
+    for (const MessageBuffer& buffer : received) {
+      for_each_block(buffer.cells, [&](void* first, MPI_Datatype block) {
+        MPI_Irecv(first, 1, block, buffer.peer, 0, world_, &requests.emplace_back());
       });
     }
     // Synchronous, so that a slow receiver is not buried in messages.
-    for (const Parcel& parcel : sent) {
-      for_each_block(parcel.cells, [&](void* first, MPI_Datatype block) {
-        MPI_Issend(first, 1, block, parcel.peer, 0, world_, &requests.emplace_back());
+    for (const MessageBuffer& buffer : sent) {
+      for_each_block(buffer.cells, [&](void* first, MPI_Datatype block) {
+        MPI_Issend(first, 1, block, buffer.peer, 0, world_, &requests.emplace_back());
       });
     }
     MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
   }
 
-  void start_transfers() override { starpu_mpi_init_comm(nullptr, nullptr, 0, MPI_COMM_WORLD); }
-  void stop_transfers() override { starpu_mpi_shutdown(); }
+  void start_transfers() override { starpu_mpi_init_comm(nullptr, nullptr, 0, given_); }
+  void stop_transfers() override {
+#if STARPU_MAJOR_VERSION == 1 && STARPU_MINOR_VERSION < 4
+    starpu_mpi_shutdown();
+#else
+    starpu_mpi_shutdown_comm(given_);
+#endif
+  }
 
   void send(void* handle, Index to, Index tag, void (*done)(void*), void* argument) override {
-    starpu_mpi_isend_detached(static_cast<starpu_data_handle_t>(handle), to, tag, MPI_COMM_WORLD, done,
-                              argument);
+    starpu_mpi_isend_detached(static_cast<starpu_data_handle_t>(handle), to, tag, given_, done, argument);
   }
   void receive(void* handle, Index from, Index tag, void (*done)(void*), void* argument) override {
-    starpu_mpi_irecv_detached(static_cast<starpu_data_handle_t>(handle), from, tag, MPI_COMM_WORLD, done,
-                              argument);
+    starpu_mpi_irecv_detached(static_cast<starpu_data_handle_t>(handle), from, tag, given_, done, argument);
   }
 
   bool all_have_failed() override {
@@ -156,9 +180,7 @@ class MpiNetwork : public Network {
 
   void finalise() {
     if (astray_) abort(1);
-    int finalised = 0;
-    MPI_Finalized(&finalised);
-    if (finalised == 0) MPI_Finalize();
+    if (!is_finalised()) MPI_Finalize();
   }
 
  private:
@@ -177,6 +199,7 @@ class MpiNetwork : public Network {
     }
   }
 
+  MPI_Comm given_;  // for StarPU-MPI, which a host program may have started on it
   MPI_Comm world_ = MPI_COMM_NULL;
   MPI_Comm failures_ = MPI_COMM_NULL;
   bool astray_ = false;  // this rank has failed, and the others are still waiting for it
@@ -208,35 +231,44 @@ void start_mpi() {
 
 }  // namespace
 
-Network* join_network() {
+std::shared_ptr<Network> join_network() {
   // MPI starts once in a process, so this outlives every session.
-  static std::optional<MpiNetwork> network;
-  int finalised = 0;
-  MPI_Finalized(&finalised);
-  if (finalised != 0) {
+  static std::shared_ptr<MpiNetwork> network;
+  if (is_finalised()) {
     if (!launched_with_others()) return nullptr;
     throw InputError("The program has finalised MPI, so its ranks can no longer share a job.");
   }
   if (!network) {
-    int running = 0;
-    MPI_Initialized(&running);
-    if (running == 0) {
+    if (!is_initialised()) {
       if (!launched_with_others()) return nullptr;
       start_mpi();
       std::atexit([] { network->finalise(); });
     }
-    network.emplace();
+    network = std::make_shared<MpiNetwork>(MPI_COMM_WORLD);
   }
   check_launcher(*network);
-  return network->count > 1 ? &*network : nullptr;
+  return network->count > 1 ? network : nullptr;
+}
+
+std::shared_ptr<Network> join_network(const void* communicator, std::size_t bytes) {
+  if (bytes != sizeof(MPI_Comm))  // NOLINT(bugprone-sizeof-expression): it may be a pointer
+    throw InputError("That is not an MPI_Comm of the MPI that Scree was built with.");
+  MPI_Comm given = *static_cast<const MPI_Comm*>(communicator);
+  if (!is_initialised() || is_finalised() || given == MPI_COMM_NULL)
+    throw InputError("A communicator needs MPI to be running, and this process to be one of its ranks.");
+  const auto network = std::make_shared<MpiNetwork>(given);
+  return network->count > 1 ? network : nullptr;
 }
 
 bool built_with_mpi() { return true; }
 
 #else
 
-Network* join_network() {
-  if (!launched_with_others()) return nullptr;
+std::shared_ptr<Network> join_network() {
+  return launched_with_others() ? join_network(nullptr, 0) : nullptr;
+}
+
+std::shared_ptr<Network> join_network(const void* /*communicator*/, std::size_t /*bytes*/) {
   throw InputError("This build has no MPI: install libopenmpi-dev and configure again, or give --no-mpi.");
 }
 

@@ -1,6 +1,7 @@
 // What the ranks need of MPI. Only mpi.cpp includes its headers.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -8,8 +9,8 @@
 
 namespace scree::runtime {
 
-// Cells on their way to or from another rank. Between two ranks, parcels pair up in order.
-struct Parcel {
+// Cells on their way to or from another rank. Between two ranks, buffers pair up in order.
+struct MessageBuffer {
   Index peer = 0;
   RawView cells;
 };
@@ -24,7 +25,7 @@ class Network {
   virtual std::vector<std::byte> concatenate(std::span<const std::byte> bytes) = 0;
   virtual void reduce(std::span<std::uint64_t> values, Reduction reduction) = 0;
   virtual void broadcast(std::span<std::byte> bytes, Index from) = 0;
-  virtual void exchange(std::span<const Parcel> sent, std::span<const Parcel> received) = 0;
+  virtual void exchange(std::span<const MessageBuffer> sent, std::span<const MessageBuffer> received) = 0;
 
   // StarPU-MPI, within StarPU's lifetime. A transfer is ordered among the tasks by its handle.
   virtual void start_transfers() = 0;
@@ -44,7 +45,9 @@ class Network {
 
 // Null unless MPI is running or a launcher made this process one of several. It lasts until the process
 // exits. Throws InputError in a build without MPI, or under another MPI's launcher.
-Network* join_network();
+std::shared_ptr<Network> join_network();
+// The same for an MPI_Comm of the program's, which has started MPI. Null if it has one process.
+std::shared_ptr<Network> join_network(const void* communicator, std::size_t bytes);
 
 bool built_with_mpi();
 

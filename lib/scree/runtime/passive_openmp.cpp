@@ -12,7 +12,7 @@ namespace scree::runtime {
 // OpenMP hardly spins while it has more threads than CPUs, so this keeps that many asleep in a pool.
 PassiveOpenMp::PassiveOpenMp() {
   const int threads = omp_get_num_procs() + 1;
-  require_threads(Index{2} * threads, kUsualHeadroom);  // and the teams' own
+  require_threads(Index{2} * threads, kUsualHeadroom);  // the pool's, and the teams' own
 #pragma omp parallel num_threads(threads)
   {
 #pragma omp barrier

@@ -10,14 +10,6 @@
 
 namespace scree::runtime {
 
-void Ranks::relay_bytes(std::span<std::byte> state, const std::function<void()>& action) const {
-  const RawView cells(state.data(), {std::ssize(state), 1}, std::ssize(state), 1);
-  if (!is_first()) exchange({}, std::vector<Parcel>{{rank() - 1, cells}});
-  action();
-  if (rank() + 1 < count()) exchange(std::vector<Parcel>{{rank() + 1, cells}}, {});
-  broadcast(state, count() - 1);
-}
-
 void Ranks::together(const std::function<void()>& action) const {
   if (!several()) return action();
   struct Failure {
@@ -79,7 +71,8 @@ void Ranks::require_memory(double bytes, std::string_view what) const {
   together([&] {
     runtime::require_memory(
         bytes * static_cast<double>(network_->on_host) / static_cast<double>(count()),
-        fmt::format("{}, on the {} of its {} ranks that share this host,", what, network_->on_host, count()));
+        fmt::format("{}, on the {} of its {} ranks that share this host,", what, network_->on_host, count()),
+        whole_grids_ ? bytes : bytes / static_cast<double>(count()));
   });
 }
 

@@ -16,16 +16,28 @@ class Ranks {
  public:
   Ranks() = default;
   // All that mpirun or srun started, or that MPI has if it is running. Starts MPI if need be.
-  static Ranks launched() { return Ranks(join_network()); }
+  static Ranks world() { return {join_network(), false}; }
+  // The processes of an MPI_Comm, all of which must call this. It must outlive their sessions.
+  template <class Communicator>
+  static Ranks of(Communicator communicator) {
+    return {join_network(&communicator, sizeof(Communicator)), false};  // NOLINT(bugprone-sizeof-expression)
+  }
+  // As `world`, but the built-in models' grids are cut only between rows, and each rank addresses them whole.
+  static Ranks launched() { return {join_network(), true}; }
+  // The same processes, without that.
+  Ranks in_blocks() const { return {network_, false}; }
 
   Index rank() const { return several() ? network_->rank : 0; }
   Index count() const { return several() ? network_->count : 1; }
   bool several() const { return network_ != nullptr; }
   bool is_first() const { return rank() == 0; }
-  Network* network() const { return network_; }
+  Network* network() const { return network_.get(); }
 
-  Bands bands(Extent grid) const { return {grid, count()}; }
-  Rect own_rows(Extent grid) const { return bands(grid).of(rank()); }
+  bool addresses_whole_grids() const { return whole_grids_; }
+  // How many blocks a grid of this size has across and down.
+  Extent rank_grid(Extent grid) const {
+    return whole_grids_ ? Extent{1, count()} : rank_grid_for(grid, count());
+  }
 
   // Every rank's values, in the order of the ranks.
   template <class Value>
@@ -81,15 +93,8 @@ class Ranks {
   }
 
   // Returns once all have arrived. Only the ranks named take part, and none sends to itself.
-  void exchange(std::span<const Parcel> sent, std::span<const Parcel> received) const {
+  void exchange(std::span<const MessageBuffer> sent, std::span<const MessageBuffer> received) const {
     if (several()) network_->exchange(sent, received);
-  }
-
-  // For work whose order matters. Each rank in turn runs `action` on the state that the one before left, and
-  // all end with the last one's.
-  template <class Value>
-  void relay(std::span<Value> state, const std::function<void()>& action) const {
-    relay_bytes(std::as_writable_bytes(state), action);
   }
 
   // Throws InputError on every rank unless all give the same description of their problem.
@@ -102,11 +107,29 @@ class Ranks {
   // As runtime::require_memory, for `bytes` that the ranks share evenly.
   void require_memory(double bytes, std::string_view what) const;
 
- private:
-  explicit Ranks(Network* network) : network_(network) {}
-  void relay_bytes(std::span<std::byte> state, const std::function<void()>& action) const;
+  // For programs written against 0.2.0.
+  Bands bands(Extent grid) const { return {grid, count()}; }
+  Rect own_rows(Extent grid) const { return bands(grid).of(rank()); }
+  // Each rank in turn runs `action` on the state that the one before left, and all end with the last one's.
+  template <class Value>
+  void relay(std::span<Value> state, const std::function<void()>& action) const {
+    for (Index turn = 0; turn < count(); ++turn) {
+      if (turn == rank()) action();
+      broadcast(state, turn);
+    }
+  }
 
-  Network* network_ = nullptr;
+ private:
+  Ranks(std::shared_ptr<Network> network, bool whole_grids)
+      : network_(std::move(network)), whole_grids_(whole_grids) {}
+
+  std::shared_ptr<Network> network_;
+  bool whole_grids_ = false;
 };
 
 }  // namespace scree::runtime
+
+// Programs get the names of earlier releases. Scree's own sources are compiled without them.
+#ifndef SCREE_WITHOUT_OLD_NAMES
+#include "scree/compat/old_names.hpp"
+#endif

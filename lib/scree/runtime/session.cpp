@@ -36,7 +36,7 @@ struct Session::State {
   std::optional<PassiveOpenMp> passive_teams;
   Effort effort;
   std::vector<std::string> device_names;  // of each worker
-  std::vector<Witness*> witnesses;
+  std::vector<TaskListener*> listeners;
   int profiling_before = STARPU_PROFILING_DISABLE;
 };
 
@@ -75,9 +75,9 @@ Session::~Session() {
     }
   }
   if (!outlived) return;
-  // A StarPU that goes on keeps pointers to the models.
-  static auto* const bequeathed = new (std::nothrow) std::list<std::map<std::string, Codelet>>;
-  if (bequeathed != nullptr) bequeathed->push_back(std::move(state_->codelets));
+  // The host program's StarPU keeps pointers to the performance models until it stops.
+  static auto* const kept_models = new (std::nothrow) std::list<std::map<std::string, Codelet>>;
+  if (kept_models != nullptr) kept_models->push_back(std::move(state_->codelets));
 }
 
 const Ranks& Session::ranks() const { return state_->options.ranks; }
@@ -136,21 +136,21 @@ std::optional<std::string> Session::worker_cap_notice() const {
       STARPU_MAXCPUS, state_->startup.wanted_workers, state_->startup.wanted_workers);
 }
 
-void Session::add_witness(Witness& witness) {
-  if (witnesses().empty()) {
+void Session::add_listener(TaskListener& listener) {
+  if (listeners().empty()) {
     // Turning it on sets the counts to zero.
     bytes_moved();
     state_->profiling_before = starpu_profiling_status_set(STARPU_PROFILING_ENABLE);
   }
-  state_->witnesses.push_back(&witness);
+  state_->listeners.push_back(&listener);
 }
 
-void Session::remove_witness(Witness& witness) {
-  std::erase(state_->witnesses, &witness);
-  if (witnesses().empty()) starpu_profiling_status_set(state_->profiling_before);
+void Session::remove_listener(TaskListener& listener) {
+  std::erase(state_->listeners, &listener);
+  if (listeners().empty()) starpu_profiling_status_set(state_->profiling_before);
 }
 
-const std::vector<Witness*>& Session::witnesses() const { return state_->witnesses; }
+const std::vector<TaskListener*>& Session::listeners() const { return state_->listeners; }
 WorkerName Session::worker_name(Index worker) const { return {state_->device_names[worker], worker}; }
 double Session::now() { return starpu_timing_now() / 1e6; }
 

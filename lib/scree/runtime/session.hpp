@@ -11,7 +11,7 @@
 #include "scree/runtime/devices.hpp"
 #include "scree/runtime/machine.hpp"
 #include "scree/runtime/ranks.hpp"
-#include "scree/runtime/witness.hpp"
+#include "scree/runtime/task_listener.hpp"
 
 namespace scree::runtime {
 
@@ -24,7 +24,7 @@ struct SessionOptions {
       {};                               // else STARPU_SCHED, else dmda with accelerators and lws without
   std::optional<Devices> devices = {};  // see choose_devices
   bool accelerators_only = false;
-  // With several, as from `Ranks::launched()`, they share every job, and grids lie in `Bands`.
+  // With several, as from `Ranks::world()`, they share every job. Make its grids with the same ranks.
   Ranks ranks = {};
   bool starpu_mpi_is_running = false;  // the program has started it, which StarPU can't be asked
 };
@@ -74,7 +74,7 @@ class Session {
   bool has_accelerators() const { return workers() > cpu_workers(); }
   bool forms_teams() const;
 
-  // Into how many like parts to cut a job. Unlike workers need finer ones, to share them by their speeds.
+  // How many equal parts a job should have. CPUs beside accelerators need more, to share them by speed.
   Index shares() const { return has_accelerators() && cpu_workers() > 0 ? 4 * all_workers() : all_workers(); }
 
   const std::string& scheduler() const;  // as it was asked for
@@ -92,15 +92,20 @@ class Session {
   // That, and one for each device that has been left out so far. Later ones come last.
   std::vector<std::string> notices() const;
 
-  // While no task runs. StarPU profiles the tasks only while there is a witness.
-  void add_witness(Witness& witness);
-  void remove_witness(Witness& witness);
-  const std::vector<Witness*>& witnesses() const;
+  // While no task runs. StarPU profiles the tasks only while there is a listener.
+  void add_listener(TaskListener& listener);
+  void remove_listener(TaskListener& listener);
+  const std::vector<TaskListener*>& listeners() const;
   WorkerName worker_name(Index worker) const;
   static double now();  // seconds
 
   // The codelet of that name, with its performance model. It lives as long as the session.
   Codelet& codelet(const std::string& name, Implementations implementations = {});
+
+  // For programs written against 0.2.0.
+  void add_witness(TaskListener& listener) { add_listener(listener); }
+  void remove_witness(TaskListener& listener) { remove_listener(listener); }
+  const std::vector<TaskListener*>& witnesses() const { return listeners(); }
 
  private:
   struct State;

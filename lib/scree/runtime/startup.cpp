@@ -20,7 +20,7 @@
 namespace scree::runtime {
 namespace {
 
-bool started_here = false;  // StarPU is one to a process
+bool started_here = false;  // a process can run only one StarPU at a time
 
 std::optional<Index> asked_workers(const SessionOptions& options) {
   if (options.workers && *options.workers < 1) throw InputError("There must be at least one worker.");
@@ -53,7 +53,7 @@ void point_to_models(ScopedEnvironment& environment, const ModelCache& models) {
 
 void suggest_defaults(ScopedEnvironment& environment) {
   environment.suggest("STARPU_SILENT", "1");
-  // Or StarPU would keep copying tiles home in the background, in case it must evict them.
+  // Without this, StarPU keeps copying tiles from devices in the background, in case it must evict them.
   environment.suggest("STARPU_MINIMUM_CLEAN_BUFFERS", "0");
   environment.suggest("STARPU_TARGET_CLEAN_BUFFERS", "0");
   // A lazy task's time varies widely; by default StarPU would keep throwing its history away.
@@ -81,7 +81,7 @@ unsigned yield_when_idle(void* /*unused*/) {
 
 }  // namespace
 
-// What is changed for StarPU's sake, and put back afterwards.
+// The process's settings that are changed while StarPU runs, and put back afterwards.
 struct Startup::Surroundings {
   ScopedEnvironment environment;
   std::optional<ScopedAffinity> affinity;
@@ -121,7 +121,7 @@ Startup::Startup(const SessionOptions& options) {
   scheduler = around_->scheduler.name;
   notices = around_->setup.notices;
   machine = around_->cores.emplace(ranks, asked).machine();
-  around_->threads = ranks.several() ? 1 : 0;  // StarPU-MPI's
+  around_->threads = ranks.several() ? 1 : 0;  // StarPU-MPI starts one of its own
 
   // A host's first rank goes first, so that the others find its measurements of the buses.
   const bool leads_host = !ranks.several() || ranks.network()->host == ranks.rank();
@@ -164,7 +164,7 @@ void Startup::seat_workers(std::optional<Index> asked) {
   const bool seats_mpi = any_is_set({"STARPU_MPI_THREAD_CPUID", "STARPU_MPI_THREAD_COREID"});
   const bool seats_main = is_switched_on("STARPU_MAIN_THREAD_BIND") ||
                           any_is_set({"STARPU_MAIN_THREAD_CPUID", "STARPU_MAIN_THREAD_COREID"});
-  // StarPU's own reading of the affinity fails on one with gaps, so it is given the seats.
+  // StarPU's own reading of the affinity fails on one with gaps, so it is told each worker's core.
   if (!seats_workers && !seats.empty()) {
     seats.resize(std::min<std::size_t>(seats.size(), STARPU_NMAXWORKERS - 1));
     environment.set("STARPU_WORKERS_CPUID", fmt::to_string(fmt::join(seats, " ")));

@@ -90,13 +90,13 @@ struct Submitted {
                             starpu_timing_timespec_to_us(&profile->end_time) / 1e6,
                             task.tile,
                             task.round};
-    for (Witness* witness : session.witnesses()) witness->task_ran(record);
+    for (TaskListener* listener : session.listeners()) listener->task_ran(record);
   }
 
   static void finish(void* argument) noexcept {
     std::unique_ptr<Submitted> self(static_cast<Submitted*>(argument));
     TaskGroup& group = *self->group;
-    if (!group.session_.witnesses().empty()) self->report(group.session_);
+    if (!group.session_.listeners().empty()) self->report(group.session_);
     if (self->task.then) group.guard(self->task.then);
     self.reset();
     group.retire();
@@ -115,11 +115,15 @@ starpu_data_access_mode to_starpu(Mode mode) {
   return mode == Mode::write ? STARPU_W : STARPU_RW;
 }
 
-// Unregistering would do this too, but spins meanwhile, on a core that the device's worker may need.
+bool is_valid_on(starpu_data_handle_t handle, unsigned node) {
+  int is_valid = 0;
+  starpu_data_query_status(handle, node, nullptr, &is_valid, nullptr);
+  return is_valid != 0;
+}
+
+// StarPU's own blocking calls spin meanwhile, on a core that the device's worker may need.
 void bring_home(starpu_data_handle_t handle) {
-  int is_home = 0;
-  starpu_data_query_status(handle, STARPU_MAIN_RAM, nullptr, &is_home, nullptr);
-  if (is_home != 0) return;
+  if (starpu_memory_nodes_get_count() == 1 || is_valid_on(handle, STARPU_MAIN_RAM)) return;
   sem_t arrived;
   sem_init(&arrived, 0, 0);
   starpu_data_acquire_cb(
@@ -184,40 +188,60 @@ Handle::Handle(RawView cells) : home_(cells) {
   if (std::max(cells.pitch(), cells.height()) > Index{UINT32_MAX}) {
     throw std::length_error("StarPU can't hold a grid with a side of 2^32 cells or more.");
   }
+}
+
+void* Handle::get() const {
+  if (handle_ || home_.bounds().empty()) return handle_.get();
   require_headroom();
   starpu_data_handle_t handle = nullptr;
-  starpu_matrix_data_register(&handle, STARPU_MAIN_RAM, reinterpret_cast<std::uintptr_t>(cells.row(0)),
-                              cells.pitch(), cells.width(), cells.height(), cells.cell_bytes());
+  starpu_matrix_data_register(&handle, STARPU_MAIN_RAM, reinterpret_cast<std::uintptr_t>(home_.row(0)),
+                              home_.pitch(), home_.width(), home_.height(), home_.cell_bytes());
   handle_.reset(handle);
+  return handle;
+}
+
+void Handle::copy_home() const {
+  if (handle_) bring_home(static_cast<starpu_data_handle_t>(handle_.get()));
+}
+
+std::optional<Index> Handle::worker_with_newer_copy() const {
+  auto* handle = static_cast<starpu_data_handle_t>(handle_.get());
+  if (handle == nullptr || is_valid_on(handle, STARPU_MAIN_RAM)) return std::nullopt;
+  for (unsigned worker = 0; worker < starpu_worker_get_count(); ++worker) {
+    if (is_valid_on(handle, starpu_worker_get_memory_node(worker))) return worker;
+  }
+  return std::nullopt;
 }
 
 void Handle::Unregister::operator()(void* handle) const {
-  // A worker may not wait. It drops a handle only on failing to make the rest of a tile's, so none is in use.
-  if (starpu_worker_get_id() >= 0)
-    return starpu_data_unregister_submit(static_cast<starpu_data_handle_t>(handle));
-  if (starpu_memory_nodes_get_count() > 1) bring_home(static_cast<starpu_data_handle_t>(handle));
+  bring_home(static_cast<starpu_data_handle_t>(handle));
   starpu_data_unregister(static_cast<starpu_data_handle_t>(handle));
 }
 
-TaskGroup::TaskGroup(Session& session)
+TaskGroup::TaskGroup(Session& session, bool on_caller)
     : session_(session),
+      on_caller_(on_caller),
       has_cpu_(session.cpu_workers() > 0),
       conversation_(session.effort().conversations + 1) {
-  if (session.owns_starpu()) starpu_resume();
+  if (session.owns_starpu() && !on_caller) starpu_resume();
 }
 
 TaskGroup::~TaskGroup() {
   work_until_at_most(0);
-  if (session_.owns_starpu()) starpu_pause();
+  if (session_.owns_starpu() && !on_caller_) starpu_pause();
 }
 
 void TaskGroup::submit(Codelet& codelet, Task task) {
+  if (on_caller_ || (!has_cpu_ && !codelet.on_accelerators)) return submit_host_task(std::move(task));
   require_headroom();
-  if (!has_cpu_ && !codelet.on_accelerators) return submit_chore(std::move(task));
   auto submitted = std::make_unique<Submitted>(Submitted{this, &codelet, std::move(task)});
   const std::vector<Access>& accesses = submitted->task.accesses;
-  std::unique_ptr<starpu_task, decltype(&starpu_task_destroy)> owner(starpu_task_create(),
-                                                                     starpu_task_destroy);
+  // StarPU refuses to destroy a task that is set to destroy itself.
+  const auto destroy = [](starpu_task* unsubmitted) {
+    unsubmitted->destroy = 0;
+    starpu_task_destroy(unsubmitted);
+  };
+  std::unique_ptr<starpu_task, decltype(destroy)> owner(starpu_task_create(), destroy);
   starpu_task* raw = owner.get();
   raw->cl = codelet.get();
   raw->cl_arg = submitted.get();
@@ -235,6 +259,10 @@ void TaskGroup::submit(Codelet& codelet, Task task) {
     STARPU_TASK_SET_MODE(raw, to_starpu(accesses[i].mode), i);
   }
   codelet.confine(*raw, session_.policy());
+  if (const std::optional<Index> worker = submitted->task.worker) {
+    raw->execute_on_a_specific_worker = 1;
+    raw->workerid = *worker;
+  }
 
   admit();
   if (const int status = starpu_task_submit(raw); status != 0) {

@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -16,7 +17,8 @@
 
 namespace scree::runtime {
 
-// Lends a block of memory to StarPU. Destroying it waits for its tasks and brings the data home.
+// Lends a block of memory to StarPU, from the first task that uses it. Destroying it waits for its tasks and
+// brings the data home, so a TaskGroup must keep the workers awake then.
 class Handle {
  public:
   Handle() = default;
@@ -25,14 +27,20 @@ class Handle {
   // Roughly what StarPU spends on each one.
   static constexpr Index kOverheadBytes = 5120;
 
-  void* get() const { return handle_.get(); }
+  void* get() const;
   RawView home() const { return home_; }
+
+  // These two are for when no task is using it.
+  // Brings the memory at home up to date. An accelerator keeps its copy.
+  void copy_home() const;
+  // An accelerator's worker that has the cells, if home does not.
+  std::optional<Index> worker_with_newer_copy() const;
 
  private:
   struct Unregister {
     void operator()(void* handle) const;
   };
-  std::unique_ptr<void, Unregister> handle_;
+  mutable std::unique_ptr<void, Unregister> handle_;
   RawView home_;
 };
 
@@ -57,9 +65,11 @@ struct Task {
   std::function<void(std::span<const device::View>, device::Queue&)> device_body = {};
   std::function<void(std::span<const RawView>, std::span<const Index>)> team_body = {};
 
-  // For the witnesses.
+  // For the listeners.
   Rect tile = {};
   Index round = -1;
+
+  std::optional<Index> worker = {};  // else the scheduler chooses
 };
 
 // A handle's cells, on their way to or from another rank. A send and its receipt have one tag.
@@ -67,19 +77,21 @@ struct Transfer {
   const Handle* handle = nullptr;
   Index peer = 0;
   Index tag = 0;
-  Index round = -1;  // for the witnesses
+  Index round = -1;  // for the listeners
   // Optional. Runs once it is done, on any thread, and perhaps before the call that asked for it returns.
   std::function<void()> then = {};
 };
 
-struct Chore;
+struct HostTask;
 
 // Keeps the workers awake, and waits for the tasks submitted through it. The first exception from one of
 // them cancels the rest and comes out of `wait`. In a session with no CPU worker, the waiting thread does the
 // tasks that only a CPU can.
 class TaskGroup {
  public:
-  explicit TaskGroup(Session& session);
+  // For jobs that take less time than waking the workers: with `on_caller`, `wait` runs the tasks itself, in
+  // the order of their submission. Their data must all be at home.
+  explicit TaskGroup(Session& session, bool on_caller = false);
   TaskGroup(const TaskGroup&) = delete;
   TaskGroup& operator=(const TaskGroup&) = delete;
   ~TaskGroup();
@@ -102,17 +114,18 @@ class TaskGroup {
  private:
   friend struct Submitted;
   friend struct Posted;
-  friend struct Chore;
+  friend struct HostTask;
   void admit();
   void retire() noexcept;
   void report(const Transfer& transfer, bool is_send) const;
-  void submit_chore(Task task);
+  void submit_host_task(Task task);
   void work_until_at_most(Index tasks, const std::function<void()>& meanwhile = {});
 
   Session& session_;
+  const bool on_caller_;
   const bool has_cpu_;
   const Index conversation_;
-  std::deque<Chore*> ready_chores_;
+  std::deque<HostTask*> ready_host_tasks_;
   std::mutex mutex_;
   std::condition_variable drained_;
   Index unfinished_ = 0;

@@ -34,7 +34,8 @@ void fork_join(Index members, const std::function<void(Index)>& first,
     if (failure) break;
   }
 #ifdef _OPENMP
-  // Kept, the threads would spin on cores that are other workers' again, and stay bound to this team's.
+  // Registration, the threads would spin on cores that are other workers' again, and stay bound to this
+  // team's.
   omp_pause_resource_all(omp_pause_soft);
 #endif
   if (failure) std::rethrow_exception(failure);

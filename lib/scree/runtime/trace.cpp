@@ -6,7 +6,7 @@ namespace scree::runtime {
 namespace {
 
 template <class Value>
-std::vector<Parcel> parcel_of(Index peer, std::span<Value> values) {
+std::vector<MessageBuffer> buffer_of(Index peer, std::span<Value> values) {
   const auto bytes = static_cast<Index>(values.size_bytes());
   return {{peer, RawView(const_cast<std::remove_const_t<Value>*>(values.data()), {bytes, 1}, bytes, 1)}};
 }
@@ -21,12 +21,12 @@ double offset_to_first(const Ranks& ranks) {
       double time = Session::now();
       const double asked = time;
       if (ranks.is_first()) {
-        ranks.exchange({}, parcel_of(asker, std::span(&time, 1)));
+        ranks.exchange({}, buffer_of(asker, std::span(&time, 1)));
         time = Session::now();
-        ranks.exchange(parcel_of(asker, std::span(&time, 1)), {});
+        ranks.exchange(buffer_of(asker, std::span(&time, 1)), {});
         continue;
       }
-      ranks.exchange(parcel_of(0, std::span(&asked, 1)), parcel_of(0, std::span(&time, 1)));
+      ranks.exchange(buffer_of(0, std::span(&asked, 1)), buffer_of(0, std::span(&time, 1)));
       if (const double took = Session::now() - asked; took < quickest) {
         quickest = took;
         offset = time - (asked + took / 2);
@@ -40,10 +40,10 @@ double offset_to_first(const Ranks& ranks) {
 
 Trace::Trace(Session& session, std::optional<std::pair<Index, Index>> rounds)
     : session_(session), rounds_(std::move(rounds)), clock_offset_(offset_to_first(session.ranks())) {
-  session.add_witness(*this);
+  session.add_listener(*this);
 }
 
-Trace::~Trace() { session_.remove_witness(*this); }
+Trace::~Trace() { session_.remove_listener(*this); }
 
 void Trace::task_ran(const TaskRecord& task) noexcept {
   if (!wants(task.round)) return;
@@ -68,17 +68,17 @@ void Trace::collect_on_first() {
   if (!ranks.is_first()) {
     const auto send = [&](std::span<const std::byte> chunk) {
       const Index length = std::ssize(chunk);
-      ranks.exchange(parcel_of(0, std::span(&length, 1)), {});
-      ranks.exchange(parcel_of(0, chunk), {});
+      ranks.exchange(buffer_of(0, std::span(&length, 1)), {});
+      ranks.exchange(buffer_of(0, chunk), {});
     };
     log_.export_to(send);
     return send({});
   }
   for (Index rank = 1; rank < ranks.count(); ++rank) {
     for (Index length = 1; length > 0;) {
-      ranks.exchange({}, parcel_of(rank, std::span(&length, 1)));
+      ranks.exchange({}, buffer_of(rank, std::span(&length, 1)));
       std::vector<std::byte> chunk(length);
-      ranks.exchange({}, parcel_of(rank, std::span(chunk)));
+      ranks.exchange({}, buffer_of(rank, std::span(chunk)));
       if (length > 0) log_.import_chunk(chunk);
     }
   }

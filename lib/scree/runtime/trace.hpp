@@ -7,7 +7,7 @@
 namespace scree::runtime {
 
 // Records from its making until it is written. Every rank must make the same calls.
-class Trace : public Witness {
+class Trace : public TaskListener {
  public:
   // With a range of rounds, both ends included, tasks that belong to no round are left out.
   explicit Trace(Session& session, std::optional<std::pair<Index, Index>> rounds = {});

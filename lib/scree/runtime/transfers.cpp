@@ -21,8 +21,8 @@ struct Posted {
 };
 
 void TaskGroup::report(const Transfer& transfer, bool is_send) const {
-  if (session_.witnesses().empty()) return;
-  // Tags come round again, and so do rounds.
+  if (session_.listeners().empty()) return;
+  // Tags and round numbers both repeat, so the key also takes the number of the task group.
   std::uint64_t key = 0;
   for (const Index part : {conversation_, transfer.round, transfer.tag}) {
     key = (key ^ static_cast<std::uint64_t>(part)) * 0x9E3779B97F4A7C15;
@@ -35,7 +35,7 @@ void TaskGroup::report(const Transfer& transfer, bool is_send) const {
                               Session::now(),
                               cells.row_bytes() * cells.height(),
                               transfer.round};
-  for (Witness* witness : session_.witnesses()) witness->transferred(record);
+  for (TaskListener* listener : session_.listeners()) listener->transferred(record);
 }
 
 void TaskGroup::send(Transfer transfer) {
@@ -44,17 +44,19 @@ void TaskGroup::send(Transfer transfer) {
   session_.effort().message_bytes += cells.row_bytes() * cells.height();
   session_.effort().conversations = conversation_;
   report(transfer, true);
+  void* handle = transfer.handle->get();
   auto* posted = new Posted{this, std::move(transfer), true};
   admit();
-  session_.ranks().network()->send(posted->transfer.handle->get(), posted->transfer.peer,
-                                   posted->transfer.tag, Posted::finish, posted);
+  session_.ranks().network()->send(handle, posted->transfer.peer, posted->transfer.tag, Posted::finish,
+                                   posted);
 }
 
 void TaskGroup::receive(Transfer transfer) {
+  void* handle = transfer.handle->get();
   auto* posted = new Posted{this, std::move(transfer), false};
   admit();
-  session_.ranks().network()->receive(posted->transfer.handle->get(), posted->transfer.peer,
-                                      posted->transfer.tag, Posted::finish, posted);
+  session_.ranks().network()->receive(handle, posted->transfer.peer, posted->transfer.tag, Posted::finish,
+                                      posted);
 }
 
 }  // namespace scree::runtime

@@ -159,8 +159,9 @@ Domain Domain::shrunk(Extent cells) const {
 }
 
 void Domain::clear_outside(RawView grid, const runtime::Ranks& ranks) const {
-  const Rect own = ranks.own_rows(grid.extent());
-  sinks(own).clear(grid.window(own));
+  engine::DistributedView(grid, ranks).for_each_block([&](Rect block) {
+    sinks(block).clear(grid.window(block));
+  });
 }
 
 }  // namespace scree::sandpile

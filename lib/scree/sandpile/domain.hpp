@@ -44,7 +44,7 @@ class Domain {
   Domain shrunk(Extent cells) const;
 
   Sinks sinks(Rect window) const { return {words_ ? words_->data() : nullptr, pitch(), window}; }
-  // Zeroes the sinks in this rank's rows.
+  // Zeroes the sinks.
   void clear_outside(RawView grid, const runtime::Ranks& ranks) const;
 
  private:

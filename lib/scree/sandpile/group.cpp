@@ -5,12 +5,12 @@
 #include <array>
 
 #include "scree/geometry/error.hpp"
-#include "scree/runtime/bands.hpp"
 #include "scree/sandpile/head_start/levels.hpp"
 #include "scree/sandpile/head_start/payoff.hpp"
 #include "scree/sandpile/head_start/proof.hpp"
 #include "scree/sandpile/head_start/recurrent.hpp"
 #include "scree/sandpile/starts.hpp"
+#include "scree/sandpile/state.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -22,11 +22,11 @@ template <class Join>
 Heights joined(runtime::Session& session, RawView first, RawView second, std::uint64_t tallest,
                const Join& join) {
   Heights result = make_heights(first.extent(), tallest, session.ranks());
-  runtime::for_each_band(session, "sandpile_join", first.extent(), [&](Rect band) {
-    std::vector<std::uint64_t> left(band.width());
-    std::vector<std::uint64_t> right(band.width());
-    for (Index row = band.top; row < band.bottom; ++row) {
-      const Rect cells{0, row, band.right, row + 1};
+  result.for_each_slice(session, "sandpile_join", [&](Rect slice) {
+    std::vector<std::uint64_t> left(slice.width());
+    std::vector<std::uint64_t> right(slice.width());
+    for (Index row = slice.top; row < slice.bottom; ++row) {
+      const Rect cells{slice.left, row, slice.right, row + 1};
       convert_heights(first.window(cells), View(left.data(), cells.extent()));
       convert_heights(second.window(cells), View(right.data(), cells.extent()));
       std::transform(left.begin(), left.end(), right.begin(), left.begin(), join);
@@ -36,8 +36,8 @@ Heights joined(runtime::Session& session, RawView first, RawView second, std::ui
   return result;
 }
 
-// Whether to climb once, where the definition would take several stabilisations.
-bool climbs(Extent cells, const Options& options, const runtime::Ranks& ranks) {
+// Whether to take one head start, where the definition would take several stabilisations.
+bool goes_by_levels(Extent cells, const Options& options, const runtime::Ranks& ranks) {
   check_extent(cells);
   options.domain.check_fits(cells);
   if (options.settings.iteration_limit)
@@ -46,26 +46,25 @@ bool climbs(Extent cells, const Options& options, const runtime::Ranks& ranks) {
                                               large_enough_for_head_start(cells, options.domain));
   if (guesses) check_room_for_head_start(cells, options, ranks);
   if (is_resuming(options.watch))
-    return !options.watch.holds("first_iterations") && resumes_head_start(options);
+    return !state_of(options.watch)->by_definition && resumes_head_start(options);
   return guesses && !options.keep_start && !options.keep_odometer;
 }
 
 // 6 - stab(6) is equivalent to no sand, and so high that whatever lies on it topples to a recurrent result.
 Stabilised by_definition(runtime::Session& session, Heights start, Sign sign, const Options& options) {
-  const engine::Watch& watch = options.watch;
+  const engine::Hooks& hooks = options.watch;
   Options inner = options;
   inner.keep_start = inner.keep_odometer = false;
-  inner.watch = watch.unseen();
+  inner.watch = hooks.unseen();
 
-  Index earlier_iterations = 0;
-  Heights zero;
-  Heights stable;
-  const std::array kept{watch.keep("first_iterations", earlier_iterations), watch.keep("second_start", zero),
-                        watch.keep("stable_start", stable)};
+  const Stage<State::ByDefinition> saved(hooks, &State::by_definition);
+  Heights& zero = saved->zero;
+  Heights& stable = saved->stable_start;
+  for (Heights* heights : {&zero, &stable}) heights->distribute(session.ranks());
   const auto stabilised = [&](Heights heights) {
-    Stabilised stage = stabilise(session, std::move(heights), inner);
-    earlier_iterations += stage.iterations;
-    return std::move(stage.heights);
+    Stabilised done = stabilise(session, std::move(heights), inner);
+    saved->iterations += done.iterations;
+    return std::move(done.heights);
   };
   if (zero.view().bounds().empty()) {
     const Heights six = stabilised(filled_start(start.extent(), kTwiceStable, session.ranks()));
@@ -78,12 +77,13 @@ Stabilised by_definition(runtime::Session& session, Heights start, Sign sign, co
                              : joined(session, zero.view(), stable.view(), 2 * kTwiceStable,
                                       [](auto high, auto taken) { return 2 * high - taken; });
   Stabilised result = stabilise(session, std::move(start), options);
-  result.iterations += earlier_iterations;
+  result.iterations += saved->iterations;
   return result;
 }
 
 Stabilised recurrent_in_class(runtime::Session& session, Heights start, Sign sign, const Options& options) {
-  const bool guesses = climbs(start.extent(), options, session.ranks());
+  const bool guesses = goes_by_levels(start.extent(), options, session.ranks());
+  start.distribute(session.ranks());
   options.domain.clear_outside(start.view(), session.ranks());
   const Census census = take_census(session, start.view());
   check_grains(census.grains);
@@ -109,7 +109,7 @@ Stabilised add(runtime::Session& session, RawView first, RawView second, const O
 }
 
 Stabilised identity(runtime::Session& session, Extent cells, const Options& options) {
-  if (!options.domain.is_rectangle() || !climbs(cells, options, session.ranks()))
+  if (!options.domain.is_rectangle() || !goes_by_levels(cells, options, session.ranks()))
     return recurrent_equivalent(session, filled_start(cells, 0, session.ranks()), options);
   Stabilised result = identity_by_levels(session, cells, options);
   result.odometer = {};

@@ -5,9 +5,7 @@
 #include <mutex>
 
 #include "codelets/sandpile/sweep.hpp"
-#include "scree/engine/spread.hpp"
 #include "scree/geometry/error.hpp"
-#include "scree/runtime/bands.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -15,7 +13,7 @@ namespace {
 Heights allocate(Extent cells, Index cell_bytes, const runtime::Ranks& ranks) {
   ranks.require_memory(static_cast<double>(cells.cells()) * static_cast<double>(cell_bytes),
                        fmt::format("A grid of {}x{} cells", cells.width, cells.height));
-  return {cells, cell_bytes};
+  return {cells, cell_bytes, {ranks}};
 }
 
 }  // namespace
@@ -48,16 +46,13 @@ void set_height(RawView heights, Index row, Index column, std::uint64_t height) 
 
 Heights converted(RawView heights, Index cell_bytes, const runtime::Ranks& ranks) {
   Heights copy = allocate(heights.extent(), cell_bytes, ranks);
-  const Rect own = ranks.own_rows(heights.extent());
-  convert_heights(heights.window(own), copy.view().window(own));
+  copy.for_each_block([&](Rect block) { convert_heights(heights.window(block), copy.view().window(block)); });
   return copy;
 }
 
-RawGrid cropped(RawView cells, Rect window, const runtime::Ranks& ranks) {
-  RawGrid copy = allocate(window.extent(), cells.cell_bytes(), ranks);
-  const Bands bands = ranks.bands(window.extent());
-  engine::fetch(ranks, cells, copy.view().window(bands.of(ranks.rank())),
-                [&](Index rank) { return bands.of(rank).placed_in(window); });
+Heights cropped(RawView cells, Rect window, const runtime::Ranks& ranks) {
+  Heights copy = allocate(window.extent(), cells.cell_bytes(), ranks);
+  copy.copy_from({cells, ranks}, window.top, window.left);
   return copy;
 }
 
@@ -66,19 +61,21 @@ Census take_census(runtime::Session& session, RawView heights) {
 }
 
 Census take_census(runtime::Session& session, RawView heights, Rect window) {
-  const Rect own = session.ranks().own_rows(heights.extent()).clipped(window);
   std::mutex mutex;
   Census whole;
-  runtime::for_each_band_of(session, "sandpile_census", own, [&](Rect band) {
-    const Census part = take_census(heights.window(band));
+  const auto count = [&](Rect slice) {
+    const Census part = take_census(heights.window(slice));
     const std::lock_guard lock(mutex);
     whole += part;
-  });
+  };
+  engine::DistributedView(heights, session.ranks()).for_each_slice(session, "sandpile_census", count, window);
   return session.ranks().sum(whole);
 }
 
 std::uint64_t find_tallest(const runtime::Ranks& ranks, RawView heights) {
-  return ranks.maximum(find_tallest(heights.window(ranks.own_rows(heights.extent()))));
+  return engine::DistributedView(heights, ranks).maximum<std::uint64_t>([&](Rect block) {
+    return find_tallest(heights.window(block));
+  });
 }
 
 }  // namespace scree::sandpile

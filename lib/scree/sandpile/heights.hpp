@@ -1,16 +1,15 @@
-// A sandpile's live cells: a RawGrid of unsigned heights, in cells of 1, 2, 4 or 8 bytes. With several ranks,
-// each has only its own band of rows up to date, here and in every function that takes `Ranks` or a session.
+// A sandpile's live cells: unsigned heights, in cells of 1, 2, 4 or 8 bytes. A view that is given to a
+// function with `Ranks` or a session must be of a grid that was made with those ranks.
 #pragma once
 
 #include <cstdint>
 
 #include "codelets/sandpile/scan.hpp"
-#include "scree/geometry/grid.hpp"
-#include "scree/runtime/session.hpp"
+#include "scree/engine/distributed_grid.hpp"
 
 namespace scree::sandpile {
 
-using Heights = RawGrid;
+using Heights = engine::DistributedGrid;
 
 // With no more than this in all, no cell and no sum of cells can overflow 64 bits.
 inline constexpr std::uint64_t kMostGrains = std::uint64_t{1} << 62;
@@ -31,8 +30,8 @@ void set_height(RawView heights, Index row, Index column, std::uint64_t height);
 
 // A copy in cells of another size. Every height must fit.
 Heights converted(RawView heights, Index cell_bytes, const runtime::Ranks& ranks = {});
-// A copy of a window, in bands of its own.
-RawGrid cropped(RawView cells, Rect window, const runtime::Ranks& ranks);
+// A copy of a window.
+Heights cropped(RawView cells, Rect window, const runtime::Ranks& ranks);
 
 // `take_census` on all workers and ranks, of the grid or of a window.
 Census take_census(runtime::Session& session, RawView heights);

@@ -7,11 +7,11 @@
 
 namespace scree::sandpile {
 
-using Odometer = Grid<std::uint64_t>;
+using Odometer = engine::DistributedGridOf<std::uint64_t>;
 
 // The whole odometer from its top row, which is all that the kernels count: each row's equation gives the
 // next. In floating point that blows up; modulo 2^64 it is exact. Throws std::logic_error unless it comes out
-// at the zeros of the bottom sink. The ranks take turns.
+// at the zeros of the bottom sink. The first rank does it all.
 Odometer march_odometer(RawView start, RawView result, std::span<const std::uint64_t> top_row,
                         const runtime::Ranks& ranks = {});
 

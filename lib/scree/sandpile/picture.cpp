@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "scree/engine/spread.hpp"
 #include "scree/sandpile/heights.hpp"
 
 namespace scree::sandpile {
@@ -54,7 +53,7 @@ io::Picture picture_of_odometer(RawView odometer) {
 void draw_on_first(const runtime::Ranks& ranks, RawView heights,
                    const std::function<void(const io::Picture&)>& use, const Domain& domain) {
   const std::uint64_t tallest = find_tallest(ranks, heights);
-  engine::stream_to_first(ranks, heights, [&](const Rows& rows) {
+  engine::DistributedView(heights, ranks).stream_to_first([&](const Rows& rows) {
     use(picture_of(rows, tallest, io::Palette::named("easypap"), domain));
   });
 }

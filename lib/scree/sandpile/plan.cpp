@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "codelets/sandpile/bits.hpp"
+#include "scree/engine/planner.hpp"
 #include "scree/geometry/error.hpp"
 #include "scree/geometry/tiling.hpp"
 #include "scree/sandpile/variants.hpp"
@@ -19,8 +20,6 @@ constexpr Index kDeepestBlind = 2048;  // for a task that cannot stop early
 constexpr Index kSmallBytes = Index{32} << 20;
 
 Index root(double value) { return std::llround(std::sqrt(value)); }
-
-Index nearest_count(Index length, Index piece) { return std::max<Index>(1, (length + piece / 2) / piece); }
 
 // The wavefront's rows of bit planes about fill the first-level cache. The planes may be a few times the
 // second: they stream well, and a larger tile spends less on its halo.
@@ -89,44 +88,49 @@ Index longest_affordable_side(Extent cells, Index cell_bytes, Index workers) {
   return std::max(2 * kSmallestTile, root(spare_bytes / static_cast<double>(8 * cell_bytes * workers)));
 }
 
-Extent default_tile(Extent cells, Index cell_bytes, Kernel kernel, Index longest_side, const Census& census,
-                    const runtime::Session& session) {
-  const Index workers = session.shares();
+// `longest_side` is the most that the start allows a tile.
+engine::KernelProfile profile_of(Kernel kernel, Order order, Extent cells, Index cell_bytes,
+                                 Index longest_side, const runtime::Session& session) {
+  const bool bits = kernel == Kernel::bits;
+  const Index reach = reach_of_sweep(order);
   const Extent cached = cache_sized_tile(session.machine());
-  const Index side = std::min({longest_side, longest_affordable_side(cells, cell_bytes, workers),
-                               longest_shareable_side(cells, census, session)});
-  const Extent ideal{std::min(side, cached.width), std::min(side, cached.height)};
-  Extent counts{nearest_count(cells.width, ideal.width), nearest_count(cells.height, ideal.height)};
-
-  // Where each rank's band is whole rows of tiles, no tile need travel. That matters little if all fits in
-  // the cache.
-  const Index ranks = session.ranks().count();
-  const bool in_bands =
-      counts.cells() > 1 && cells.height / ranks >= kSmallestTile && counts.height < 8 * ranks;
-  const Index unit = in_bands ? ranks : 1;
-  counts.height = round_up(counts.height, unit);
-
-  // Halves of less would spend their gain on halos. Ranks were asked for, so they get work even then.
-  const Index too_small_to_cut = (ranks > 1                ? 2
-                                  : kernel == Kernel::bits ? 20
-                                                           : 6) *
-                                 kSmallestTile * kSmallestTile;
-  // A few tiles must share out evenly. The kernels do best on rows about half the ideal width.
-  const auto tile = [&] {
-    return Extent{round_up(divide_up(cells.width, counts.width), 64), divide_up(cells.height, counts.height)};
-  };
-  while (counts.cells() % workers != 0 && counts.cells() < 4 * workers && tile().cells() > too_small_to_cut) {
-    const bool wide = 4 * tile().width > 3 * cached.width || tile().width > 2 * tile().height;
-    wide ? ++counts.width : counts.height += unit;
-  }
-  return tile();
+  // The edges are kept within 2 bytes a cell, or 1 beside the widest cells.
+  const Index edge_bytes = cells.cells() * cell_bytes <= kSmallBytes ? 1 : cell_bytes;
+  engine::KernelProfile profile{
+      .rate = bits ? 1e11 : 1e10,
+      .row_cost = 128,
+      .load_cost = bits ? 10.0 : 2.0,
+      .edge_cost = bits ? 30.0 : 2.0,
+      .reach = reach,
+      .largest = {std::min(longest_side, cached.width), std::min(longest_side, cached.height)},
+      .smallest = {kSmallestTile, kSmallestTile},
+      .width_multiple = 64,
+      .depth_multiple = 16 / reach,
+      .halos_in_tile = edge_bytes == 8 ? 64 : 4 * edge_bytes,
+      .widest_halo = 64,  // a whole vector of columns
+      .task_seconds = 0.1,
+      .usual_depth = 64,
+      .deepest = kDeepest,
+      .always_shared_cells = 2 * kSmallestTile * kSmallestTile};
+  if (session.cpu_workers() > 0) return profile;
+  // A GPU needs hundreds of blocks at once, has no cache to fit, and converts its tile in every task.
+  const Index side = cell_bytes == 1 ? 8192 : 4096;
+  profile.largest = {side, side};
+  profile.load_cost = 100;
+  profile.widest_halo = side / 16;
+  return profile;
 }
 
-// A GPU needs hundreds of blocks at once, and has no cache to fit.
-Extent accelerator_tile(Extent cells, Index cell_bytes, Index devices) {
-  const Index side = cell_bytes == 1 ? 8192 : 4096;
-  return {divide_up(cells.width, divide_up(cells.width, side)),
-          divide_up(cells.height, round_up(divide_up(cells.height, side), devices))};
+// Nothing is exchanged, so tasks are cut only so that progress can be seen.
+Index depth_of_lone_tile(const Settings& settings, Extent cells, const runtime::Session& session) {
+  const bool accelerated = session.has_accelerators();
+  const Index updates = Index{1} << (session.cpu_workers() == 0        ? 37
+                                     : settings.kernel == Kernel::bits ? 34
+                                                                       : 28);
+  // A task that is not lazy runs on after the tile has come to rest. So do a device's launches.
+  const Index usual =
+      std::min(divide_up(updates, cells.cells()), accelerated || !settings.lazy ? kDeepestBlind : kDeepest);
+  return std::min(settings.depth.value_or(usual), accelerated ? 16 * kDeepestBlind : kDeepest);
 }
 
 void check_at_least(const std::optional<Index>& value, Index least, const std::string& what) {
@@ -144,57 +148,52 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   if (settings.variant != "starpu") return plan_of_variant(settings, cells);
 
   const bool accelerated = session.has_accelerators();
-  const bool no_cpu = session.cpu_workers() == 0;
   const auto zone = zone_for_whole_piles(settings, cells, census, session);
-  const Index longest_side = zone ? kSmallestTile : longest_useful_side(cells, census);
-  const Extent chosen = no_cpu
-                            ? accelerator_tile(cells, cell_bytes, session.shares())
-                            : default_tile(cells, cell_bytes, settings.kernel, longest_side, census, session);
-  // The chessboard's ghosts, which a device needs, are two deep.
-  const Index thinnest = accelerated ? reach_of_sweep(settings.order) : 1;
-  const Tiling tiling(cells, {std::max(thinnest, settings.tile_width.value_or(chosen.width)),
-                              std::max(thinnest, settings.tile_height.value_or(chosen.height))});
-  Plan plan{{.tile = tiling.tile(), .step_limit = settings.iteration_limit, .lazy = settings.lazy},
+  const Index longest_side = std::min({zone ? kSmallestTile : longest_useful_side(cells, census),
+                                       longest_affordable_side(cells, cell_bytes, session.shares()),
+                                       longest_shareable_side(cells, census, session)});
+  Plan plan{{.tile = {}, .step_limit = settings.iteration_limit, .lazy = settings.lazy},
             settings.order,
             settings.kernel};
   // Devices can't go row by row, nor fill an overflow zone.
   if (accelerated && needs_overflow_zone(plan.kernel, settings.order)) plan.kernel = Kernel::bits;
 
-  if (tiling.size() == 1) {
-    // Nothing is exchanged; tasks are cut only so that progress can be seen.
-    const Index updates = Index{1} << (no_cpu ? 37 : settings.kernel == Kernel::bits ? 34 : 28);
-    // A task that is not lazy runs on after the tile has come to rest. So do a device's launches.
-    const Index usual =
-        std::min(divide_up(updates, cells.cells()), accelerated || !settings.lazy ? kDeepestBlind : kDeepest);
-    plan.depth = std::min(settings.depth.value_or(usual), accelerated ? 16 * kDeepestBlind : kDeepest);
+  const engine::KernelProfile profile =
+      profile_of(plan.kernel, settings.order, cells, cell_bytes, longest_side, session);
+  // The chessboard's ghosts, which a device needs, are two deep.
+  const Index reach = reach_of_sweep(settings.order);
+  const auto side_of = [&](std::optional<Index> given) {
+    return given && accelerated ? std::max(*given, reach) : given;
+  };
+  const engine::Choice choice = engine::choose_tiles(profile,
+                                                     {.grid = cells,
+                                                      .rank_grid = session.ranks().rank_grid(cells),
+                                                      .tile_width = side_of(settings.tile_width),
+                                                      .tile_height = side_of(settings.tile_height),
+                                                      .depth = settings.depth},
+                                                     engine::hardware_of(session));
+  plan.tile = choice.tile;
+  if (plan.tile == cells) {
+    plan.depth = depth_of_lone_tile(settings, cells, session);
     return plan;
   }
 
-  // Halos of 64 columns are whole vectors. The edges are kept within 2 bytes a cell, or 1 beside the widest.
-  const Index side = tiling.deepest_halo();
-  const Index reach = reach_of_sweep(settings.order);
-  const auto sweeps =
-      static_cast<Index>(std::bit_floor<std::uint64_t>(root(6.0 * static_cast<double>(side))));
-  const Index edge_bytes = cells.cells() * cell_bytes <= kSmallBytes ? 1 : cell_bytes;
-  // A device converts its tile once a task, which takes as long as a hundred steps or more.
-  const Index usual_halo =
-      std::min(std::max(no_cpu ? divide_up(side, 16) : 0, std::min<Index>(64, reach * sweeps)),
-               divide_up(side, edge_bytes == 8 ? 64 : 4 * edge_bytes));
+  const Index side = Tiling(cells, plan.tile).deepest_halo();
   if (side < reach) plan.kernel = Kernel::autovectorised;
   if (needs_overflow_zone(plan.kernel, settings.order)) {
     plan.overflow_zones = true;
     // Sand waits a round in the zone, which slows the run unless rounds are short.
     plan.depth = std::min(settings.depth.value_or(divide_up(side, 16)), kDeepest);
     // A cell that topples n times pushes sand about the root of n deep into empty ground.
-    plan.halo = std::min(root(static_cast<double>(plan.depth)) + 1, usual_halo);
+    plan.halo = std::min(
+        {root(static_cast<double>(plan.depth)) + 1, divide_up(side, profile.halos_in_tile), Index{64}});
   } else if (zone && side >= 2 * *zone) {
     plan.overflow_zones = true;
     plan.depth = *zone * *zone;
     plan.halo = *zone;
   } else {
-    // Redundant work grows with halo / side, and the cost of a task's set-up with 1 / depth.
-    plan.depth = std::min(settings.depth.value_or(divide_up(usual_halo, reach)), side / reach);
-    plan.halo = reach * plan.depth;
+    plan.depth = choice.depth;
+    plan.halo = profile.halo(plan.depth);
   }
   return plan;
 }

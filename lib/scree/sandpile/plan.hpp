@@ -1,7 +1,8 @@
 // Chooses tiles, depth and halo where the user has not.
 #pragma once
 
-#include "scree/engine/loops.hpp"
+#include "scree/engine/plan.hpp"
+#include "scree/runtime/session.hpp"
 #include "scree/sandpile/settings.hpp"
 
 namespace scree::sandpile {

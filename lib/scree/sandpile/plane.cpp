@@ -8,6 +8,7 @@
 #include "scree/geometry/error.hpp"
 #include "scree/sandpile/stabilise.hpp"
 #include "scree/sandpile/starts.hpp"
+#include "scree/sandpile/state.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -22,30 +23,35 @@ double within_reach(double width, const Settings& settings) {
 }
 
 // The outermost cells that sand reached have gained some and never toppled.
-Rect reached(RawView heights, std::uint64_t background, const runtime::Ranks& ranks) {
-  const Rect own = ranks.own_rows(heights.extent());
-  Rect bounds;
-  visit_unsigned(heights, [&](auto typed) {
-    const auto changed = [background](auto height) { return height != background; };
-    for (Index row = own.top; row < own.bottom; ++row) {
-      const std::span cells(typed.row(row), typed.width());
-      const Index first = std::find_if(cells.begin(), cells.end(), changed) - cells.begin();
-      if (first < typed.width())
-        bounds = bounds.joined(
-            {first, row, cells.rend() - std::find_if(cells.rbegin(), cells.rend(), changed), row + 1});
-    }
-  });
-  return ranks.fold(bounds, [](Rect a, Rect b) { return a.joined(b); });
+Rect reached(const Heights& heights, std::uint64_t background) {
+  const auto changed = [background](auto height) { return height != background; };
+  const auto in_block = [&](Rect block) {
+    Rect bounds;
+    visit_unsigned(heights.view().window(block), [&](auto typed) {
+      for (Index row = 0; row < typed.height(); ++row) {
+        const std::span cells(typed.row(row), typed.width());
+        const Index first = std::find_if(cells.begin(), cells.end(), changed) - cells.begin();
+        if (first < typed.width())
+          bounds = bounds.joined(
+              {first, row, cells.rend() - std::find_if(cells.rbegin(), cells.rend(), changed), row + 1});
+      }
+    });
+    return bounds.placed_in(block);
+  };
+  return heights.reduce(Rect{}, in_block, [](Rect a, Rect b) { return a.joined(b); });
 }
 
 // From `grid` down to `start` and the cells that sand reached. Both are in the plane's coordinates.
 void crop(Stabilised& result, Rect grid, Rect start, std::uint64_t background, const runtime::Ranks& ranks) {
-  const Rect window = reached(result.heights.view(), background, ranks).joined(start.relative_to(grid));
+  const Rect window = reached(result.heights, background).joined(start.relative_to(grid));
   for (Heights* heights : {&result.heights, &result.start}) {
     if (heights->extent().cells() > 0) *heights = cropped(heights->view(), window, ranks);
   }
-  if (result.odometer.extent().cells() > 0)
-    result.odometer = Odometer(cropped(result.odometer.view(), window, ranks));
+  if (result.odometer.extent().cells() > 0) {
+    Odometer odometer(window.extent(), {ranks});
+    odometer.copy_from(result.odometer, window.top, window.left);
+    result.odometer = std::move(odometer);
+  }
   result.grains -= background * (grid.extent().cells() - window.extent().cells());
   result.place = window.placed_in(grid);
 }
@@ -64,10 +70,10 @@ Stabilised pile_on_plane(runtime::Session& session, std::uint64_t grains, std::u
   check_unbounded(options);
   check_grains(grains);
   const runtime::Ranks& ranks = session.ranks();
-  double width =
-      within_reach(kPileWidths[background] * std::sqrt(static_cast<double>(grains)), options.settings);
-  const engine::Kept kept = options.watch.keep("plane_width", width);
-  for (;; width *= 1.25) {
+  const Stage<double> saved(
+      options.watch, &State::plane_width,
+      within_reach(kPileWidths[background] * std::sqrt(static_cast<double>(grains)), options.settings));
+  for (double& width = *saved;; width *= 1.25) {
     // One less than a multiple of a power of two keeps the pile on a single cell at the coarser levels.
     const auto least = static_cast<Index>(width) + 8;
     const Index side =
@@ -103,9 +109,9 @@ Stabilised list_on_plane(runtime::Session& session, io::ArrayReader& list, const
     });
   });
   check_grains(census.grains);
-  double width = within_reach(kPileWidths[0] * std::sqrt(moving), options.settings);
-  const engine::Kept kept = options.watch.keep("plane_width", width);
-  for (;; width = 2 * width + 16) {
+  const Stage<double> saved(options.watch, &State::plane_width,
+                            within_reach(kPileWidths[0] * std::sqrt(moving), options.settings));
+  for (double& width = *saved;; width = 2 * width + 16) {
     const Rect grid = box.grown(static_cast<Index>(width / 2) + 4);
     Stabilised result = stabilise(session, read_start(list, grid, ranks), options);
     if (result.grains != census.grains) continue;

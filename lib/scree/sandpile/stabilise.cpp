@@ -42,6 +42,7 @@ Stabilised stabilise(runtime::Session& session, Heights start, const Options& op
   const Extent cells = start.extent();
   check_extent(cells);
   options.domain.check_fits(cells);
+  start.distribute(session.ranks());
   options.domain.clear_outside(start.view(), session.ranks());
   const Census census = take_census(session, start.view());
   check_grains(census.grains);

@@ -31,7 +31,7 @@ struct Options {
   bool keep_odometer = false;
   std::function<void(const Status&)> observer = {};
   // Only the finest level of a head start is shown. A checkpoint decides whether there is a head start.
-  engine::Watch watch = {};
+  engine::Hooks watch = {};
   // Start grains outside it are lost, and results hold 0 there. Only rectangles run on accelerators.
   Domain domain = {};
 };

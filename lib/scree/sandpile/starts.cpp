@@ -15,17 +15,13 @@ namespace {
 // EasyPAP's starts count rows and columns from the ring of sink cells.
 struct Canvas {
   Canvas(Extent cells, std::uint64_t tallest, const runtime::Ranks& ranks)
-      : heights(make_heights(cells, tallest, ranks)),
-        own(ranks.own_rows(cells)),
-        width(cells.width + 2),
-        height(cells.height + 2) {}
+      : heights(make_heights(cells, tallest, ranks)), width(cells.width + 2), height(cells.height + 2) {}
 
   void write(Index row, Index column, Index grains) const {
-    if (own.contains(row - 1, column - 1)) set_height(heights.view(), row - 1, column - 1, grains);
+    if (heights.find(row - 1, column - 1) != nullptr) set_height(heights.view(), row - 1, column - 1, grains);
   }
 
   Heights heights;
-  Rect own;
   Index width;
   Index height;
 };
@@ -143,11 +139,12 @@ Heights filled_start(Extent cells, std::uint64_t grains, const runtime::Ranks& r
   std::uint64_t total = 0;
   check_grains(__builtin_mul_overflow(grains, cells.cells(), &total) ? UINT64_MAX : total);
   Heights heights = make_heights(cells, grains, ranks);
-  const Rect own = ranks.own_rows(cells);
-  if (grains > 0) {
-    visit_unsigned(heights.view(),
-                   [&](auto typed) { std::fill_n(typed.row(own.top), own.extent().cells(), grains); });
-  }
+  if (grains == 0) return heights;
+  heights.for_each_block([&](Rect block) {
+    visit_unsigned(heights.view().window(block), [&](auto typed) {
+      for (Index row = 0; row < typed.height(); ++row) std::fill_n(typed.row(row), typed.width(), grains);
+    });
+  });
   return heights;
 }
 
@@ -174,14 +171,14 @@ Heights read_start(io::ArrayReader& reader, Rect grid, const runtime::Ranks& ran
   });
   check_grains(census.grains);
   Heights heights = make_heights(grid.extent(), reader.list_bounds() ? census.grains : census.tallest, ranks);
-  const Rect own = ranks.own_rows(grid.extent());
   const Rect place = box.relative_to(grid);
   ranks.together([&] {
     reader.read([&](Index row, Index column, std::span<const std::uint64_t> values) {
-      if (!own.contains(place.top + row, 0)) return;
-      visit_unsigned(heights.view(), [&](auto typed) {
-        auto* cells = &typed(place.top + row, place.left + column);
-        for (std::size_t i = 0; i < values.size(); ++i) cells[i] += values[i];
+      const Rect run = Rect{column, row, column + std::ssize(values), row + 1}.placed_in(place);
+      heights.for_each_block(run, [&](Rect part) {
+        visit_unsigned(heights.view().window(part), [&](auto typed) {
+          for (Index i = 0; i < part.width(); ++i) typed.row(0)[i] += values[part.left - run.left + i];
+        });
       });
     });
   });
@@ -193,12 +190,12 @@ Heights read_start(io::ArrayReader& reader, Rect grid, const runtime::Ranks& ran
 
 Heights with_pile(Heights heights, std::uint64_t grains, const runtime::Ranks& ranks) {
   const Extent cells = heights.extent();
-  const Rect own = ranks.own_rows(cells);
-  Census census = ranks.sum(take_census(heights.view().window(own)));
+  heights.distribute(ranks);
+  auto census = heights.sum<Census>([&](Rect block) { return take_census(heights.view().window(block)); });
   const bool empty = census.grains == 0;
   check_grains((census += {.grains = grains}).grains);
 
-  const bool holds_centre = own.contains(cells.height / 2, cells.width / 2);
+  const bool holds_centre = heights.find(cells.height / 2, cells.width / 2) != nullptr;
   const std::uint64_t centre =
       grains + ranks.maximum(holds_centre ? height_at(heights.view(), cells.height / 2, cells.width / 2) : 0);
   if (bytes_to_hold(centre) > heights.cell_bytes()) {

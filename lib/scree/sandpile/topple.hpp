@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "scree/engine/watch.hpp"
+#include "scree/engine/hooks.hpp"
 #include "scree/sandpile/domain.hpp"
 #include "scree/sandpile/heights.hpp"
 #include "scree/sandpile/plan.hpp"
@@ -23,11 +23,11 @@ struct Toppled {
 // too little memory. Unless it is empty, the top row's topplings are added to `top_row`. A caller that has
 // the start's census saves a pass with it. Grains outside the domain are lost.
 Toppled topple(runtime::Session& session, Heights start, const Settings& settings = {},
-               const engine::Observer& observer = {}, std::span<std::uint64_t> top_row = {},
-               std::optional<Census> start_census = {}, const engine::Watch& watch = {},
+               const engine::ProgressCallback& progress = {}, std::span<std::uint64_t> top_row = {},
+               std::optional<Census> start_census = {}, const engine::Hooks& hooks = {},
                const Domain& domain = {});
 
-// Whether the watch has a checkpoint of a toppling that is yet to be taken up.
-inline bool is_resuming(const engine::Watch& watch) { return watch.holds("heights"); }
+// Whether the hooks have a checkpoint of a toppling that is yet to be taken up.
+bool is_resuming(const engine::Hooks& hooks);
 
 }  // namespace scree::sandpile

@@ -1,39 +1,50 @@
-// One toppling, from the engine's first run to its last: its state, its pauses and its checkpoints.
+// One toppling, from its first sweep to its last.
 #pragma once
 
-#include "scree/sandpile/rule.hpp"
+#include "scree/engine/driver.hpp"
+#include "scree/engine/simulation.hpp"
+#include "scree/sandpile/kernel.hpp"
+#include "scree/sandpile/state.hpp"
 #include "scree/sandpile/topple.hpp"
 
 namespace scree::sandpile {
 
-// Throws InputError unless the tiles fit in memory.
-void require_memory_to_topple(const runtime::Session& session, const TopplingRule& rule, const Plan& plan,
-                              Extent cells, Index cell_bytes);
-
-class Toppling {
+class Toppling : engine::Run {
  public:
   // A checkpoint, if there is one, takes the place of `start` and of the counts in `top_row`.
-  Toppling(runtime::Session& session, Heights start, std::span<std::uint64_t> top_row, engine::Watch watch,
-           Domain domain = {});
-  Toppling(const Toppling&) = delete;
-  Toppling& operator=(const Toppling&) = delete;
+  Toppling(runtime::Session& session, Heights start, std::span<std::uint64_t> top_row, engine::Hooks hooks,
+           Domain domain);
 
-  // Once. With mirrors, only `part` is toppled, which is what they keep and a halo.
-  Toppled run(const Plan& plan, const engine::Observer& observer, std::optional<Mirrors> mirrors = {},
-              Rect part = {});
+  Heights& heights() { return state_->heights; }
 
-  Heights heights;
+  // Call it once. Only the top left part `kept` is toppled. If that is not all, the plan has mirrors where it
+  // ends.
+  Toppled run(const Plan& plan, const engine::ProgressCallback& progress, Extent kept);
 
  private:
-  bool return_surplus(const std::vector<SurplusGrains>& own_surplus);
-  engine::Scene scene(bool is_last) const;
+  Index step() const override { return state_->sweeps; }
+  bool is_finished() const override { return reached_limit_ || simulation_->at_rest(); }
+  void advance(Index stop, const engine::Controls& controls) override;
+  void synchronise() override;
+  engine::Scene scene() override;
+
+  void start_simulation();
+  void return_surplus(const std::vector<SurplusGrains>& surplus);
 
   runtime::Session& session_;
-  const engine::Watch watch_;
+  const runtime::Ranks& ranks_ = session_.ranks();
+  const engine::Hooks hooks_;
   const Domain domain_;
   const std::span<std::uint64_t> top_row_;
-  Index sweeps_ = 0;
-  std::vector<engine::Kept> kept_;
+  const Stage<State::Toppling> state_;
+
+  Plan plan_;
+  Extent kept_;
+  Index limit_ = INT64_MAX;
+  bool reached_limit_ = false;
+  bool is_synchronised_ = true;
+  std::optional<TopplingKernel> kernel_;
+  std::optional<engine::Simulation> simulation_;
 };
 
 }  // namespace scree::sandpile

@@ -9,7 +9,6 @@
 #include <stdexcept>
 #include <vector>
 
-#include "scree/engine/spread.hpp"
 #include "scree/sandpile/heights.hpp"
 
 namespace scree::sandpile {
@@ -24,16 +23,24 @@ struct Cell {
   }
 };
 
+template <class Action>
+void for_each_cell(const engine::DistributedView& grid, const Action& action) {
+  grid.for_each_block([&](Rect block) {
+    for (Index row = block.top; row < block.bottom; ++row) {
+      for (Index column = block.left; column < block.right; ++column) action(Cell{row, column});
+    }
+  });
+}
+
 [[noreturn]] void reject(Cell cell, const char* fault) {
   throw std::runtime_error(
       fmt::format("Verification failed: the cell at row {}, column {} {}.", cell.row, cell.column, fault));
 }
 
-// Takes cells out of the set of those that toppled, on this rank's rows.
+// Takes cells out of the set of those that toppled, block by block.
 class Peeling {
  public:
-  Peeling(Extent cells, const runtime::Ranks& ranks)
-      : ranks_(ranks), own_(ranks.own_rows(cells)), waiting_(cells) {}
+  Peeling(Extent cells, const runtime::Ranks& ranks) : waiting_(cells, {ranks}) {}
 
   // `heat` is its height, and its neighbours that are outside the set.
   void add(Cell cell, Topplings heat) {
@@ -46,27 +53,25 @@ class Peeling {
       std::vector<Cell> elsewhere;
       for (; !leaving_.empty(); leaving_.pop()) {
         for (const Cell next : leaving_.front().neighbours()) {
-          if (own_.contains(next.row, next.column)) {
+          if (waiting_.find(next.row, next.column) != nullptr) {
             warm(next);
           } else if (waiting_.view().bounds().contains(next.row, next.column)) {
             elsewhere.push_back(next);
           }
         }
       }
-      elsewhere = ranks_.concatenate(elsewhere);
+      elsewhere = waiting_.ranks().concatenate(elsewhere);
       for (const Cell cell : elsewhere) {
-        if (own_.contains(cell.row, cell.column)) warm(cell);
+        if (waiting_.find(cell.row, cell.column) != nullptr) warm(cell);
       }
       goes_on = !elsewhere.empty();
     }
   }
 
   void check_empty() const {
-    const std::span cells(waiting_.view().row(own_.top), own_.extent().cells());
-    const Index stuck =
-        std::find_if(cells.begin(), cells.end(), [](auto left) { return left > 0; }) - cells.begin();
-    if (stuck < std::ssize(cells))
-      reject({own_.top + stuck / own_.width(), stuck % own_.width()}, "toppled too often");
+    for_each_cell(waiting_, [this](Cell cell) {
+      if (waiting_.view()(cell.row, cell.column) > 0) reject(cell, "toppled too often");
+    });
   }
 
  private:
@@ -75,21 +80,16 @@ class Peeling {
     if (left > 0 && --left == 0) leaving_.push(cell);
   }
 
-  const runtime::Ranks& ranks_;
-  const Rect own_;
   // How many more neighbours must leave the set before this one may. 0 outside the set.
-  const Grid<std::uint8_t> waiting_;
+  const engine::DistributedGridOf<std::uint8_t> waiting_;
   std::queue<Cell> leaving_;
 };
 
 }  // namespace
 
 Topplings total_topplings(View<const std::uint64_t> odometer, const runtime::Ranks& ranks) {
-  const Rect own = ranks.own_rows(odometer.extent());
   Topplings total = 0;
-  for (Index row = own.top; row < own.bottom; ++row) {
-    total = std::accumulate(odometer.row(row), odometer.row(row) + odometer.width(), total);
-  }
+  for_each_cell({odometer, ranks}, [&](Cell cell) { total += odometer(cell.row, cell.column); });
   return ranks.sum(total);
 }
 
@@ -99,31 +99,29 @@ void verify(RawView start, RawView result, View<const std::uint64_t> odometer, b
     throw std::invalid_argument("The start, the result and the odometer must have one size.");
   }
   domain.check_fits(start.extent());
-  engine::fetch_margin(ranks, engine::for_fetching(odometer), 1);
+  const engine::DistributedView counts(odometer, ranks);
+  counts.fill_ghosts(1);
   const auto count = [&](Cell cell) -> Topplings {
     return odometer.bounds().contains(cell.row, cell.column) ? odometer(cell.row, cell.column) : 0;
   };
-  const Rect own = ranks.own_rows(start.extent());
   Peeling toppled(start.extent(), ranks);
   ranks.together([&] {
-    for (Cell cell{own.top, 0}; cell.row < own.bottom; ++cell.row) {
-      for (cell.column = 0; cell.column < start.width(); ++cell.column) {
-        const std::uint64_t height = height_at(result, cell.row, cell.column);
-        if (!domain.contains(cell.row, cell.column)) {
-          if (height > 0 || count(cell) > 0) reject(cell, "is a sink, but holds sand or toppled");
-          continue;
-        }
-        Topplings received = height_at(start, cell.row, cell.column);
-        Topplings heat = height;
-        for (const Cell next : cell.neighbours()) {
-          received += count(next);
-          heat += count(next) == 0 ? 1 : 0;
-        }
-        if (received != height + 4 * count(cell)) reject(cell, "does not hold what the topplings leave it");
-        if (should_be_stable && height > 3) reject(cell, "is unstable");
-        if (count(cell) > 0) toppled.add(cell, heat);
+    for_each_cell(counts, [&](Cell cell) {
+      const std::uint64_t height = height_at(result, cell.row, cell.column);
+      if (!domain.contains(cell.row, cell.column)) {
+        if (height > 0 || count(cell) > 0) reject(cell, "is a sink, but holds sand or toppled");
+        return;
       }
-    }
+      Topplings received = height_at(start, cell.row, cell.column);
+      Topplings heat = height;
+      for (const Cell next : cell.neighbours()) {
+        received += count(next);
+        heat += count(next) == 0 ? 1 : 0;
+      }
+      if (received != height + 4 * count(cell)) reject(cell, "does not hold what the topplings leave it");
+      if (should_be_stable && height > 3) reject(cell, "is unstable");
+      if (count(cell) > 0) toppled.add(cell, heat);
+    });
   });
   toppled.peel();
   ranks.together([&] { toppled.check_empty(); });

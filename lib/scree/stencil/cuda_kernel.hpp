@@ -19,15 +19,27 @@ struct DeviceNeighbourhood {
       report->read_past_radius = 1;
       return *centre;
     }
-    const bool within =
-        row + down >= 0 && row + down < height && column + right >= 0 && column + right < width;
-    return *(within ? centre + down * width + right : outside);
+    Index y = row + down;
+    Index x = column + right;
+    if (y < 0 || y >= height || x < 0 || x >= width) {
+      x = through_mirrors(x, width, mirrors);
+      y = through_mirrors(y, height, mirrors >> 1);
+      const int side = x < 0 ? 0 : x >= width ? 2 : y < 0 ? 1 : y >= height ? 3 : -1;
+      if (side >= 0) return outside[side];
+    }
+    return centre[(y - row) * width + x - column];
+  }
+
+  __host__ __device__ static Index through_mirrors(Index index, Index length, Index sides) {
+    while ((index < 0 && (sides & 1) != 0) || (index >= length && (sides & 4) != 0))
+      index = index < 0 ? -1 - index : 2 * length - 1 - index;
+    return index;
   }
 
   const Cell* centre;
   const Cell* outside;
   StepReport* report;
-  Index row, column, width, height;
+  Index row, column, width, height, mirrors;
 };
 
 template <class Rule>
@@ -47,9 +59,10 @@ __global__ void stencil_step(unsigned char* workspace, StepParameters p) {
 
   const Index place = row * p.padded.width + column;
   const Cell* old = reinterpret_cast<const Cell*>(workspace + p.from) + place;
-  const Cell next = (*reinterpret_cast<const Rule*>(workspace + p.rule))(
-      DeviceNeighbourhood<Cell, Rule::kRadius>{old, reinterpret_cast<const Cell*>(workspace + p.outside),
-                                               report, row, column, p.padded.width, p.padded.height});
+  const Cell next =
+      (*reinterpret_cast<const Rule*>(workspace + p.rule))(DeviceNeighbourhood<Cell, Rule::kRadius>{
+          old, reinterpret_cast<const Cell*>(workspace + p.outside), report, row, column, p.padded.width,
+          p.padded.height, p.mirrors});
   new (reinterpret_cast<Cell*>(workspace + p.to) + place) Cell(next);
 
   // Once one thread has seen a change, the later ones need not look.

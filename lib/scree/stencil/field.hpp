@@ -1,5 +1,4 @@
-// A grid of a user's cells. Under MPI each rank holds a band of its rows, and every rank makes the same
-// calls.
+// A grid of a user's cells. Under MPI each rank holds a block of it, and every rank makes the same calls.
 #pragma once
 
 #include <array>
@@ -22,23 +21,34 @@ class Field {
 
  public:
   // Both throw InputError for a bad size, or too little memory. `cell_at(row, column)` is called only for
-  // this rank's rows.
+  // this rank's block.
   template <std::invocable<Index, Index> CellAt>
   Field(Extent extent, const CellAt& cell_at, const runtime::Ranks& ranks = runtime::Ranks::launched())
       : cells_(extent, sizeof(Cell), ranks) {
-    const View<Cell> cells = cells_.view().template as<Cell>();
-    const Rect own = cells_.own_rows();
+    const View<Cell> cells = cells_.grid().view().template as<Cell>();
     ranks.together([&] {
-      for (Index row = own.top; row < own.bottom; ++row) {
-        for (Index column = 0; column < extent.width; ++column)
-          new (&cells(row, column)) Cell(cell_at(row, column));
-      }
+      cells_.grid().for_each_block([&](Rect block) {
+        for (Index row = block.top; row < block.bottom; ++row) {
+          for (Index column = block.left; column < block.right; ++column)
+            new (&cells(row, column)) Cell(cell_at(row, column));
+        }
+      });
     });
   }
   explicit Field(Extent extent, const Cell& everywhere = {},
                  const runtime::Ranks& ranks = runtime::Ranks::launched())
       : Field(
             extent, [&everywhere](Index /*row*/, Index /*column*/) { return everywhere; }, ranks) {}
+
+  // In the caller's memory, with no copy. That must outlive the field, which belongs to this process alone.
+  static Field wrap(View<Cell> cells) { return wrap(cells.extent(), cells, {}); }
+  // The same on several ranks. Each gives the memory of the cells that `block_of` names for it.
+  static Field wrap(Extent extent, View<Cell> block, const runtime::Ranks& ranks) {
+    return Field(detail::Cells(extent, block, ranks));
+  }
+  static Rect block_of(Extent extent, const runtime::Ranks& ranks) {
+    return detail::Cells::block_of(extent, ranks);
+  }
 
   // From a two-dimensional array of finite numbers. `cell_of` gets each as a double.
   template <std::invocable<double> CellOf = std::identity>
@@ -51,7 +61,7 @@ class Field {
     }));
   }
 
-  Extent extent() const { return cells_.view().extent(); }
+  Extent extent() const { return cells_.grid().extent(); }
   const runtime::Ranks& ranks() const { return cells_.ranks(); }
 
   // These throw InputError for a place that is not in the field. Every rank gets the cell.
@@ -69,16 +79,16 @@ class Field {
   template <class Value, class Join = std::plus<>>
   Value reduce(Value value, const Join& join = {}) const {
     static_assert(std::is_trivially_copyable_v<Value>, "The value travels between ranks as bytes.");
-    cells_.relay_rows(std::as_writable_bytes(std::span(&value, 1)),
-                      [&](Index /*row*/, const std::byte* cells) {
-                        for (const Cell& cell : as_row(cells)) value = join(value, cell);
-                      });
+    cells_.scan(std::as_writable_bytes(std::span(&value, 1)), [&](const std::byte* cells, Index count) {
+      for (const Cell& cell : as_cells(cells, count)) value = join(value, cell);
+    });
     return value;
   }
 
   // Calls `action(row, its cells)` for each row from the top, on the first rank alone.
   void read_rows(const std::function<void(Index, std::span<const Cell>)>& action) const {
-    cells_.read_on_first([&](Index row, const std::byte* cells) { action(row, as_row(cells)); });
+    cells_.read_on_first(
+        [&](Index row, const std::byte* cells) { action(row, as_cells(cells, extent().width)); });
   }
 
   // As a (rows, columns) array of float64, with `number_of(cell)` for each.
@@ -94,8 +104,8 @@ class Field {
 
   explicit Field(detail::Cells cells) : cells_(std::move(cells)) {}
 
-  std::span<const Cell> as_row(const std::byte* cells) const {
-    return {reinterpret_cast<const Cell*>(cells), static_cast<std::size_t>(extent().width)};
+  static std::span<const Cell> as_cells(const std::byte* cells, Index count) {
+    return {reinterpret_cast<const Cell*>(cells), static_cast<std::size_t>(count)};
   }
 
   detail::Cells cells_;

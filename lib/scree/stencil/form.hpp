@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "scree/device/queue.hpp"
+#include "scree/geometry/boundary.hpp"
 
 namespace scree::stencil::detail {
 
@@ -20,10 +21,18 @@ struct Form {
   Index radius = 0;
   Index cell_bytes = 0;
   std::span<const std::byte> rule;
-  std::span<const std::byte> outside;
+  BoundaryKinds boundaries;
+  std::vector<std::byte> outside;     // four cells: the fixed values to the left, top, right and bottom
   std::vector<std::byte> value_bits;  // of a cell: all but its padding
   StepRows step_rows = nullptr;
   const device::Program* program = nullptr;  // lacks the text or the kernel that the rule gave no form for
+
+  bool has_padding() const {
+    return std::count(value_bits.begin(), value_bits.end(), std::byte{0xff}) != cell_bytes;
+  }
+  // The value that lies before or after an axis, if that side is fixed.
+  const std::byte* outside_columns(bool after) const { return &outside[(after ? 2 : 0) * cell_bytes]; }
+  const std::byte* outside_rows(bool after) const { return &outside[(after ? 3 : 1) * cell_bytes]; }
 };
 
 // Throws InputError.

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <typeinfo>
 
+#include "scree/stencil/boundary.hpp"
 #include "scree/stencil/cuda_kernel.hpp"
 #include "scree/stencil/opencl_kernel.hpp"
 #include "scree/stencil/padding.hpp"
@@ -67,14 +68,19 @@ const device::Program& program_of() {
   return program;
 }
 
-// It refers to both arguments.
+// It refers to the rule.
 template <class Rule>
-Form form_of(const Rule& rule, const typename Rule::Cell& outside) {
+Form form_of(const Rule& rule, const Boundaries<typename Rule::Cell>& sides) {
+  using Cell = typename Rule::Cell;
+  const std::array<Cell, 4> outside{sides.left.value(), sides.top.value(), sides.right.value(),
+                                    sides.bottom.value()};
+  const auto bytes = std::as_bytes(std::span(outside));
   return {.type_name = typeid(Rule).name(),
           .radius = Rule::kRadius,
-          .cell_bytes = sizeof(outside),
+          .cell_bytes = sizeof(Cell),
           .rule = std::as_bytes(std::span(&rule, 1)),
-          .outside = std::as_bytes(std::span(&outside, 1)),
+          .boundaries = {sides.left.kind(), sides.top.kind(), sides.right.kind(), sides.bottom.kind()},
+          .outside = {bytes.begin(), bytes.end()},
           .value_bits = value_bits<typename Rule::Cell>(),
           .step_rows = row_loops<Rule>().back(),
           .program = &program_of<Rule>()};

@@ -16,7 +16,7 @@ StepParameters lay_out_workspace(const Form& form, Extent padded) {
   places.to = after(0, padded.cells() * form.cell_bytes);
   places.rule = 2 * places.to;
   places.outside = after(places.rule, std::ssize(form.rule));
-  places.value_bits = after(places.outside, form.cell_bytes);
+  places.value_bits = after(places.outside, std::ssize(form.outside));
   places.report = after(places.value_bits, form.cell_bytes);
   return places;
 }
@@ -48,6 +48,9 @@ DeviceSteps::DeviceSteps(device::Queue& queue, const Form& form, Extent padded, 
   StepParameters launch = lay_out_workspace(form, padded);
   send_constants(queue, form, launch);
   launch.owned = owned;
+  const auto [left, top, right, bottom] = form.boundaries;
+  for (const BoundaryKind side : {bottom, right, top, left})
+    launch.mirrors = 2 * launch.mirrors + (is_mirror(side) ? 1 : 0);
   for (launch.step = 1; launch.step <= steps; ++launch.step) {
     launch.computed = owned.grown((steps - launch.step) * form.radius).clipped(Rect::of(padded));
     const Index blocks = divide_up(launch.computed.width(), device::kBlockThreads) * launch.computed.height();

@@ -14,7 +14,7 @@ constexpr std::string_view kBeforeRule = R"(
 
 typedef struct { long left, top, right, bottom; } ScreeRect;
 typedef struct {
-  long from, to, rule, outside, value_bits, report, step, width, height;
+  long from, to, rule, outside, value_bits, report, step, mirrors, width, height;
   ScreeRect computed, owned;
 } ScreeParameters;
 typedef struct { int last_change, read_past_radius; } ScreeReport;
@@ -23,17 +23,28 @@ typedef struct {
   __global const uchar* centre;
   __global const uchar* outside;
   __global ScreeReport* report;
-  long row, column, width, height;
+  long row, column, width, height, mirrors;
 } Neighbourhood;
+
+long scree_through_mirrors(long index, long length, long mirrors) {
+  while ((index < 0 && (mirrors & 1)) || (index >= length && (mirrors & 4)))
+    index = index < 0 ? -1 - index : 2 * length - 1 - index;
+  return index;
+}
 
 __global const uchar* scree_near(Neighbourhood at, long down, long right) {
   if (down < -SCREE_RADIUS || down > SCREE_RADIUS || right < -SCREE_RADIUS || right > SCREE_RADIUS) {
     at.report->read_past_radius = 1;
     return at.centre;
   }
-  const long row = at.row + down, column = at.column + right;
-  if (row < 0 || row >= at.height || column < 0 || column >= at.width) return at.outside;
-  return at.centre + (down * at.width + right) * SCREE_CELL_BYTES;
+  long row = at.row + down, column = at.column + right;
+  if (row < 0 || row >= at.height || column < 0 || column >= at.width) {
+    column = scree_through_mirrors(column, at.width, at.mirrors);
+    row = scree_through_mirrors(row, at.height, at.mirrors >> 1);
+    const int side = column < 0 ? 0 : column >= at.width ? 2 : row < 0 ? 1 : row >= at.height ? 3 : -1;
+    if (side >= 0) return at.outside + side * SCREE_CELL_BYTES;
+  }
+  return at.centre + ((row - at.row) * at.width + column - at.column) * SCREE_CELL_BYTES;
 }
 #define at(down, right) (*(__global const Cell*)scree_near(at, down, right))
 
@@ -55,7 +66,8 @@ __kernel void stencil_step(__global uchar* workspace, ScreeParameters p) {
 
   const long place = (row * p.width + column) * SCREE_CELL_BYTES;
   __global ScreeReport* report = (__global ScreeReport*)(workspace + p.report);
-  const Neighbourhood near = {workspace + p.from + place, workspace + p.outside, report, row, column, p.width, p.height};
+  const Neighbourhood near = {workspace + p.from + place, workspace + p.outside, report, row, column,
+                              p.width, p.height, p.mirrors};
   const Cell cell = next(*(__global const Rule*)(workspace + p.rule), near);
   *(__global Cell*)(workspace + p.to + place) = cell;
 

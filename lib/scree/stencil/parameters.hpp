@@ -11,6 +11,7 @@ namespace scree::stencil::detail {
 struct StepParameters {
   Index from, to, rule, outside, value_bits, report;  // bytes into the workspace
   Index step;                                         // from 1
+  Index mirrors;  // a bit for each side that is one: left, top, right, bottom
   Extent padded;
   Rect computed, owned;
 };

@@ -1,7 +1,7 @@
 // Runs a Form on the engine.
 #pragma once
 
-#include "scree/engine/keeper.hpp"
+#include "scree/engine/checkpointer.hpp"
 #include "scree/geometry/tiling.hpp"
 #include "scree/runtime/session.hpp"
 #include "scree/stencil/cells.hpp"
@@ -18,13 +18,23 @@ namespace detail {
 
 struct Request {
   std::optional<Index> steps = {};
-  Periodic periodic = {};
   std::optional<Extent> tile = {};
   std::optional<Index> depth = {};
-  engine::Keeper* keeper = nullptr;
+  engine::Checkpointer* checkpointer = nullptr;
 };
 
-Outcome run(runtime::Session& session, Cells& cells, const Form& form, const Request& request);
+// A stencil::Simulation with its types forgotten.
+class AnySimulation : public TileHolder {
+ public:
+  virtual Outcome advance(Index steps) = 0;
+  virtual Index steps() const = 0;
+  virtual void save() = 0;
+};
+
+std::unique_ptr<AnySimulation> make_simulation(runtime::Session& session, Cells& cells, Form form,
+                                               const Request& request);
+
+Outcome run(runtime::Session& session, Cells& cells, Form form, const Request& request);
 
 }  // namespace detail
 }  // namespace scree::stencil

@@ -6,7 +6,8 @@
 namespace scree::stencil::detail {
 
 // A rule's members may be addresses, which differ between ranks that agree. So every rank applies its rule to
-// the same few neighbourhoods of the field. Throws InputError on all if the results or the outsides differ.
-void check_same_rule(const Cells& cells, const Form& form, Periodic periodic);
+// the same few neighbourhoods of the field. Throws InputError on all if the results or the fixed boundaries
+// differ.
+void check_same_rule(const engine::DistributedView& cells, const Form& form);
 
 }  // namespace scree::stencil::detail

@@ -10,12 +10,10 @@ using Map = CoarseShape::Map;
 
 template <class Action>
 void for_each_moving(const Sheet& sheet, const Action& action) {
-  const Rect own = sheet.points().bounds().grown(-1).clipped(sheet.own_rows());
-  for (Index row = own.top; row < own.bottom; ++row) {
-    for (Index column = own.left; column < own.right; ++column) {
-      if (!sheet.points()(row, column).clamped()) action(Place{row, column});
-    }
-  }
+  const View<Point> points = sheet.points();
+  sheet.for_each_point(points.bounds().grown(-1), [&](Place place) {
+    if (!points(place.row, place.column).clamped()) action(place);
+  });
 }
 
 // Small sheets keep every point. Larger ones keep a few squares across the shape, while memory allows.
@@ -28,11 +26,11 @@ Index side_of_squares(const Sheet& sheet) {
   if (sheet.outline() == Outline::disc) return divide_up(shorter, 48);
   Index area = 0;
   Index runs = 0;
-  Place last;
+  const View<Point> points = sheet.points();
+  sheet.grid().fill_ghosts(1);
   for_each_moving(sheet, [&](Place place) {
     ++area;
-    runs += place.row != last.row || place.column != last.column + 1 ? 1 : 0;
-    last = place;
+    runs += place.column == 1 || points(place.row, place.column - 1).clamped() ? 1 : 0;
   });
   const Index breadth =
       std::min(shorter, sheet.ranks().sum(area) / std::max<Index>(1, sheet.ranks().sum(runs)));

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "scree/engine/spread.hpp"
 #include "scree/io/npy.hpp"
 #include "scree/io/output_file.hpp"
 
@@ -44,7 +43,7 @@ io::Picture picture_of(const Sheet& sheet, double scale) {
 }
 
 void write_heights(const std::filesystem::path& path, const Sheet& sheet, double scale) {
-  engine::stream_to_first(sheet.ranks(), sheet.points(), [&](const Rows& points) {
+  sheet.grid().stream_to_first([&](const Rows& points) {
     if (io::extension_of(path) == ".png")
       return io::write_png(path, picture_of(points, sheet.outline(), scale));
     io::write_npy(path, points.extent, [&](Index row, std::span<double> heights) {

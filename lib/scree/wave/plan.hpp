@@ -1,4 +1,4 @@
-// Chooses tiles and depth from the caches and the workers.
+// What the wave's kernel tells the planner.
 #pragma once
 
 #include <optional>
@@ -26,6 +26,7 @@ struct Job {
   Index probes = 0;
   bool masked = false;
   Index ranks = 1;
+  std::optional<Extent> rank_grid = {};  // else the usual one for that many
 };
 
 Plan make_plan(const Job& job, const Settings& settings, Index workers, Index l2_bytes);

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <numeric>
+#include <tuple>
 
-#include "scree/engine/spread.hpp"
 #include "scree/geometry/error.hpp"
 
 namespace scree::wave {
@@ -26,11 +26,12 @@ Point as_zeros_if_clamped(Point point) { return point.clamped() ? Point{} : poin
 }  // namespace
 
 Sheet::Sheet(Extent intervals, const runtime::Ranks& ranks)
-    : ranks_(ranks), points_(checked_points(intervals, ranks)), own_rows_(ranks.own_rows(points_.extent())) {}
+    : points_(checked_points(intervals, ranks), {ranks}) {}
 
 bool Sheet::moves(Place place) const {
-  return points().bounds().grown(-1).clipped(own_rows_).contains(place.row, place.column) &&
-         !points()(place.row, place.column).clamped();
+  const Point* point = points_.find<Point>(place.row, place.column);
+  return point != nullptr && points().bounds().grown(-1).contains(place.row, place.column) &&
+         !point->clamped();
 }
 
 void Sheet::check_holds(Place place, std::string_view what) const {
@@ -54,13 +55,17 @@ Place Sheet::moving_point_near(double down, double across) const {
     double distance = HUGE_VAL;
     Place place;
   } nearest;
-  for (Index row = own_rows_.top; row < own_rows_.bottom; ++row) {
-    for (Index column = 1; column < intervals().width; ++column) {
-      const double distance = std::pow(row - aim.row, 2) + std::pow(column - aim.column, 2);
-      if (distance < nearest.distance && moves({row, column})) nearest = {distance, {row, column}};
-    }
-  }
-  nearest = ranks_.fold(nearest, [](Found a, Found b) { return b.distance < a.distance ? b : a; });
+  for_each_point(points().bounds(), [&](Place place) {
+    const double distance = std::pow(place.row - aim.row, 2) + std::pow(place.column - aim.column, 2);
+    if (distance < nearest.distance && moves(place)) nearest = {distance, place};
+  });
+  // Of equals, the first in reading order.
+  nearest = ranks().fold(nearest, [](Found a, Found b) {
+    return std::tie(b.distance, b.place.row, b.place.column) <
+                   std::tie(a.distance, a.place.row, a.place.column)
+               ? b
+               : a;
+  });
   if (nearest.distance == HUGE_VAL)
     throw InputError(
         "No point of the sheet can move: the mask must be bright, or not zero, on the membrane.");
@@ -77,20 +82,19 @@ void Sheet::cut_round() {
   // A staircase rim sounds as if it lay this much beyond the circle that it is cut by.
   constexpr double kRimOffset = 0.35;
   const bool whole = outline_ == Outline::rectangle;
-  const auto [width, height] = intervals();
+  const Index width = intervals().width;
+  const Index height = intervals().height;
   const double radius = static_cast<double>(std::min(width, height)) / 2 - kRimOffset;
-  for (Index row = own_rows_.top; row < own_rows_.bottom; ++row) {
-    for (Index column = 1; column < width; ++column) {
-      if (std::pow(2 * row - height, 2) + std::pow(2 * column - width, 2) > 4 * radius * radius)
-        clamp({row, column});
-    }
-  }
+  for_each_point(points().bounds(), [&](Place place) {
+    if (std::pow(2 * place.row - height, 2) + std::pow(2 * place.column - width, 2) > 4 * radius * radius)
+      clamp(place);
+  });
   outline_ = whole ? Outline::disc : Outline::other;
 }
 
 void Sheet::cut_to_mask(const std::filesystem::path& path, const io::MaskOptions& options) {
-  const Grid<bool> on_membrane(points().extent());
-  ranks_.together([&] {
+  const engine::DistributedGridOf<bool> on_membrane(points().extent(), {ranks()});
+  ranks().together([&] {
     if (const Extent mask = io::grid_extent_in(path, options.read); mask != points().extent()) {
       throw InputError(fmt::format("The mask '{}' is {} wide and {} high, but the sheet has {} by {} points.",
                                    path.string(), mask.width, mask.height, points().width(),
@@ -99,47 +103,47 @@ void Sheet::cut_to_mask(const std::filesystem::path& path, const io::MaskOptions
     io::read_mask(
         path,
         [&](Index row, Index column) {
-          if (own_rows_.contains(row, column)) on_membrane.view()(row, column) = true;
+          if (bool* live = on_membrane.find<bool>(row, column)) *live = true;
         },
         options.read);
   });
-  for (Index row = own_rows_.top; row < own_rows_.bottom; ++row) {
-    for (Index column = 0; column < own_rows_.right; ++column) {
-      if (on_membrane.view()(row, column) == options.inverted) clamp({row, column});
-    }
-  }
-  outline_ = ranks_.maximum(outline_);
+  for_each_point(points().bounds(), [&](Place place) {
+    if (on_membrane.view()(place.row, place.column) == options.inverted) clamp(place);
+  });
+  outline_ = ranks().maximum(outline_);
   moving_point_near(0.5, 0.5);
 }
 
 double energy(const Sheet& sheet, const Medium& medium) {
   const View<Point> points = sheet.points();
-  const Rect own = sheet.own_rows();
-  engine::fetch_margin(sheet.ranks(), points, 1);
-  std::vector<double> of_rows;
-  for (Index row = std::max<Index>(1, own.top); row < own.bottom; ++row) {
+  struct Sums {
     double motion = 0;
-    double stretch = 0;
-    for (Index column = 1; column < points.width(); ++column) {
+    double tension = 0;
+  };
+  sheet.grid().fill_ghosts(1);
+  const auto add = [&](Sums& sums, Rect part) {
+    const Index row = part.top;
+    for (Index column = std::max<Index>(1, part.left); row > 0 && column < part.right; ++column) {
       const Point here = as_zeros_if_clamped(points(row, column));
       const Point north = as_zeros_if_clamped(points(row - 1, column));
       const Point west = as_zeros_if_clamped(points(row, column - 1));
-      motion += (here.now - here.before) * (here.now - here.before);
-      stretch += (here.now - north.now) * (here.before - north.before) +
-                 (here.now - west.now) * (here.before - west.before);
+      sums.motion += (here.now - here.before) * (here.now - here.before);
+      sums.tension += (here.now - north.now) * (here.before - north.before) +
+                      (here.now - west.now) * (here.before - west.before);
     }
-    of_rows.push_back((motion + medium.c * stretch) / 2);
-  }
-  of_rows = sheet.ranks().concatenate(of_rows);
-  return std::accumulate(of_rows.begin(), of_rows.end(), 0.0);
+  };
+  double total = 0;
+  for (const auto [motion, tension] : sheet.grid().fold_rows<Sums>(add))
+    total += (motion + medium.c * tension) / 2;
+  return total;
 }
 
 double amplitude(const Sheet& sheet) {
+  const View<Point> points = sheet.points();
   double largest = 0;
-  for (const Point& point :
-       std::span(sheet.points().row(sheet.own_rows().top), sheet.own_rows().extent().cells())) {
-    largest = std::max(largest, std::abs(point.now));
-  }
+  sheet.for_each_point(points.bounds(), [&](Place place) {
+    largest = std::max(largest, std::abs(points(place.row, place.column).now));
+  });
   return sheet.ranks().maximum(largest);
 }
 

@@ -5,9 +5,8 @@
 #include <string_view>
 
 #include "codelets/wave/point.hpp"
-#include "scree/geometry/grid.hpp"
+#include "scree/engine/distributed_grid.hpp"
 #include "scree/io/mask.hpp"
-#include "scree/runtime/ranks.hpp"
 #include "scree/wave/medium.hpp"
 
 namespace scree::wave {
@@ -15,6 +14,7 @@ namespace scree::wave {
 struct Place {
   Index row = 0;
   Index column = 0;
+  bool operator==(const Place&) const = default;
 };
 
 enum class Outline { rectangle, disc, other };
@@ -25,9 +25,18 @@ class Sheet {
   // or the memory can't be had.
   explicit Sheet(Extent intervals, const runtime::Ranks& ranks = {});
 
-  // With several ranks, each has only its own rows of points up to date, and all must make the same calls.
-  const runtime::Ranks& ranks() const { return ranks_; }
-  Rect own_rows() const { return own_rows_; }
+  // With several ranks, each has only its own block of points, and all must make the same calls.
+  const runtime::Ranks& ranks() const { return points_.ranks(); }
+  const engine::DistributedView& grid() const { return points_; }
+  // Calls `action(Place)` for this rank's points within `region`, in reading order.
+  template <class Action>
+  void for_each_point(Rect region, const Action& action) const {
+    points_.for_each_block(region, [&](Rect block) {
+      for (Index row = block.top; row < block.bottom; ++row) {
+        for (Index column = block.left; column < block.right; ++column) action(Place{row, column});
+      }
+    });
+  }
 
   Extent intervals() const { return {points_.extent().width - 1, points_.extent().height - 1}; }
   Outline outline() const { return outline_; }
@@ -35,9 +44,9 @@ class Sheet {
   // The four edges must stay zero, and clamped points clamped.
   View<Point> points() const { return points_.view(); }
 
-  // Neither on an edge nor clamped. The first is only for this rank's rows.
+  // Neither on an edge nor clamped. The first is false for another rank's point.
   bool moves(Place place) const;
-  bool moves_anywhere(Place place) const { return !ranks_.all(!moves(place)); }
+  bool moves_anywhere(Place place) const { return !ranks().all(!moves(place)); }
 
   // Throws InputError, which calls the place `what`, if it is outside the grid or clamped.
   void check_holds(Place place, std::string_view what) const;
@@ -50,12 +59,13 @@ class Sheet {
   void cut_round();
   void cut_to_mask(const std::filesystem::path& path, const io::MaskOptions& options = {});
 
+  // For programs written against 0.2.0.
+  Rect own_rows() const { return points_.block(); }
+
  private:
   void clamp(Place place);
 
-  runtime::Ranks ranks_;
-  Grid<Point> points_;
-  Rect own_rows_;
+  engine::DistributedGridOf<Point> points_;
   Outline outline_ = Outline::rectangle;
 };
 

@@ -4,14 +4,14 @@
 
 #include <array>
 
-#include "scree/engine/loops.hpp"
-#include "scree/engine/spread.hpp"
-#include "scree/geometry/error.hpp"
-#include "scree/runtime/bands.hpp"
+#include "scree/engine/driver.hpp"
+#include "scree/engine/simulation.hpp"
 #include "scree/runtime/stopwatch.hpp"
-#include "scree/wave/picture.hpp"
+#include "scree/wave.hpp"
+#include "scree/wave/defaults.hpp"
+#include "scree/wave/kernel.hpp"
 #include "scree/wave/plain.hpp"
-#include "scree/wave/rule.hpp"
+#include "scree/wave/state.hpp"
 
 namespace scree::wave {
 namespace {
@@ -21,11 +21,11 @@ constexpr Index kSamplesPerStage = Index{1} << 18;
 constexpr Index kAcceleratorWindow = Index{16} << 20;
 
 // Memory that has never been written is not there yet, and getting it is no part of stepping.
-void touch_pages(runtime::Session& session, View<Point> points) {
+void touch_pages(runtime::Session& session, const Sheet& sheet) {
   constexpr Index kPointsPerPage = 4096 / sizeof(Point);
-  runtime::for_each_band(session, "wave_touch", points.extent(), [&](Rect band) {
-    for (Index row = band.top; row < band.bottom; ++row) {
-      for (Index column = 0; column < points.width(); column += kPointsPerPage) {
+  sheet.grid().for_each_slice(session, "wave_touch", [points = sheet.points()](Rect slice) {
+    for (Index row = slice.top; row < slice.bottom; ++row) {
+      for (Index column = slice.left; column < slice.right; column += kPointsPerPage) {
         volatile double& height = points(row, column).now;
         height = +height;
       }
@@ -34,56 +34,6 @@ void touch_pages(runtime::Session& session, View<Point> points) {
 }
 
 engine::Loop loop_of(const Options& options) { return {engine::Loop::Kind::parallel_for, options.threads}; }
-
-// Returns the steps taken, which a pause may cut short.
-Index run_tiled(runtime::Session& session, Sheet& sheet, const Options& stage, const Plan& plan, bool first) {
-  const engine::Plan rounds{
-      .tile = plan.tile, .depth = plan.depth, .halo = plan.trip, .step_limit = stage.steps, .lazy = false};
-  const runtime::Ranks& ranks = session.ranks();
-  std::vector<double> heard;
-  const Listener keep = [&](Index /*first_step*/, View<const double> samples) {
-    heard.insert(heard.end(), samples.row(0), samples.row(samples.height()));
-  };
-  WaveRule rule(weights_of(stage.medium), sheet.outline() != Outline::rectangle, plan, stage.probes,
-                ranks.several() ? keep : stage.listener);
-  if (first) {
-    ranks.require_memory(
-        engine::overhead_bytes(rule, sheet.points().extent(), sizeof(Point), rounds, session), "This tiling");
-  }
-  const engine::Observer observer = [&](const engine::Progress& progress) { stage.progress(progress.steps); };
-  const engine::PauseTest wants_pause = stage.watch.pause_test();
-  const Index steps =
-      (stage.solver == Solver::openmp
-           ? engine::run_loops(session, sheet.points(), rule, rounds, loop_of(stage), observer, wants_pause)
-           : engine::run(session, sheet.points(), rule, rounds, observer, wants_pause))
-          .steps;
-  if (heard.empty()) return steps;
-  ranks.reduce(std::span(heard), runtime::Reduction::bit_or);
-  ranks.together([&] { stage.listener(1, {heard.data(), {std::ssize(stage.probes), steps}}); });
-  return steps;
-}
-
-// The steps from one pause to the next, which count from 1 again.
-Options stage_after(const Options& options, Index done, Index steps) {
-  Options stage = options;
-  stage.steps = steps;
-  stage.listener = [&options, done](Index step, View<const double> samples) {
-    if (options.listener) options.listener(done + step, samples);
-  };
-  stage.progress = [&options, done](Index step) {
-    if (options.progress) options.progress(done + step);
-  };
-  return stage;
-}
-
-Index longest_stage(const runtime::Session& session, const Options& options, const Plan& plan) {
-  // The plain loop can't pause.
-  if (options.solver == Solver::plain)
-    return options.watch.pause_test() ? divide_up(kPlainUpdatesPerStage, plan.tile.cells()) : INT64_MAX;
-  // The ranks keep their probes' samples, and put them together after each stage.
-  if (!session.ranks().several() || options.probes.empty()) return INT64_MAX;
-  return round_up(divide_up(kSamplesPerStage, std::ssize(options.probes)), plan.depth);
-}
 
 void check_options(const runtime::Session& session, const Sheet& sheet, const Options& options) {
   session.ranks().check_same_problem(fmt::format("a wave with c {}, damping {} and {} probes, for {} steps",
@@ -105,8 +55,12 @@ void check_options(const runtime::Session& session, const Sheet& sheet, const Op
 Solved plan_run(runtime::Session& session, const Sheet& sheet, const Options& options) {
   const Extent points = sheet.points().extent();
   if (options.solver == Solver::plain) return {.plan = {points, 1, 1}};
-  const Job job{points, std::min(options.steps, options.snapshot_interval.value_or(INT64_MAX)),
-                std::ssize(options.probes), sheet.outline() != Outline::rectangle, session.ranks().count()};
+  const Job job{points,
+                std::min(options.steps, options.snapshot_interval.value_or(INT64_MAX)),
+                std::ssize(options.probes),
+                sheet.outline() != Outline::rectangle,
+                session.ranks().count(),
+                sheet.grid().rank_grid()};
   const bool by_tasks = options.solver == Solver::tuned;
   const Index threads = loop_of(options).team_size();
   // On accelerators alone, a tile has no cache to fit.
@@ -118,48 +72,157 @@ Solved plan_run(runtime::Session& session, const Sheet& sheet, const Options& op
   return {plan, std::min(by_tasks ? session.all_workers() : threads, Tiling(points, plan.tile).size())};
 }
 
+class WaveRun : public engine::Run {
+ public:
+  WaveRun(runtime::Session& session, Sheet& sheet, const Options& options, State& state, Solved& solved,
+          double colour_scale)
+      : sheet_(sheet),
+        options_(options),
+        state_(state),
+        solved_(solved),
+        colour_scale_(colour_scale),
+        first_step_(state.step),
+        kernel_(weights_of(options.medium), sheet.outline() != Outline::rectangle, solved.plan,
+                options.probes,
+                [this](Index step, View<const double> samples) { hear_own(first_step_ + step, samples); }) {
+    if (options.solver == Solver::plain) return;
+    const Plan& plan = solved.plan;
+    simulation_.emplace(
+        session, sheet.grid(), kernel_,
+        engine::Plan{.tile = plan.tile, .depth = plan.depth, .halo = plan.trip, .lazy = false},
+        options.solver == Solver::openmp ? std::optional(loop_of(options)) : std::nullopt);
+  }
+
+  Index step() const override { return state_.step; }
+  bool is_finished() const override { return step() == options_.steps; }
+
+  void advance(Index stop, const engine::Controls& controls) override {
+    const Index interval = options_.snapshot_interval.value_or(INT64_MAX);
+    Index steps = std::min(
+        {std::min(stop, options_.steps) - step(), interval - step() % interval, longest_stage(controls)});
+    const runtime::Stopwatch stopwatch;
+    if (simulation_) {
+      kernel_.begin_rounds();
+      steps = simulation_->advance(steps, controls).steps;
+      join_ranks_samples(steps);
+    } else {
+      advance_plainly(steps, controls);
+    }
+    state_.step += steps;
+    if (is_finished()) synchronise();
+    solved_.seconds += stopwatch.seconds();
+    solved_.updates +=
+        static_cast<double>(steps) * static_cast<double>(sheet_.points().bounds().grown(-1).extent().cells());
+    if (!options_.snapshot || (step() % interval != 0 && !is_finished())) return;
+    synchronise();
+    options_.snapshot(step());
+  }
+
+  void synchronise() override {
+    if (simulation_) simulation_->synchronise();
+  }
+
+  engine::Scene scene() override {
+    const auto draw = [this](const auto& use) {
+      sheet_.grid().stream_to_first(
+          [&](const Rows& rows) { use(picture_of(rows, sheet_.outline(), colour_scale_)); });
+    };
+    return {.usual_interval = divide_up(sheet_.points().width(), 64),
+            .cells = sheet_.points().extent(),
+            .draw = draw};
+  }
+
+ private:
+  Index longest_stage(const engine::Controls& controls) const {
+    // The plain loop can't pause.
+    if (!simulation_)
+      return controls.wants_pause ? divide_up(kPlainUpdatesPerStage, sheet_.points().extent().cells())
+                                  : INT64_MAX;
+    // The ranks keep their probes' samples, and put them together after each stage.
+    if (!sheet_.ranks().several() || options_.probes.empty()) return INT64_MAX;
+    return round_up(divide_up(kSamplesPerStage, std::ssize(options_.probes)), solved_.plan.depth);
+  }
+
+  void advance_plainly(Index steps, const engine::Controls& controls) {
+    run_plain(sheet_,
+              {.medium = options_.medium,
+               .steps = steps,
+               .probes = options_.probes,
+               .listener = [this](Index first, View<const double> samples) { hear(step() + first, samples); },
+               .progress = [&](Index done) { controls.progress({done}); }});
+  }
+
+  // What the probes on this rank's tiles heard.
+  void hear_own(Index first_step, View<const double> samples) {
+    if (!sheet_.ranks().several()) return hear(first_step, samples);
+    unjoined_.insert(unjoined_.end(), samples.row(0), samples.row(samples.height()));
+  }
+
+  void join_ranks_samples(Index steps) {
+    if (unjoined_.empty()) return;
+    sheet_.ranks().reduce(std::span(unjoined_), runtime::Reduction::bit_or);
+    sheet_.ranks().together([&] {
+      hear(step() + 1, {unjoined_.data(), {std::ssize(options_.probes), steps}});
+    });
+    unjoined_.clear();
+  }
+
+  void hear(Index first_step, View<const double> samples) {
+    if (state_.samples) state_.samples->append(samples);
+    if (options_.listener) options_.listener(first_step, samples);
+  }
+
+  Sheet& sheet_;
+  const Options& options_;
+  State& state_;
+  Solved& solved_;
+  const double colour_scale_;
+  const Index first_step_;
+  WaveKernel kernel_;
+  std::optional<engine::Simulation> simulation_;
+  std::vector<double> unjoined_;
+};
+
 }  // namespace
 
-Solved solve(runtime::Session& session, Sheet& sheet, const Options& options) {
+Result run(runtime::Session& session, const Problem& problem, Options options) {
+  Sheet& sheet = problem.sheet;
+  const engine::Hooks& hooks = options.watch;
   check_options(session, sheet, options);
-  Solved solved = plan_run(session, sheet, options);
-  const View<Point> points = sheet.points();
-  touch_pages(session, points);
-  if (options.snapshot) options.snapshot(0);
+  State state{.points = sheet.grid(), .records = problem.records};
 
-  const engine::Watch& watch = options.watch;
-  const double scale = watch.spectators.empty() ? 0 : amplitude(sheet);
-  Index done = 0;
-  const std::array kept{watch.keep("points", points, sheet.ranks().bands(points.extent())),
-                        watch.keep("step", done)};
-  if (done > options.steps) watch.keeper->refuse(fmt::format("it is already at step {}", done));
-  const auto scene = [&]() -> engine::Scene {
-    return {
-        done, done == options.steps, divide_up(points.width(), 64), points.extent(), 0, [&](const auto& use) {
-          engine::stream_to_first(sheet.ranks(), points,
-                                  [&](const Rows& rows) { use(picture_of(rows, sheet.outline(), scale)); });
-        }};
-  };
-
-  const Index interval = options.snapshot_interval.value_or(INT64_MAX);
-  for (watch.show(scene()); done < options.steps; watch.pause(scene())) {
-    const Options stage =
-        stage_after(options, done,
-                    std::min({interval - done % interval, watch.next_stop(done, options.steps) - done,
-                              longest_stage(session, options, solved.plan)}));
-    const runtime::Stopwatch stopwatch;
-    if (options.solver == Solver::plain) run_plain(sheet, stage);
-    const Index steps = options.solver == Solver::plain
-                            ? stage.steps
-                            : run_tiled(session, sheet, stage, solved.plan, solved.updates == 0);
-    solved.seconds += stopwatch.seconds();
-    solved.updates +=
-        static_cast<double>(steps) * static_cast<double>(points.bounds().grown(-1).extent().cells());
-    done += steps;
-    if (options.snapshot && (done % interval == 0 || done == options.steps)) options.snapshot(done);
+  const std::optional<Place> hears_start =
+      problem.default_start ? std::optional(start_by_default(sheet)) : std::nullopt;
+  const bool chooses_probe = problem.records && options.probes.empty();
+  if (chooses_probe) {
+    options.probes = {usual_probe(sheet)};
+    // A recording goes on at the point where it began, which a checkpoint names unless it is the usual one.
+    if (!hooks.holds("step")) state.probe = hears_start ? *hears_start : probe_within_earshot(sheet);
+    if (state.probe == options.probes.front()) state.probe.reset();
   }
-  watch.rest(true);
-  return solved;
+  sheet.ranks().on_first([&] {
+    if (problem.records) state.samples.emplace(std::ssize(options.probes));
+  });
+
+  Solved solved = plan_run(session, sheet, options);
+  touch_pages(session, sheet);
+  if (options.snapshot) options.snapshot(0);
+  const double colour_scale = hooks.observers().empty() ? 0 : amplitude(sheet);
+  const engine::Registration saved = hooks.attach(state);
+  if (state.step > options.steps)
+    hooks.checkpointer()->refuse(fmt::format("it is already at step {}", state.step));
+  if (chooses_probe && state.probe) options.probes = {*state.probe};
+
+  WaveRun steps(session, sheet, options, state, solved, colour_scale);
+  engine::drive(steps, hooks, [&](const engine::Progress& progress) {
+    if (options.progress) options.progress(progress.steps);
+  });
+  hooks.save(/*always=*/true);
+  return {solved, options.probes, std::move(state.samples)};
+}
+
+Solved solve(runtime::Session& session, Sheet& sheet, const Options& options) {
+  return run(session, {sheet}, options);
 }
 
 double cycles_per_point(const Solved& solved) {

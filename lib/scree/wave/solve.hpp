@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "scree/engine/watch.hpp"
+#include "scree/engine/hooks.hpp"
 #include "scree/wave/plan.hpp"
 #include "scree/wave/probes.hpp"
 #include "scree/wave/sheet.hpp"
@@ -32,7 +32,7 @@ struct Options {
   // Called on the caller's thread, up to about ten times a second.
   std::function<void(Index step)> progress = {};
 
-  engine::Watch watch = {};
+  engine::Hooks watch = {};
   std::optional<Index> threads = {};  // for the OpenMP solver; else OMP_NUM_THREADS
 };
 
@@ -43,7 +43,7 @@ struct Solved {
   double seconds = 0;  // of stepping alone
 };
 
-// Throws InputError for an unstable medium, a probe off the sheet, or too little memory.
+// As `run`, for a sheet that has been set going, and with no recording.
 Solved solve(runtime::Session& session, Sheet& sheet, const Options& options);
 
 // Core cycles for one point and one step, over all busy workers.

@@ -20,10 +20,8 @@ void raise(Sheet& sheet, Place place, double height) {
 }  // namespace
 
 void raise_block(Sheet& sheet) {
-  const Rect own = sheet.own_rows();
-  for (Index row = own.top; row < own.bottom && 5 * row < sheet.intervals().height; ++row) {
-    for (Index column = 1; 2 * column < sheet.intervals().width; ++column) raise(sheet, {row, column}, 1);
-  }
+  const Rect block{0, 0, divide_up(sheet.intervals().width, 2), divide_up(sheet.intervals().height, 5)};
+  sheet.for_each_point(block, [&](Place place) { raise(sheet, place, 1); });
 }
 
 void strike(Sheet& sheet, Place centre, double width) {
@@ -36,14 +34,11 @@ void strike(Sheet& sheet, Place centre, double width) {
   const Rect all = sheet.points().bounds();
   const auto radius =
       static_cast<Index>(std::min(width / 2, static_cast<double>(all.width() + all.height())));
-  const Rect near = Rect{centre.column, centre.row, centre.column + 1, centre.row + 1}.grown(radius).clipped(
-      sheet.own_rows());
-  for (Index row = near.top; row < near.bottom; ++row) {
-    for (Index column = near.left; column < near.right; ++column) {
-      const double out = 2 * std::hypot(row - centre.row, column - centre.column) / width;
-      if (out < 1) raise(sheet, {row, column}, (1 + std::cos(std::numbers::pi * out)) / 2);
-    }
-  }
+  sheet.for_each_point(
+      Rect{centre.column, centre.row, centre.column + 1, centre.row + 1}.grown(radius), [&](Place place) {
+        const double out = 2 * std::hypot(place.row - centre.row, place.column - centre.column) / width;
+        if (out < 1) raise(sheet, place, (1 + std::cos(std::numbers::pi * out)) / 2);
+      });
 }
 
 void read_heights(Sheet& sheet, const std::filesystem::path& path, const io::ReadOptions& options) {

@@ -1,5 +1,5 @@
 // A program with a life of its own, which uses the library twice. Its arguments name what it starts itself:
-// any of starpu, mpi and starpu-mpi.
+// any of starpu, mpi and starpu-mpi. With split, its even and its odd ranks do separate jobs.
 #include <sched.h>
 #include <starpu.h>
 #ifdef SCREE_MPI
@@ -7,6 +7,7 @@
 #endif
 
 #include <cstdio>
+#include <numeric>
 #include <set>
 
 #include "tests/stencil/trials.hpp"
@@ -35,14 +36,14 @@ void run_own_task() {
 }
 
 #ifdef SCREE_MPI
-void sum_own_numbers(scree::Index ranks) {
+void sum_own_numbers(MPI_Comm communicator, scree::Index ranks) {
   int count = 1;
-  MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT, MPI_SUM, communicator);
   require(count == ranks, "The library and the host count different ranks.");
 }
 
 bool ranks_are_refused() try {
-  scree::runtime::Ranks::launched();
+  scree::runtime::Ranks::world();
   return false;
 } catch (const scree::InputError&) {
   return true;
@@ -93,12 +94,30 @@ void compare_rules(scree::runtime::Session& session) {
   require(blur_is_refused(session, 0.25, rank) == several, "Ranks with different outsides were merged.");
 }
 
+// Each rank brings the memory of its own block.
+void wrap_own_memory(scree::runtime::Session& session) {
+  using Field = scree::stencil::Field<double>;
+  const scree::Extent extent{150, 140};
+  const scree::Rect block = Field::block_of(extent, session.ranks());
+  std::vector<double> memory(block.extent().cells(), 1.0);
+  Field wrapped = Field::wrap(extent, {memory.data(), block.extent()}, session.ranks());
+  Field own(extent, 1.0, session.ranks());
+  const double rate = 0.25;
+  for (Field* field : {&wrapped, &own})
+    scree::stencil::run(session, *field, Blur{&rate}, {.steps = 90, .tile = {{40, 33}}});
+  const double sum = std::accumulate(memory.begin(), memory.end(), 0.0);
+  require(
+      wrapped.reduce(0.0) == own.reduce(0.0) && std::abs(session.ranks().sum(sum) - own.reduce(0.0)) < 1e-6,
+      "A wrapped field went wrong.");
+}
+
 void use_library(const scree::runtime::Ranks& ranks, bool starpu, bool starpu_mpi, std::uint64_t seed) {
   scree::runtime::Session session({.ranks = ranks, .starpu_mpi_is_running = starpu_mpi});
   require(session.owns_starpu() != starpu, "The session is wrong about who started StarPU.");
   const std::string fault = scree::test::first_wrong_stencil<scree::test::Flood>(session, 8, seed);
   require(fault.empty(), fault);
   compare_rules(session);
+  wrap_own_memory(session);
 }
 
 }  // namespace
@@ -117,17 +136,26 @@ int main(int argc, char** argv) try {
   if (starpu_mpi) starpu_mpi_init(&argc, &argv, 0);
 #endif
 
-  const auto ranks = scree::runtime::Ranks::launched();
+  auto ranks = scree::runtime::Ranks::world();
+  const bool prints = ranks.is_first();
+  const int job = started.contains("split") ? static_cast<int>(ranks.rank() % 2) : 0;
+#ifdef SCREE_MPI
+  MPI_Comm communicator = MPI_COMM_WORLD;
+  if (started.contains("split")) {
+    MPI_Comm_split(MPI_COMM_WORLD, job, 0, &communicator);
+    ranks = scree::runtime::Ranks::of(communicator);
+  }
+#endif
   const auto do_own_work = [&] {
     if (starpu) run_own_task();
 #ifdef SCREE_MPI
-    if (mpi) sum_own_numbers(ranks.count());
+    if (mpi) sum_own_numbers(communicator, ranks.count());
     if (starpu_mpi) pass_own_data_round(ranks);
 #endif
   };
   do_own_work();
   for (const std::uint64_t seed : {1, 2}) {
-    use_library(ranks, starpu, starpu_mpi, seed);
+    use_library(ranks, starpu, starpu_mpi, seed + 2UL * job);
     do_own_work();
   }
 
@@ -141,7 +169,7 @@ int main(int argc, char** argv) try {
     require(ranks_are_refused(), "The library went on after MPI had ended.");
   }
 #endif
-  if (ranks.is_first()) std::printf("right on %d\n", static_cast<int>(ranks.count()));
+  if (prints) std::printf("right on %d\n", static_cast<int>(ranks.count()));
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "host: %s\n", error.what());

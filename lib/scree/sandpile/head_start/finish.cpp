@@ -6,6 +6,7 @@
 #include "scree/sandpile/head_start/fold.hpp"
 #include "scree/sandpile/head_start/potential.hpp"
 #include "scree/sandpile/head_start/proof.hpp"
+#include "scree/sandpile/state.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -21,7 +22,7 @@ Stabilised with_odometer(runtime::Session& session, RawView start, Toppled toppl
 
 }  // namespace
 
-engine::Observer announce(const Options& options, std::string_view phase) {
+engine::ProgressCallback announce(const Options& options, std::string_view phase) {
   if (!options.observer) return {};
   options.observer({.phase = phase, .toppling = {}});
   return [&options, phase](const engine::Progress& progress) {
@@ -38,20 +39,20 @@ Stabilised topple_and_count(runtime::Session& session, RawView start, const Opti
 
 Stabilised finish_from_guess(runtime::Session& session, RawView start, Odometer guess, std::uint64_t margin,
                              const Options& options) {
-  Index iterations = 0;
-  std::uint64_t lowered = 0;
-  Index corrections = 0;
-  const engine::Watch& watch = options.watch;
-  const std::array saved{watch.keep("iterations", iterations), watch.keep("lowered", lowered),
-                         watch.keep("margin", margin), watch.keep("corrections", corrections)};
-  const Fold fold(session, start, options);
-  if (!is_resuming(watch)) unfold(guess.view(), fold.kept(), session.ranks());
+  const engine::Hooks& hooks = options.watch;
+  const Stage<std::uint64_t> saved_margin(hooks, &State::margin, margin);
+  const Stage<std::uint64_t> lowered(hooks, &State::lowered);
+  const Stage<State::Attempts> attempts(hooks, &State::attempts);
+  auto& [iterations, corrections, kept] = *attempts;
+  kept = part_to_topple(session, start, options, kept);
+  if (!is_resuming(hooks)) unfold(guess.view(), kept, session.ranks());
   for (;; ++corrections) {
-    PartlyToppled partly =
-        is_resuming(watch)
-            ? PartlyToppled{Heights(start.extent(), 1), std::vector<std::uint64_t>(start.width())}
-            : apply_guess(session, start, std::move(guess), margin, Counts::natural, options.domain);
-    Toppled toppled = fold.topple(session, partly, announce(options, "toppling"), options);
+    PartlyToppled partly = is_resuming(hooks) ? PartlyToppled{Heights(start.extent(), 1, {session.ranks()}),
+                                                              std::vector<std::uint64_t>(start.width())}
+                                              : apply_guess(session, start, std::move(guess), *saved_margin,
+                                                            Counts::natural, options.domain);
+    Toppled toppled = topple_folded(session, partly, kept, options.settings, announce(options, "toppling"),
+                                    hooks, options.domain);
     Stabilised result = with_odometer(session, start, std::move(toppled), partly.top_row, options.domain);
     iterations += result.iterations;
     announce(options, "proving");
@@ -63,9 +64,9 @@ Stabilised finish_from_guess(runtime::Session& session, RawView start, Odometer 
     }
     // Some cells toppled too often. Toppling again gives back whatever is taken off beyond that, so all are
     // lowered at once. The steps grow, and an odometer of zeros passes in the end.
-    lowered += std::min(margin, UINT64_MAX - lowered);
-    margin = std::max<std::uint64_t>(corrections < 2 ? lowered / 2 : lowered,
-                                     2 + options.domain.breadth(start.extent()) / 10);
+    *lowered += std::min(*saved_margin, UINT64_MAX - *lowered);
+    *saved_margin = std::max<std::uint64_t>(corrections < 2 ? *lowered / 2 : *lowered,
+                                            2 + options.domain.breadth(start.extent()) / 10);
     guess = std::move(result.odometer);
   }
 }

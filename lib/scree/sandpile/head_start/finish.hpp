@@ -13,7 +13,7 @@ Stabilised topple_and_count(runtime::Session& session, RawView start, const Opti
 Stabilised finish_from_guess(runtime::Session& session, RawView start, Odometer guess, std::uint64_t margin,
                              const Options& options);
 
-// Tells the observer of a phase, and returns an engine observer that goes on telling it.
-engine::Observer announce(const Options& options, std::string_view phase);
+// Tells the observer of a phase, and returns a callback that passes the progress on to it.
+engine::ProgressCallback announce(const Options& options, std::string_view phase);
 
 }  // namespace scree::sandpile

@@ -2,64 +2,48 @@
 
 #include <algorithm>
 
-#include "scree/engine/spread.hpp"
-#include "scree/sandpile/mirror.hpp"
 #include "scree/sandpile/toppling.hpp"
 
 namespace scree::sandpile {
 namespace {
 
-// The folded grid goes on this far past its mirrors, as a ghost zone.
+// The halo of a folded grid.
 constexpr Index kImageDepth = 64;
 constexpr Index kShortestFoldedSide = 12 * kImageDepth;
 
-bool same_from_left_and_right(RawView cells) {
-  return visit_unsigned(cells, [](auto typed) {
-    for (Index row = 0; row < typed.height(); ++row) {
-      const std::span line(typed.row(row), typed.width());
-      if (!std::equal(line.begin(), line.begin() + typed.width() / 2, line.rbegin())) return false;
-    }
-    return true;
-  });
+// Calls `action(source, image)` for the cells of `images`, with those that they mirror in the grid's middle.
+template <class Action>
+void for_each_image(const engine::DistributedView& grid, Rect images, bool across, const Action& action) {
+  const Extent all = grid.extent();
+  const auto source_of = [&](Rect block) {
+    const auto [left, top, right, bottom] = block.clipped(images);
+    return across ? Rect{all.width - right, top, all.width - left, bottom}
+                  : Rect{left, all.height - bottom, right, all.height - top};
+  };
+  const engine::Fetched sources = grid.fetch_for(grid, source_of);
+  grid.for_each_block(
+      images, [&](Rect part) { action(sources.cells.window(source_of(part)), grid.view().window(part)); });
 }
 
-// This rank's rows from `first` on, and the rows of which they are the mirror image.
-struct Reflection {
-  Reflection(RawView cells, Index first, const runtime::Ranks& ranks) {
-    const auto images = [&](Index rank) {
-      return ranks.bands(cells.extent()).of(rank).clipped({0, first, cells.width(), cells.height()});
-    };
-    const auto sources = [&](Index rank) {
-      const Rect rows = images(rank);
-      return rows.empty() ? rows
-                          : Rect{0, cells.height() - rows.bottom, rows.right, cells.height() - rows.top};
-    };
-    image = cells.window(images(ranks.rank()));
-    source = cells.window(sources(ranks.rank()));
-    if (!ranks.several()) return;
-    fetched = RawGrid(source.extent(), cells.cell_bytes());
-    source = fetched.view();
-    engine::fetch(ranks, cells, source, sources);
-  }
-
-  RawView image;
-  RawView source;
-  RawGrid fetched;
-};
-
-bool same_from_top_and_bottom(RawView cells, const runtime::Ranks& ranks) {
-  const Reflection lower(cells, divide_up(cells.height(), 2), ranks);
+bool is_symmetric(const engine::DistributedView& grid, bool across) {
+  Rect far_half = Rect::of(grid.extent());
+  (across ? far_half.left : far_half.top) = divide_up(across ? far_half.right : far_half.bottom, 2);
   bool same = true;
-  for (Index row = 0, rows = lower.image.height(); same && row < rows; ++row)
-    same = std::memcmp(lower.image.row(row), lower.source.row(rows - 1 - row), cells.row_bytes()) == 0;
-  return ranks.all(same);
+  for_each_image(grid, far_half, across, [&](RawView source, RawView image) {
+    visit_unsigned(image, [&]<class Cell>(View<Cell> typed) {
+      for (Index row = 0; same && row < typed.height(); ++row) {
+        const std::span other(source.as<Cell>().row(across ? row : typed.height() - 1 - row), typed.width());
+        same = across ? std::equal(other.rbegin(), other.rend(), typed.row(row))
+                      : std::equal(other.begin(), other.end(), typed.row(row));
+      }
+    });
+  });
+  return grid.ranks().all(same);
 }
 
-// The last tile of a row or column must hold the images and what they mirror.
-Index tile_side_for(Index length, Index side) {
-  side = std::max(side, 3 * kImageDepth);
-  while (side < length && (length - 1) % side < 2 * kImageDepth) side += kImageDepth;
-  return side;
+BoundaryKind boundary_after(Index kept, Index whole) {
+  if (kept == whole) return BoundaryKind::fixed;
+  return 2 * kept == whole ? BoundaryKind::mirror : BoundaryKind::mirror_about_edge;
 }
 
 }  // namespace
@@ -71,10 +55,10 @@ Extent part_to_keep(RawView start, const Settings& settings, const runtime::Rank
       needs_overflow_zone(settings.kernel, settings.order)) {
     return start.extent();
   }
-  bool across = width >= kShortestFoldedSide && domain.same_from_left_and_right() &&
-                ranks.all(same_from_left_and_right(start.window(ranks.own_rows(start.extent()))));
+  bool across =
+      width >= kShortestFoldedSide && domain.same_from_left_and_right() && is_symmetric({start, ranks}, true);
   bool down = height >= kShortestFoldedSide && domain.same_from_top_and_bottom() &&
-              same_from_top_and_bottom(start, ranks);
+              is_symmetric({start, ranks}, false);
   // An even side takes the synchronous order, whose double cost only a second fold makes up for.
   if (!(across && down)) {
     across = across && width % 2 == 1;
@@ -83,52 +67,45 @@ Extent part_to_keep(RawView start, const Settings& settings, const runtime::Rank
   return {across ? divide_up(width, 2) : width, down ? divide_up(height, 2) : height};
 }
 
+Extent part_to_topple(const runtime::Session& session, RawView start, const Options& options, Extent saved) {
+  // Only the CPU kernels know mirrors.
+  if (session.has_accelerators() && options.domain.is_rectangle()) return start.extent();
+  const Extent kept = part_to_keep(start, options.settings, session.ranks(), options.domain);
+  // Heights that were toppled whole may have lost their symmetry for the time being.
+  return saved == Extent{} || saved == kept ? kept : start.extent();
+}
+
 void unfold(RawView cells, Extent kept, const runtime::Ranks& ranks) {
-  const Index width = cells.width();
-  const Rect right = ranks.own_rows(cells.extent()).clipped({kept.width, 0, width, kept.height});
-  if (!right.empty())
-    copy_flipped(cells.window({0, right.top, right.width(), right.bottom}), cells.window(right), true);
-  const Reflection lower(cells, kept.height, ranks);
-  copy_flipped(lower.source, lower.image, false);
+  const auto [width, height] = cells.extent();
+  for (const bool across : {true, false}) {
+    const Rect images =
+        across ? Rect{kept.width, 0, width, kept.height} : Rect{0, kept.height, width, height};
+    if (images.empty()) continue;
+    for_each_image({cells, ranks}, images, across,
+                   [=](RawView source, RawView image) { copy_flipped(source, image, across); });
+  }
 }
 
 Toppled topple_folded(runtime::Session& session, PartlyToppled& partly, Extent kept, Settings settings,
-                      const engine::Observer& observer, const engine::Watch& watch, const Domain& domain) {
-  Toppling toppling(session, std::move(partly.heights), partly.top_row, watch, domain);
-  const RawView heights = toppling.heights.view();
-  const Extent whole = heights.extent();
-  const Rect folded = Rect::of(kept).grown(kImageDepth).clipped(heights.bounds());
+                      const engine::ProgressCallback& progress, const engine::Hooks& hooks,
+                      const Domain& domain) {
+  const Extent whole = partly.heights.extent();
+  if (kept == whole)
+    return topple(session, std::move(partly.heights), settings, progress, partly.top_row, {}, hooks, domain);
+
+  Toppling toppling(session, std::move(partly.heights), partly.top_row, hooks, domain);
+  const RawView heights = toppling.heights().view();
+  const BoundaryKinds mirrors{.right = boundary_after(kept.width, whole.width),
+                              .bottom = boundary_after(kept.height, whole.height)};
   // A mirror between two cells would swap the chessboard's colours.
-  if (whole.width == 2 * kept.width || whole.height == 2 * kept.height) settings.order = Order::synchronous;
-
-  Plan plan = choose_plan(settings, folded.extent(), heights.cell_bytes(),
-                          take_census(session, heights, folded), session);
-  plan.tile = {tile_side_for(folded.width(), plan.tile.width),
-               tile_side_for(folded.height(), plan.tile.height)};
-  plan.overflow_zones = false;
+  if (mirrors.right == BoundaryKind::mirror || mirrors.bottom == BoundaryKind::mirror)
+    settings.order = Order::synchronous;
+  settings.depth = kImageDepth / reach_of_sweep(settings.order);
+  Plan plan = choose_plan(settings, kept, heights.cell_bytes(), take_census(session, heights, Rect::of(kept)),
+                          session);
   plan.halo = kImageDepth;
-  plan.depth = kImageDepth / reach_of_sweep(plan.order);
-
-  return toppling.run(plan, observer, Mirrors{whole, kept}, folded);
-}
-
-Fold::Fold(const runtime::Session& session, RawView start, const Options& options) {
-  // Only the CPU kernels know mirrors.
-  const Extent foldable = session.has_accelerators() && options.domain.is_rectangle()
-                              ? start.extent()
-                              : part_to_keep(start, options.settings, session.ranks(), options.domain);
-  kept_ = foldable;
-  saved_ = {options.watch.keep("kept_width", kept_.width), options.watch.keep("kept_height", kept_.height)};
-  // Heights that were toppled whole may have lost their symmetry for the time being.
-  if (kept_ != foldable) kept_ = start.extent();
-}
-
-Toppled Fold::topple(runtime::Session& session, PartlyToppled& partly, const engine::Observer& observer,
-                     const Options& options) const {
-  if (kept_ != partly.heights.extent())
-    return topple_folded(session, partly, kept_, options.settings, observer, options.watch, options.domain);
-  return sandpile::topple(session, std::move(partly.heights), options.settings, observer, partly.top_row, {},
-                          options.watch, options.domain);
+  plan.boundaries = mirrors;
+  return toppling.run(plan, progress, kept);
 }
 
 }  // namespace scree::sandpile

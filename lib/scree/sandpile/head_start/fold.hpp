@@ -11,29 +11,16 @@ namespace scree::sandpile {
 Extent part_to_keep(RawView start, const Settings& settings, const runtime::Ranks& ranks = {},
                     const Domain& domain = {});
 
+// The same for one level of a head start, which may be resumed from a checkpoint that kept `saved`. That is
+// empty otherwise.
+Extent part_to_topple(const runtime::Session& session, RawView start, const Options& options, Extent saved);
+
 // Overwrites the rest with the mirror images of that part.
 void unfold(RawView cells, Extent kept, const runtime::Ranks& ranks = {});
 
 // Stabilises heights that have that symmetry, and adds to the top row's counts.
 Toppled topple_folded(runtime::Session& session, PartlyToppled& partly, Extent kept, Settings settings,
-                      const engine::Observer& observer, const engine::Watch& watch = {},
+                      const engine::ProgressCallback& progress, const engine::Hooks& hooks = {},
                       const Domain& domain = {});
-
-// What to topple of one level's start, which a checkpoint remembers.
-class Fold {
- public:
-  Fold(const runtime::Session& session, RawView start, const Options& options);
-  Fold(const Fold&) = delete;
-  Fold& operator=(const Fold&) = delete;
-
-  Extent kept() const { return kept_; }
-  // As `topple_folded`, even if all is kept.
-  Toppled topple(runtime::Session& session, PartlyToppled& partly, const engine::Observer& observer,
-                 const Options& options) const;
-
- private:
-  Extent kept_;
-  std::vector<engine::Kept> saved_;
-};
 
 }  // namespace scree::sandpile

@@ -4,12 +4,11 @@
 #include <cmath>
 #include <vector>
 
-#include "scree/engine/spread.hpp"
-#include "scree/runtime/bands.hpp"
 #include "scree/sandpile/head_start/finish.hpp"
-#include "scree/sandpile/head_start/forecast.hpp"
+#include "scree/sandpile/head_start/hierarchy.hpp"
 #include "scree/sandpile/head_start/masked_poisson.hpp"
 #include "scree/sandpile/head_start/resample.hpp"
+#include "scree/sandpile/state.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -19,38 +18,36 @@ constexpr double kMostTopplings = 0x1p63 - 1024;
 Index shorter_side(Extent cells) { return std::min(cells.width, cells.height); }
 
 // The start, if any, less the density that the coarser results lead us to expect.
-Grid<double> sand_to_lose(runtime::Session& session, Extent cells, RawView start, RawView coarse,
-                          RawView coarser, double drift) {
-  engine::fetch_margin(session.ranks(), coarse, kResampleReach);
-  if (drift != 0) engine::fetch_margin(session.ranks(), coarser, kResampleReach);
-  Grid<double> load(cells);
-  runtime::for_each_band(session, "sandpile_load", cells, [&](Rect band) {
+Load sand_to_lose(runtime::Session& session, Extent cells, RawView start, RawView coarse, RawView coarser,
+                  double drift) {
+  Load load(cells, {session.ranks()});
+  const Enlargement last(coarse, load);
+  const Enlargement before_last(drift != 0 ? coarser : RawView(), load);
+  load.for_each_slice(session, "sandpile_load", [&](Rect slice) {
     visit_unsigned(start, [&](auto typed) {
-      for (Index row = band.top; row < std::min(band.bottom, typed.height()); ++row) {
-        std::copy_n(typed.row(row), cells.width, load.view().row(row));
-      }
+      for (Index row = slice.top; row < std::min(slice.bottom, typed.height()); ++row)
+        std::copy_n(&typed(row, slice.left), slice.width(), &load.view()(row, slice.left));
     });
-    add_enlarged(coarse, -1 - drift, load.view(), band);
-    if (drift != 0) add_enlarged(coarser, drift, load.view(), band);
+    last.add(-1 - drift, slice);
+    if (drift != 0) before_last.add(drift, slice);
   });
   return load;
 }
 
 // The odometer that takes `load` off each cell, raised by a constant and rounded.
-Odometer odometer_for(runtime::Session& session, const Domain& domain, Grid<double> load,
-                      std::uint64_t raised) {
+Odometer odometer_for(runtime::Session& session, const Domain& domain, Load load, std::uint64_t raised) {
   const Extent cells = load.extent();
   const Field potential = solve_poisson_on(session, domain, load.view(), kGuessTolerance);
   load = {};
 
-  Odometer guess(cells);
+  Odometer guess(cells, {session.ranks()});
   const auto rounded = [offset = static_cast<double>(raised) + 0.5](double count) {
     return static_cast<std::int64_t>(std::clamp(count + offset, 0.0, kMostTopplings));
   };
-  runtime::for_each_band(session, "sandpile_round", cells, [&](Rect band) {
-    for (Index row = band.top; row < band.bottom; ++row) {
-      std::transform(potential.view().row(row), potential.view().row(row) + cells.width,
-                     guess.view().row(row), rounded);
+  guess.for_each_slice(session, "sandpile_round", [&](Rect slice) {
+    for (Index row = slice.top; row < slice.bottom; ++row) {
+      const double* counts = &potential.view()(row, slice.left);
+      std::transform(counts, counts + slice.width(), &guess.view()(row, slice.left), rounded);
     }
   });
   return guess;
@@ -63,11 +60,10 @@ std::uint64_t rim_load(Extent cells) {
 }
 
 Heights loaded_rim(Extent cells, const runtime::Ranks& ranks) {
-  const Rect own = ranks.own_rows(cells);
   const std::uint64_t load = rim_load(cells);
-  Heights start(cells, bytes_to_hold(4 * load));
+  Heights start(cells, bytes_to_hold(4 * load), {ranks});
   const auto drop = [&](Index row, Index column) {
-    if (own.contains(row, column))
+    if (start.find(row, column) != nullptr)
       set_height(start.view(), row, column, height_at(start.view(), row, column) + load);
   };
   for (Index column = 0; column < cells.width; ++column) {
@@ -79,35 +75,32 @@ Heights loaded_rim(Extent cells, const runtime::Ranks& ranks) {
   return start;
 }
 
-// Climbs from the coarsest level. With no starts, the problem is the identity.
-Stabilised climb(runtime::Session& session, const std::vector<Rung>& ladder, const Options& options) {
-  check_room_for_finest_tiles(session, ladder.back().cells, options);
-  const bool is_identity = ladder.back().start.bounds().empty();
-  Index level = 1;
-  Forecast forecast;
-  Heights coarser;
-  std::vector<double> guessed;
-  const engine::Watch& watch = options.watch;
-  const std::array kept{watch.keep("level", level), watch.keep("coarser", coarser),
-                        watch.keep("guessed", guessed)};
-  const std::vector<engine::Kept> kept_forecast = forecast.keep(watch);
-
+// Solves each level in turn, from the coarsest. With no starts, the problem is the identity.
+Stabilised solve_levels(runtime::Session& session, const std::vector<Level>& hierarchy,
+                        const Options& options) {
+  check_room_for_finest_tiles(session, hierarchy.back().cells, options);
+  const bool is_identity = hierarchy.back().start.bounds().empty();
+  const engine::Hooks& hooks = options.watch;
   const runtime::Ranks& ranks = session.ranks();
+  const Stage<Index> saved_level(hooks, &State::level, 1);
+  const Stage<State::Guessing> guessing(hooks, &State::guessing);
+  Index& level = *saved_level;
+  auto& [coarser, guessed, forecast] = *guessing;
+  coarser.distribute(ranks);
   Stabilised solved;
   do {
-    const Options at_level = options_at(level, ladder, options);
-    const Extent cells = ladder[level - 1].cells;
-    const RawView start = ladder[level - 1].start;
+    const Options at_level = options_at(level, hierarchy, options);
+    const Extent cells = hierarchy[level - 1].cells;
+    const RawView start = hierarchy[level - 1].start;
     Odometer guess;
-    if (level > 1 && !is_resuming(watch)) {
+    if (level > 1 && !is_resuming(hooks)) {
       announce(at_level, "guessing");
       solved.odometer = {};
-      Grid<double> load =
-          sand_to_lose(session, cells, start, solved.heights.view(), coarser.view(), forecast.drift());
+      Load load = sand_to_lose(session, cells, start, solved.heights.view(), coarser.view(), forecast.drift);
       coarser = std::move(solved.heights);
       // The rim's load only raises the whole odometer, which is more exact to add than to solve for.
       guess = odometer_for(session, at_level.domain, std::move(load), is_identity ? rim_load(cells) : 0);
-      guessed = sample_odometer(guess.view(), ranks);
+      guessed = sample_odometer(guess);
     }
 
     const Heights rim = is_identity ? loaded_rim(cells, ranks) : Heights();
@@ -118,8 +111,8 @@ Stabilised climb(runtime::Session& session, const std::vector<Rung>& ladder, con
     const double margin = std::clamp(forecast.overshoot(cells), 1.0, kMostTopplings);
     solved = finish_from_guess(session, is_identity ? rim.view() : start, std::move(guess),
                                static_cast<std::uint64_t>(margin), at_level);
-    forecast.learn(guessed, sample_odometer(solved.odometer.view(), ranks));
-  } while (++level <= std::ssize(ladder));
+    forecast.learn(guessed, sample_odometer(solved.odometer));
+  } while (++level <= std::ssize(hierarchy));
   return solved;
 }
 
@@ -127,11 +120,11 @@ Stabilised climb(runtime::Session& session, const std::vector<Rung>& ladder, con
 
 Stabilised stabilise_by_levels(runtime::Session& session, RawView start, const Census& census,
                                const Options& options) {
-  return climb(session, ladder_of(session, start, census, options.domain), options);
+  return solve_levels(session, hierarchy_of(session, start, census, options.domain), options);
 }
 
 Stabilised identity_by_levels(runtime::Session& session, Extent cells, const Options& options) {
-  return climb(session, ladder_of(cells), options);
+  return solve_levels(session, hierarchy_of(cells), options);
 }
 
 }  // namespace scree::sandpile

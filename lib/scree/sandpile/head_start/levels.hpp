@@ -1,7 +1,7 @@
 // The recursion: each level's odometer is guessed from the result at half its size.
 #pragma once
 
-#include "scree/sandpile/head_start/ladder.hpp"
+#include "scree/sandpile/stabilise.hpp"
 
 namespace scree::sandpile {
 

@@ -6,85 +6,100 @@
 #include <vector>
 
 #include "codelets/sandpile/masked_multigrid.hpp"
-#include "scree/engine/spread.hpp"
-#include "scree/runtime/bands.hpp"
+#include "scree/runtime/slices.hpp"
 
 namespace scree::sandpile {
 namespace {
 
+// Those columns, as a level of their own.
+MaskedLevel columns_of(const MaskedLevel& level, Index left, Index right) {
+  const Rect columns = Rect{left, 0, right, level.u.height()}.clipped(level.u.bounds());
+  return {level.u.window(columns), level.load.window(columns), level.gain.window(columns)};
+}
+
 // The cycle only approximates the coarse problems, which is why it needs conjugate gradients round it.
 class MaskedCycle {
  public:
-  MaskedCycle(runtime::Session& session, const Domain& domain, View<double> load) : session_(session) {
+  MaskedCycle(runtime::Session& session, const Domain& domain, const engine::DistributedView& load)
+      : session_(session), layout_{load.ranks(), load.rank_grid()} {
     add_level(load);
-    const Sinks sinks = domain.sinks(load.bounds());
-    runtime::for_each_band_of(session, "masked_gain", rows_to_sweep(finest()), [&](Rect band) {
-      for (Index row = band.top; row < band.bottom; ++row) {
-        float* gain = finest().gain.row(row);
+    runtime::for_each_slice(session, "masked_gain", swept_cells(load, kGhosts), [&](Rect slice) {
+      const Sinks sinks = domain.sinks(slice);
+      for (Index row = 0; row < slice.height(); ++row) {
+        float* gain = levels_.front().gain.view().window(slice).row(row);
         sinks.for_each_live_run(
             row, [&](Index left, Index right) { std::fill(gain + left, gain + right, 0.25F); });
       }
     });
     for (Extent extent = load.extent(); std::min(extent.width, extent.height) > 1;) {
       extent = {extent.width / 2, extent.height / 2};
-      add_level(loads_.emplace_back(extent).view());
-      runtime::for_each_band(session, "masked_coarsen", extent, [this](Rect band) {
-        for (Index row = band.top; row < band.bottom; ++row)
-          coarsen_gain_row(levels_[levels_.size() - 2], levels_.back(), row);
+      add_level(loads_.emplace_back(extent, layout_));
+      levels_.back().gain.for_each_slice(session, "masked_coarsen", [this](Rect slice) {
+        const auto [fine, coarse] = restriction_to(levels_.size() - 1, slice);
+        for (Index row = slice.top; row < slice.bottom; ++row) coarsen_gain_row(fine, coarse, row);
       });
-      engine::fetch_margin(session.ranks(), levels_.back().gain, kReach);
+      levels_.back().gain.fill_ghosts(kGhosts + 1);
     }
   }
 
-  const MaskedLevel& finest() const { return levels_.front(); }
+  View<double> solution() const { return levels_.front().u.view(); }
 
-  // Sets the level's u from its load, on this rank's rows and the one beside them.
+  // Sets the level's u from its load.
   void run(std::size_t index = 0) {
-    const MaskedLevel& level = levels_[index];
-    const MaskedLevel* coarse = index + 1 < levels_.size() ? &levels_[index + 1] : nullptr;
-    const Rect restricted = coarse != nullptr ? session_.ranks().own_rows(coarse->u.extent()) : Rect{};
+    const Rect swept = swept_cells(levels_[index].u, kGhosts);
+    const MaskedLevel level = columns_of(levels_[index].cells(), swept.left, swept.right);
     const auto relax = [&level](Index colour) {
       return [&level, colour](Index row) { relax_masked_row(level, row, colour); };
     };
-    engine::fetch_margin(session_.ranks(), level.load, kReach);
-    const std::array<runtime::Stage, 3> down{[&](Index row) { start_masked_row(level, row); }, relax(1),
-                                             [&](Index row) {
-                                               if (row % 2 == 1 && restricted.contains(row / 2, 0))
-                                                 restrict_masked_row(level, *coarse, row / 2);
-                                             }};
-    runtime::for_each_row_in_stages_of(session_, "masked_down", rows_to_sweep(level), down);
-    if (coarse != nullptr) {
-      run(index + 1);
-      engine::fetch_margin(session_.ranks(), coarse->u, kReach);
+    levels_[index].load.fill_ghosts(kGhosts + 1);
+    std::vector<runtime::Stage> down{[&](Index row) { start_masked_row(level, row); }, relax(1)};
+    std::vector<runtime::Stage> up{relax(1), relax(0)};
+    if (index + 1 == levels_.size()) {
+      down.insert(down.end(), up.begin(), up.end());
+      return runtime::run_stages(session_, "masked_down", swept, down);
     }
-    const std::array<runtime::Stage, 3> up{[&](Index row) {
-                                             if (coarse != nullptr)
-                                               interpolate_masked_row(*coarse, level, row);
-                                           },
-                                           relax(1), relax(0)};
-    runtime::for_each_row_in_stages_of(session_, "masked_up", rows_to_sweep(level), up);
+
+    const Level& next = levels_[index + 1];
+    next.load.for_each_block([&](Rect block) {
+      down.emplace_back([block, levels = restriction_to(index + 1, block)](Index row) {
+        if (row % 2 == 1 && block.contains(row / 2, block.left))
+          restrict_masked_row(levels.first, levels.second, row / 2);
+      });
+    });
+    runtime::run_stages(session_, "masked_down", swept, down);
+    run(index + 1);
+    next.u.fill_ghosts(kGhosts);
+    const MaskedLevel coarse = columns_of(next.cells(), swept.left / 2, swept.right / 2);
+    up.insert(up.begin(), [&](Index row) { interpolate_masked_row(coarse, level, row); });
+    runtime::run_stages(session_, "masked_up", swept, up);
   }
 
  private:
-  // A rank sweeps this many rows beyond its own, so that the errors from where it stops don't reach them.
-  static constexpr Index kReach = 8;
+  static constexpr Index kGhosts = 8;
 
-  void add_level(View<double> load) {
-    const Rect ringed = load.bounds().grown(1);
+  struct Level {
+    MaskedLevel cells() const { return {u.view(), load.view().as<double>(), gain.view()}; }
+    Field u;
+    engine::DistributedView load;
+    engine::DistributedGridOf<float> gain;
+  };
+
+  void add_level(const engine::DistributedView& load) {
     levels_.push_back(
-        {fields_.emplace_back(load.extent()).view(), load,
-         gains_.emplace_back(ringed.extent()).view().window(load.bounds().relative_to(ringed))});
+        {Field(load.extent(), layout_), load,
+         engine::DistributedGridOf<float>(load.extent(), {layout_.ranks, layout_.rank_grid, 1})});
   }
 
-  Rect rows_to_sweep(const MaskedLevel& level) const {
-    return engine::rows_near(session_.ranks().bands(level.u.extent()), session_.ranks().rank(), kReach);
+  // The columns of the finer level and of this one that give that part of it.
+  std::pair<MaskedLevel, MaskedLevel> restriction_to(std::size_t index, Rect part) const {
+    return {columns_of(levels_[index - 1].cells(), 2 * part.left, 2 * part.right + 2),
+            columns_of(levels_[index].cells(), part.left, part.right)};
   }
 
   runtime::Session& session_;
-  std::vector<Field> fields_;
-  std::vector<Grid<double>> loads_;
-  std::vector<Grid<float>> gains_;
-  std::vector<MaskedLevel> levels_;  // finest first
+  const engine::Layout layout_;
+  std::vector<Load> loads_;
+  std::vector<Level> levels_;  // finest first
 };
 
 struct RowTotals {
@@ -98,14 +113,18 @@ struct RowTotals {
   }
 };
 
-// Calls `action(row, left, right)` on the live runs of this rank's rows, and joins all ranks' returns.
+// Calls `action(row, left, right)` on each run of live cells, and adds up what it returns on all ranks.
 template <class Action>
-RowTotals over_live_runs(runtime::Session& session, const std::string& name, const Sinks& sinks, Extent cells,
-                         const Action& action) {
-  std::vector<RowTotals> rows(cells.height);
-  runtime::for_each_band(session, name, cells, [&](Rect band) {
-    for (Index row = band.top; row < band.bottom; ++row)
-      sinks.for_each_live_run(row, [&](Index left, Index right) { rows[row] += action(row, left, right); });
+RowTotals over_live_runs(runtime::Session& session, const std::string& name, const Domain& domain,
+                         const engine::DistributedView& grid, const Action& action) {
+  std::vector<RowTotals> rows(grid.extent().height);
+  grid.for_each_slice(session, name, [&](Rect slice) {
+    const Sinks sinks = domain.sinks(slice);
+    for (Index row = slice.top; row < slice.bottom; ++row) {
+      sinks.for_each_live_run(row - slice.top, [&](Index left, Index right) {
+        rows[row] += action(row, slice.left + left, slice.left + right);
+      });
+    }
   });
   RowTotals total;
   for (const RowTotals& row : rows) total += row;
@@ -118,15 +137,15 @@ double outflow(const double* u, Index pitch) { return 4 * u[0] - (u[-1] + u[1]) 
 
 Field solve_poisson_on(runtime::Session& session, const Domain& domain, View<double> load, double tolerance) {
   if (domain.is_rectangle()) return solve_poisson(session, load, tolerance);
-  const Extent cells = load.extent();
-  const auto pass = [&, sinks = domain.sinks(load.bounds())](const std::string& name, const auto& action) {
-    return over_live_runs(session, name, sinks, cells, action);
+  const engine::DistributedView grid(load, session.ranks());
+  const auto pass = [&](const std::string& name, const auto& action) {
+    return over_live_runs(session, name, domain, grid, action);
   };
-  MaskedCycle cycle(session, domain, load);
-  Field solution(cells);
-  const Field search(cells);
+  MaskedCycle cycle(session, domain, grid);
+  Field solution(load.extent(), {session.ranks()});
+  const Field search(load.extent(), {session.ranks()});
   const View<double> residual = load;
-  const View<double> error = cycle.finest().u;  // as the cycle estimates it
+  const View<double> error = cycle.solution();  // as the cycle estimates it
   const View<double> direction = search.view();
 
   // Callers check the result, so a domain that defeats the cycle costs only time.
@@ -151,7 +170,7 @@ Field solve_poisson_on(runtime::Session& session, const Domain& domain, View<dou
                      [=](double fresh, double old) { return fresh + kept_share * old; });
       return RowTotals{};
     });
-    engine::fetch_margin(session.ranks(), direction, 1);
+    search.fill_ghosts(1);
     const RowTotals curvature = pass("masked_curvature", [&](Index row, Index left, Index right) {
       RowTotals totals;
       const double* along = direction.row(row);

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "scree/engine/spread.hpp"
 #include "scree/sandpile/head_start/finish.hpp"
-#include "scree/sandpile/head_start/ladder.hpp"
+#include "scree/sandpile/head_start/hierarchy.hpp"
 #include "scree/sandpile/head_start/resample.hpp"
+#include "scree/sandpile/state.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -29,9 +29,9 @@ bool may_guess(const Options& options) {
 }
 
 bool resumes_head_start(const Options& options) {
-  if (!options.watch.holds("level")) return false;
+  if (!state_of(options.watch)->level) return false;
   if (options.settings.iteration_limit || options.settings.variant != "starpu")
-    options.watch.keeper->refuse(
+    options.watch.checkpointer()->refuse(
         "it is in the middle of a head start, which has no iteration limit and no variants");
   return true;
 }
@@ -47,8 +47,8 @@ bool head_start_pays(runtime::Session& session, RawView start, const Census& cen
   const Thumbnail small = thumbnail(session, start, census);
   Options trial_options;
   trial_options.domain = domain.shrunk(small.heights.extent());
-  const Odometer trial = topple_and_count(session, small.heights.view(), trial_options).odometer;
-  engine::fetch_all(session.ranks(), trial.view());
+  const Odometer trial(small.heights.extent());
+  trial.copy_from(topple_and_count(session, small.heights.view(), trial_options).odometer);
   const std::span counts(trial.view().row(0), trial.extent().cells());
   const auto most = static_cast<double>(*std::max_element(counts.begin(), counts.end()));
   const auto cells = static_cast<double>(start.extent().cells());

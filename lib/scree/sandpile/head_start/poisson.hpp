@@ -1,22 +1,23 @@
 // Poisson's equation on any rectangle, by full multigrid on all workers.
 #pragma once
 
-#include "scree/geometry/grid.hpp"
-#include "scree/runtime/session.hpp"
+#include "scree/engine/distributed_grid.hpp"
 
 namespace scree::sandpile {
 
+using Load = engine::DistributedGridOf<double>;
+
 // Real values inside a ring of zeros.
-class Field {
+class Field : public engine::DistributedGridOf<double> {
  public:
   Field() = default;
-  explicit Field(Extent extent) : ringed_({extent.width + 2, extent.height + 2}) {}
-
-  View<double> view() const { return ringed_.view().window(Rect::of(ringed_.extent()).grown(-1)); }
-
- private:
-  Grid<double> ringed_;
+  explicit Field(Extent extent, const engine::Layout& layout = {})
+      : engine::DistributedGridOf<double>(extent, {layout.ranks, layout.rank_grid, 1}) {}
 };
+
+// The cells that a rank sweeps in a multigrid pass: its block, and so many ghosts that the errors from where
+// it stops don't reach the block. It starts on an even column, and ends on one or with the grid.
+Rect swept_cells(const engine::DistributedView& level, Index ghosts);
 
 // In grains: smaller than what rounding a guess adds anyway.
 inline constexpr double kGuessTolerance = 0.25;

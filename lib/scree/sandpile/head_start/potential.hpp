@@ -2,19 +2,20 @@
 #pragma once
 
 #include "scree/sandpile/domain.hpp"
+#include "scree/sandpile/head_start/poisson.hpp"
 #include "scree/sandpile/odometer.hpp"
 
 namespace scree::sandpile {
 
-using SignedSand = Grid<std::int64_t>;
+using SignedSand = engine::DistributedGridOf<std::int64_t>;
 
 // `plus` less `minus`. Either may be an empty view.
 SignedSand difference(runtime::Session& session, Extent cells, RawView plus, RawView minus);
 
-Grid<double> as_load(runtime::Session& session, View<std::int64_t> sand);
+Load as_load(runtime::Session& session, View<std::int64_t> sand);
 
 // The counts that come nearest to taking `load` off each cell, from `solve_poisson_on` with that tolerance.
-Odometer counts_to_shed(runtime::Session& session, const Domain& domain, Grid<double> load, double tolerance);
+Odometer counts_to_shed(runtime::Session& session, const Domain& domain, Load load, double tolerance);
 
 // Returns the most that is then on a cell, or missing from it.
 std::uint64_t topple_by(runtime::Session& session, View<std::int64_t> sand, View<std::uint64_t> counts,

@@ -2,16 +2,15 @@
 
 #include <array>
 
-#include "scree/engine/spread.hpp"
-#include "scree/runtime/bands.hpp"
 #include "scree/sandpile/head_start/finish.hpp"
 #include "scree/sandpile/head_start/fold.hpp"
-#include "scree/sandpile/head_start/ladder.hpp"
+#include "scree/sandpile/head_start/hierarchy.hpp"
 #include "scree/sandpile/head_start/poisson.hpp"
 #include "scree/sandpile/head_start/potential.hpp"
 #include "scree/sandpile/head_start/proof.hpp"
 #include "scree/sandpile/head_start/resample.hpp"
 #include "scree/sandpile/starts.hpp"
+#include "scree/sandpile/state.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -26,11 +25,10 @@ PartlyToppled aim_at(runtime::Session& session, RawView coarse, RawView start, S
   const Extent cells = start.extent();
   const SignedSand sand =
       sign == Sign::plus ? difference(session, cells, start, {}) : difference(session, cells, {}, start);
-  engine::fetch_margin(ranks, coarse, kResampleReach);
   const auto guess = [&] {
-    Grid<double> load = as_load(session, sand.view());
-    runtime::for_each_band(session, "sandpile_aim", cells,
-                           [&](Rect band) { add_enlarged(coarse, -1, load.view(), band); });
+    Load load = as_load(session, sand.view());
+    const Enlargement density(coarse, load);
+    load.for_each_slice(session, "sandpile_aim", [&](Rect slice) { density.add(-1, slice); });
     Odometer counts = counts_to_shed(session, domain, std::move(load), kGuessTolerance);
     unfold(counts.view(), kept, ranks);
     return counts;
@@ -44,20 +42,19 @@ PartlyToppled aim_at(runtime::Session& session, RawView coarse, RawView start, S
 // `margin` grows by all that this takes off.
 Stabilised solve_level(runtime::Session& session, Heights coarse, RawView start, Sign sign,
                        std::uint64_t& margin, const Options& options) {
-  const engine::Watch& watch = options.watch;
-  Index iterations = 0;
-  Index corrections = 0;
-  const std::array saved{watch.keep("iterations", iterations), watch.keep("corrections", corrections)};
-  const Fold fold(session, start, options);
-
-  PartlyToppled partly{Heights(start.extent(), 1), {}};
-  if (!is_resuming(watch)) {
+  const engine::Hooks& hooks = options.watch;
+  const Stage<State::Attempts> attempts(hooks, &State::attempts);
+  auto& [iterations, corrections, kept] = *attempts;
+  kept = part_to_topple(session, start, options, kept);
+  PartlyToppled partly{Heights(start.extent(), 1, {session.ranks()}), {}};
+  if (!is_resuming(hooks)) {
     announce(options, "guessing");
-    partly = aim_at(session, coarse.view(), start, sign, fold.kept(), margin, options.domain);
+    partly = aim_at(session, coarse.view(), start, sign, kept, margin, options.domain);
   }
   for (coarse = {};; ++corrections) {
     partly.top_row.clear();
-    Stabilised result{fold.topple(session, partly, announce(options, "toppling"), options)};
+    Stabilised result{topple_folded(session, partly, kept, options.settings, announce(options, "toppling"),
+                                    hooks, options.domain)};
     iterations += result.iterations;
     announce(options, "proving");
     if (burns_whole(session, result.heights.view(), options.domain)) {
@@ -68,7 +65,7 @@ Stabilised solve_level(runtime::Session& session, Heights coarse, RawView start,
     }
     const std::uint64_t step = 1 + margin / 2;
     margin += step;
-    partly = apply_guess(session, result.heights.view(), Odometer(start.extent()), step,
+    partly = apply_guess(session, result.heights.view(), Odometer(start.extent(), {session.ranks()}), step,
                          Counts::of_either_sign, options.domain);
   }
 }
@@ -78,24 +75,24 @@ Stabilised solve_level(runtime::Session& session, Heights coarse, RawView start,
 Stabilised recurrent_by_levels(runtime::Session& session, RawView start, const Census& census, Sign sign,
                                const Options& options) {
   check_room_for_finest_tiles(session, start.extent(), options);
-  const std::vector<Rung> ladder = ladder_of(session, start, census, options.domain);
-  Index level = 1;
-  std::uint64_t margin = 0;
-  const std::array kept{options.watch.keep("level", level), options.watch.keep("margin", margin)};
-
+  const std::vector<Level> hierarchy = hierarchy_of(session, start, census, options.domain);
+  const Stage<Index> saved_level(options.watch, &State::level, 1);
+  const Stage<std::uint64_t> saved_margin(options.watch, &State::margin);
+  Index& level = *saved_level;
+  std::uint64_t& margin = *saved_margin;
   // No recurrent configuration is denser, so the coarsest guess errs on the safe side.
   Stabilised solved;
   solved.heights = filled_start({1, 1}, kTallestStable, session.ranks());
   do {
-    const Options at_level = options_at(level, ladder, options);
-    const Rung& rung = ladder[level - 1];
+    const Options at_level = options_at(level, hierarchy, options);
+    const Level& here = hierarchy[level - 1];
     // Errors double with the side.
     if (!is_resuming(options.watch)) {
       margin = std::max<std::uint64_t>(solved.corrections > 0 ? 2 * margin : 0,
-                                       1 + rung.domain.breadth(rung.cells) / 4);
+                                       1 + here.domain.breadth(here.cells) / 4);
     }
-    solved = solve_level(session, std::move(solved.heights), rung.start, sign, margin, at_level);
-  } while (++level <= std::ssize(ladder));
+    solved = solve_level(session, std::move(solved.heights), here.start, sign, margin, at_level);
+  } while (++level <= std::ssize(hierarchy));
   return solved;
 }
 

@@ -32,10 +32,22 @@ struct Thumbnail {
 };
 Thumbnail thumbnail(runtime::Session& session, RawView start, const Census& census);
 
-// Between two scales, a rank's rows depend on its own at the other, and on this many more each way.
-inline constexpr Index kResampleReach = 8;
+// Coarse heights, interpolated onto a finer grid.
+class Enlargement {
+ public:
+  // Every rank must make it.
+  Enlargement(RawView coarse, const engine::DistributedGridOf<double>& fine);
 
-// Adds `weight` times `coarse`, interpolated, to a band of `fine`.
-void add_enlarged(RawView coarse, double weight, View<double> fine, Rect band);
+  // Adds `weight` times the heights to a slice of the fine grid.
+  void add(double weight, Rect slice) const;
+
+ private:
+  // The coarse cells that it takes.
+  Rect sources_of(Rect part) const;
+
+  const Extent coarse_;
+  const View<double> fine_;
+  const engine::Fetched heights_;
+};
 
 }  // namespace scree::sandpile

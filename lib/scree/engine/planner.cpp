@@ -1,0 +1,173 @@
+#include "scree/engine/planner.hpp"
+
+#include <cmath>
+#include <vector>
+
+namespace scree::engine {
+namespace {
+
+// Measured with StarPU 1.3 and Open MPI on one host.
+constexpr double kTaskSeconds = 40e-6;     // to submit, schedule and finish a task with eight neighbours
+constexpr double kMessageSeconds = 80e-6;  // more, if they are on other ranks
+constexpr double kWakeSeconds = 200e-6;    // to wake the workers, run a task on each and put them to sleep
+
+constexpr double kDeviceSpeed = 32;  // in cores
+constexpr double kUsableCache = 0.85;
+// A round waits for its slowest worker. That costs about this share of a tile, if each has few.
+constexpr double kStraggling = 0.05;
+constexpr Index kTilesThatEvenOut = 4;
+// The model is not exact enough to prefer smaller tiles for less.
+constexpr double kLeastGain = 0.995;
+
+double real(Index value) { return static_cast<double>(value); }
+
+// A processor with a small second-level cache is built to work from its third. Measured on Zen 3 and Skylake.
+double out_of_cache_factor(Index l2_bytes) { return l2_bytes <= Index{512} << 10 ? 1.1 : 1.5; }
+
+// The cells that halos add to the most surrounded tile along an axis.
+Index halo_cells(Index tiles, bool wraps, Index before, Index after) {
+  if (wraps || tiles > 2) return before + after;
+  return tiles == 2 ? std::max(before, after) : 0;
+}
+
+// Equal parts of a side, fewest first. They come in multiples of `blocks`, so that no tile need change ranks.
+std::vector<Index> sides_to_try(Index length, Index largest, Index smallest, Index blocks,
+                                bool may_stay_whole) {
+  const Index unit = length / blocks >= smallest ? blocks : 1;
+  const Index fewest = std::max<Index>(1, std::llround(real(length) / real(largest)));
+  std::vector<Index> sides;
+  if (fewest == 1 && unit > 1 && may_stay_whole) sides.push_back(length);
+  Index parts = round_up(fewest, unit);
+  do {
+    sides.push_back(divide_up(length, parts));
+    parts += round_up(1 + parts / 32, unit);
+  } while (parts <= length && divide_up(length, parts) >= smallest);
+  return sides;
+}
+
+class Planner {
+ public:
+  Planner(const KernelProfile& kernel, const PlanRequest& request, const Hardware& hardware)
+      : kernel_(kernel), request_(request), hardware_(hardware) {}
+
+  Choice choose() {
+    const auto [width, height] = request_.grid;
+    const bool is_free = !request_.tile_width && !request_.tile_height && !request_.depth;
+    const auto caller_steps = is_free && hardware_.has_cpu && request_.rank_grid.cells() == 1
+                                  ? static_cast<Index>(kWakeSeconds * rate_ / real(request_.grid.cells()))
+                                  : 0;
+    if (request_.steps <= caller_steps) {
+      try_tile(request_.grid);
+    } else {
+      const bool is_small = request_.grid.cells() < kernel_.always_shared_cells;
+      const auto widths = sides_to_try(width, kernel_.largest.width, kernel_.smallest.width,
+                                       request_.rank_grid.width, is_small);
+      const auto heights = sides_to_try(height, kernel_.largest.height, kernel_.smallest.height,
+                                        request_.rank_grid.height, is_small);
+      for (const Index tile_width : request_.tile_width ? std::vector{*request_.tile_width} : widths) {
+        for (const Index tile_height : request_.tile_height ? std::vector{*request_.tile_height} : heights)
+          try_tile(
+              {request_.tile_width ? tile_width : round_up(tile_width, kernel_.width_multiple), tile_height});
+      }
+    }
+    best_.caller_steps = caller_steps;
+    return best_;
+  }
+
+ private:
+  void try_tile(Extent tile) {
+    const Tiling tiling(request_.grid, tile, wraps_);
+    const auto by_time = static_cast<Index>(kernel_.task_seconds * rate_ / real(tiling.tile().cells()));
+    const Index longest =
+        std::min({request_.depth.value_or(whole_passes(std::max(kernel_.usual_depth, by_time))),
+                  kernel_.deepest, std::max<Index>(request_.steps, 1)});
+    const Index allowed =
+        request_.depth ? deepest_within(tiling, 1)
+                       : whole_passes(deepest_within(tiling, kernel_.halos_in_tile, kernel_.widest_halo));
+    const bool has_halo = padded(tiling, 1) != tiling.tile();
+    const double to_beat = kLeastGain * least_;
+    for (Index pass = std::clamp<Index>(allowed, 1, longest); pass > 0; pass = next_shorter(pass)) {
+      const Index depth = has_halo ? pass : request_.depth ? longest : longest / pass * pass;
+      if (const double seconds = step_seconds(tiling, pass, depth); seconds < std::min(to_beat, least_)) {
+        least_ = seconds;
+        best_ = {tiling.tile(), depth, pass};
+      }
+      if (request_.depth && has_halo) break;
+    }
+  }
+
+  // The most steps whose halo fits so many times into a tile, and is at most `widest`.
+  Index deepest_within(const Tiling& tiling, Index times, Index widest = INT64_MAX) const {
+    const auto along = [&](Index side, Index reach) {
+      return side == INT64_MAX || reach == 0
+                 ? INT64_MAX
+                 : (std::min(side / times, widest) / reach - kernel_.spare_reach) * kernel_.steps_per_reach;
+    };
+    const Margins reach = kernel_.reach;
+    return std::min(along(tiling.deepest_halos().left, std::max(reach.left, reach.right)),
+                    along(tiling.deepest_halos().top, std::max(reach.top, reach.bottom)));
+  }
+
+  Index whole_passes(Index steps) const {
+    return steps < kernel_.depth_multiple ? steps : steps - steps % kernel_.depth_multiple;
+  }
+  Index next_shorter(Index pass) const {
+    return pass > kernel_.depth_multiple
+               ? std::max(kernel_.depth_multiple, whole_passes(pass - divide_up(pass, 6)))
+               : pass / 2;
+  }
+
+  Extent padded(const Tiling& tiling, Index pass) const {
+    const Margins halo = kernel_.halo(pass);
+    return {tiling.tile().width + halo_cells(tiling.counts().width, wraps_.columns, halo.left, halo.right),
+            tiling.tile().height + halo_cells(tiling.counts().height, wraps_.rows, halo.top, halo.bottom)};
+  }
+
+  // The time for one step of the whole grid.
+  double step_seconds(const Tiling& tiling, Index pass, Index depth) const {
+    const Extent tile = tiling.tile();
+    const auto [width, height] = padded(tiling, pass);
+    const double mean_width = kernel_.drops_columns ? real(width + tile.width) / 2 : real(width);
+    const double mean_height = kernel_.drops_rows ? real(height + tile.height) / 2 : real(height);
+    const double window = real(width * kernel_.window_bytes_per_cell) *
+                          real(std::min(height, kernel_.window_rows + pass * kernel_.window_rows_per_step));
+    const bool in_cache = !hardware_.has_cpu || window <= kUsableCache * real(hardware_.l2_bytes);
+
+    const double a_step = (mean_width + kernel_.row_cost) * mean_height *
+                          (in_cache ? 1 : out_of_cache_factor(hardware_.l2_bytes));
+    const double a_pass =
+        kernel_.load_cost * real(width * height) + kernel_.edge_cost * real(width * height - tile.cells());
+    const bool sends = width * height > tile.cells() && tiling.size() > 1 && request_.rank_grid.cells() > 1;
+    const double a_task = kTaskSeconds + (sends ? kMessageSeconds : 0);
+    const Index in_turn = divide_up(tiling.size(), hardware_.shares);
+    const double waiting = tiling.size() > 1 && hardware_.shares > 1
+                               ? kStraggling / real(std::min(in_turn, kTilesThatEvenOut))
+                               : 0;
+    return ((a_step + a_pass / real(pass)) / rate_ + a_task / real(depth)) * real(in_turn) * (1 + waiting);
+  }
+
+  const KernelProfile& kernel_;
+  const PlanRequest& request_;
+  const Hardware& hardware_;
+  const Periodic wraps_ = periodic_axes(request_.boundaries);
+  const double rate_ = kernel_.rate * (hardware_.has_cpu ? 1 : kDeviceSpeed);
+  Choice best_;
+  double least_ = HUGE_VAL;
+};
+
+}  // namespace
+
+Margins KernelProfile::halo(Index depth) const {
+  const Index times = divide_up(depth, steps_per_reach) + spare_reach;
+  return {times * reach.left, times * reach.top, times * reach.right, times * reach.bottom};
+}
+
+Hardware hardware_of(const runtime::Session& session) {
+  return {session.shares(), session.machine().l2_bytes, session.cpu_workers() > 0};
+}
+
+Choice choose_tiles(const KernelProfile& kernel, const PlanRequest& request, const Hardware& hardware) {
+  return Planner(kernel, request, hardware).choose();
+}
+
+}  // namespace scree::engine

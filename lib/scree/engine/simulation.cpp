@@ -1,0 +1,85 @@
+#include "scree/engine/simulation.hpp"
+
+#include <fmt/format.h>
+
+#include "scree/engine/backend.hpp"
+#include "scree/engine/task_setup.hpp"
+#include "scree/engine/tile_data.hpp"
+
+namespace scree::engine {
+namespace {
+
+bool fits(Margins halo, Margins most) {
+  return std::min({halo.left, halo.top, halo.right, halo.bottom, most.left - halo.left, most.top - halo.top,
+                   most.right - halo.right, most.bottom - halo.bottom}) >= 0;
+}
+
+void check_plan(Extent grid, const Forms& forms, const Plan& plan) {
+  const BoundaryKinds& sides = plan.boundaries;
+  if (Rect::of(grid).empty() || Rect::of(plan.tile).empty() || plan.depth < 1 ||
+      !fits(plan.halo, Tiling(grid, plan.tile, periodic_axes(sides)).deepest_halos())) {
+    throw std::invalid_argument("A plan needs cells, a depth from 1, and a halo no deeper than a tile.");
+  }
+  if ((sides.left == BoundaryKind::periodic) != (sides.right == BoundaryKind::periodic) ||
+      (sides.top == BoundaryKind::periodic) != (sides.bottom == BoundaryKind::periodic))
+    throw std::invalid_argument("A periodic side needs a periodic one opposite.");
+  if (forms.overflow != nullptr &&
+      std::max({sides.left, sides.top, sides.right, sides.bottom}) != BoundaryKind::fixed)
+    throw std::invalid_argument("A periodic or mirrored grid needs ghosts.");
+  if (!fits(mirrored_halo(forms, plan), {grid.width - 1, grid.height - 1, grid.width - 1, grid.height - 1}))
+    throw std::invalid_argument("A halo beyond a mirror must be shallower than the grid.");
+}
+
+// Ranks with different plans would wait for each other for ever.
+void check_agreement(const DistributedView& grid, const Kernel& kernel, const Plan& plan) {
+  if (!grid.ranks().several()) return;
+  const auto [left, top, right, bottom] = plan.boundaries;
+  grid.ranks().check_same_problem(
+      fmt::format("{} with boundaries {}{}{}{} on {}x{} cells of {} bytes, in tiles of {}x{}, {} deep",
+                  kernel.name(), static_cast<int>(left), static_cast<int>(top), static_cast<int>(right),
+                  static_cast<int>(bottom), grid.extent().width, grid.extent().height,
+                  grid.view().cell_bytes(), plan.tile.width, plan.tile.height, plan.depth));
+}
+
+}  // namespace
+
+Simulation::Simulation(runtime::Session& session, const DistributedView& grid, Kernel& kernel,
+                       const Plan& plan, const std::optional<Loop>& loop) {
+  if (grid.ranks().count() != session.ranks().count())
+    throw std::invalid_argument("The grid must be made with the session's ranks.");
+  check_plan(grid.extent(), kernel.forms(), plan);
+  check_agreement(grid, kernel, plan);
+  require_memory_to_simulate(session, grid.extent(), grid.view().cell_bytes(), kernel, plan);
+  backend_ =
+      loop ? make_loops(session, grid, kernel, plan, *loop) : make_task_graph(session, grid, kernel, plan);
+}
+
+Simulation::~Simulation() = default;
+
+Outcome Simulation::advance(Index steps, const Controls& controls) {
+  return backend_->advance(steps, controls);
+}
+bool Simulation::at_rest() const { return backend_->at_rest(); }
+void Simulation::synchronise() { backend_->synchronise(); }
+void Simulation::get(Index row, Index column, std::span<std::byte> cell) { backend_->get(row, column, cell); }
+
+double simulation_bytes(const runtime::Session& session, Extent grid, Index cell_bytes, Kernel& kernel,
+                        const Plan& plan) {
+  const TaskSetup setup(session, grid, cell_bytes, kernel, plan);
+  const Index tiles = setup.tiling.size();
+  const Index edge_bytes = 2 * (setup.largest_padded.cells() - setup.tiling.tile().cells()) * cell_bytes;
+  const Index handle_bytes = (2 + 2 * Index{kSides.size()}) * runtime::Handle::kOverheadBytes;
+  return static_cast<double>(tiles) *
+             static_cast<double>(edge_bytes + handle_bytes + setup.resident_bytes(setup.largest_padded)) +
+         static_cast<double>(std::min(session.all_workers(), tiles)) *
+             static_cast<double>(setup.scratch_bytes);
+}
+
+void require_memory_to_simulate(const runtime::Session& session, Extent grid, Index cell_bytes,
+                                Kernel& kernel, const Plan& plan) {
+  session.ranks().require_memory(simulation_bytes(session, grid, cell_bytes, kernel, plan),
+                                 fmt::format("Advancing {}x{} cells in tiles of {}x{}", grid.width,
+                                             grid.height, plan.tile.width, plan.tile.height));
+}
+
+}  // namespace scree::engine

@@ -1,0 +1,190 @@
+// A Simulation as a task graph: epochs, the partitions between them, and the way back to the grid.
+#include <fmt/format.h>
+
+#include "scree/engine/backend.hpp"
+#include "scree/engine/balance.hpp"
+#include "scree/engine/epoch.hpp"
+
+namespace scree::engine {
+namespace {
+
+class TaskGraph : public Backend {
+ public:
+  TaskGraph(runtime::Session& session, DistributedView grid, Kernel& kernel, const Plan& plan)
+      : grid_(std::move(grid)),
+        state_{session, {session, grid_.extent(), grid_.view().cell_bytes(), kernel, plan}},
+        balance_(grid_.ranks(), grid_.rank_grid(), tiling_, plan.lazy) {
+    state_.scratch.resize(session.workers());
+    find_awake_tiles();
+  }
+  TaskGraph(const TaskGraph&) = delete;
+  TaskGraph& operator=(const TaskGraph&) = delete;
+  ~TaskGraph() override { release_tiles(); }
+
+  Outcome advance(Index steps, const Controls& controls) override {
+    if (ranks_.several())
+      ranks_.check_same_problem(fmt::format("{} for {} steps", setup_.kernel.name(), steps));
+    // Another simulation may have used the devices since the last call.
+    ranks_.together([this] { state_.setup.prepare_accelerators(session_); });
+    const bool on_caller = steps <= setup_.plan.caller_steps && !ranks_.several() &&
+                           !setup_.uses.accelerators && session_.listeners().empty();
+    used_workers_ = used_workers_ || !on_caller;
+
+    Outcome outcome;
+    Controls counting_on{{}, controls.wants_pause};
+    if (controls.progress)
+      counting_on.progress = [&](const Progress& now) {
+        controls.progress({outcome.steps + now.steps, now.awake_tiles, now.tiles});
+      };
+    while (outcome.steps_taken < steps && !at_rest() && !outcome.paused) {
+      partition_if_due();
+      const Index left = steps - outcome.steps_taken;
+      const Index rounds = next_partition_ - state_.rounds_taken;
+      const Index in_epoch = left / setup_.plan.depth > rounds ? rounds * setup_.plan.depth : left;
+      const Outcome part = Epoch(state_, in_epoch, counting_on).run(on_caller);
+      outcome.steps += part.steps;
+      outcome.steps_taken += part.steps_taken;
+      outcome.paused = outcome.steps_taken < steps && !at_rest() &&
+                       (part.paused || !ranks_.all(!controls.wants_pause || !controls.wants_pause()));
+    }
+    return outcome;
+  }
+
+  bool at_rest() const override { return state_.awake.empty(); }
+
+  void synchronise() override {
+    if (!state_.tiles) return;
+    ranks_.together([this] { bring_home(state_.tiles->changed()); });
+    state_.tiles->copy_changed_to_grid();
+  }
+
+  void get(Index row, Index column, std::span<std::byte> cell) override {
+    if (!state_.tiles) return grid_.get(row, column, cell);
+    const Rect place{column, row, column + 1, row + 1};
+    tiling_.for_each_touching(place, [&](Index tile) {
+      const RawView to(cell.data(), {1, 1}, 1, setup_.cell_bytes);
+      ranks_.together([&] {
+        if (state_.tiles->owns(tile)) copy_out(tile, place.relative_to(tiling_.bounds(tile)), to);
+      });
+      ranks_.broadcast(cell, state_.tiles->owner(tile));
+    });
+  }
+
+ private:
+  void find_awake_tiles() {
+    std::mutex mutex;
+    std::vector<Rect> regions;
+    ranks_.together([&] {
+      grid_.for_each_slice(session_, "find_active", [&](Rect slice) {
+        tiling_.for_each_touching(slice, [&](Index tile) {
+          const Rect part = tiling_.bounds(tile).clipped(slice);
+          const Rect active = setup_.kernel.active_region(grid_.view().window(part)).placed_in(part);
+          const std::lock_guard lock(mutex);
+          if (!active.empty()) regions.push_back(active);
+        });
+      });
+    });
+    std::vector<bool> is_awake(tiling_.size());
+    const Margins readers = setup_.forms.overflow == nullptr ? setup_.plan.halo.opposite() : 0;
+    for (const Rect active : ranks_.concatenate(regions))
+      tiling_.for_each_image(active.grown(readers),
+                             [&](Index tile, Rect /*copy*/) { is_awake[tile] = true; });
+    for (Index tile = 0; tile < tiling_.size(); ++tile) {
+      if (is_awake[tile]) state_.awake.push_back(tile);
+    }
+  }
+
+  void partition_if_due() {
+    if (state_.rounds_taken < next_partition_) return;
+    if (!ranks_.several()) {
+      state_.tiles.emplace(grid_, setup_, std::vector<Index>());
+      next_partition_ = INT64_MAX;
+      return;
+    }
+    if (state_.tiles) balance_.learn(std::move(state_.work));
+    state_.work.assign(tiling_.size(), 0);
+    const std::vector<Index>& owners = balance_.partition(state_.awake);
+    next_partition_ = state_.rounds_taken + balance_.rounds();
+    if (state_.tiles && state_.tiles->owners() == owners) return;
+    synchronise();
+    release_tiles();
+    state_.tiles.emplace(grid_, setup_, owners);
+    state_.transfers.emplace(ranks_, setup_, *state_.tiles);
+  }
+
+  // Unregistering a handle may need the workers, which sleep unless a task group exists.
+  void release_tiles() {
+    const runtime::TaskGroup awake(session_, !used_workers_);
+    state_.transfers.reset();
+    state_.tiles.reset();
+  }
+
+  // Brings these tiles' memory at home up to date. They stay on their devices, and in their kernel's layout.
+  void bring_home(std::span<const Index> tiles) {
+    const auto is_resident = [this](Index tile) { return state_.tiles->data(tile).has_resident(); };
+    if (!session_.has_accelerators() && std::none_of(tiles.begin(), tiles.end(), is_resident)) return;
+    runtime::TaskGroup group(session_, !used_workers_);
+    for (const Index tile : tiles) {
+      if (is_resident(tile)) submit_write_back(group, tile);
+    }
+    group.wait();
+    for (const Index tile : tiles) state_.tiles->data(tile).body().copy_home();
+  }
+
+  void submit_write_back(runtime::TaskGroup& group, Index tile) {
+    const TileStep step = setup_.step_of(tile);
+    TileData& data = state_.tiles->data(tile);
+    const auto body = [this, step](std::span<const RawView> buffers, Index /*worker*/) {
+      setup_.forms.resident->write_back(step, buffers[1].row(0), buffers[0]);
+    };
+    group.wait_for_fewer_than(kInFlightPerWorker * session_.workers());
+    group.submit(session_.codelet(setup_.kernel.name() + "_write_back"),
+                 {.accesses = {{&data.body(), runtime::Mode::read_write},
+                               {&data.resident(0), runtime::Mode::read_write}},
+                  .footprint = {magnitude(step.owned.extent().cells()), setup_.cell_bytes},
+                  .body = body,
+                  .then = {}});
+  }
+
+  // From a device, only that window moves.
+  void copy_out(Index tile, Rect window, RawView to) {
+    const runtime::Handle& body = state_.tiles->data(tile).body();
+    const std::optional<Index> worker = body.worker_with_newer_copy();
+    if (!worker) {
+      bring_home({&tile, 1});
+      return copy_cells(body.home().window(window), to);
+    }
+    runtime::TaskGroup group(session_);
+    const runtime::Handle copy(to);
+    group.submit(
+        session_.codelet("read_cells", {.accelerators = true}),
+        {.accesses = {{&body, runtime::Mode::read}, {&copy, runtime::Mode::write}},
+         .footprint = {setup_.cell_bytes},
+         .body = [window](std::span<const RawView> buffers,
+                          Index /*worker*/) { copy_cells(buffers[0].window(window), buffers[1]); },
+         .then = {},
+         .device_body = [window](std::span<const device::View> buffers,
+                                 device::Queue& queue) { queue.copy(buffers[0].window(window), buffers[1]); },
+         .worker = worker});
+    group.wait();
+  }
+
+  const DistributedView grid_;
+  GraphState state_;
+  runtime::Session& session_ = state_.session;
+  const runtime::Ranks& ranks_ = grid_.ranks();
+  const TaskSetup& setup_ = state_.setup;
+  const Tiling& tiling_ = setup_.tiling;
+  Balance balance_;
+  Index next_partition_ = 0;  // the round at which it is due
+  bool used_workers_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_task_graph(runtime::Session& session, const DistributedView& grid,
+                                         Kernel& kernel, const Plan& plan) {
+  return std::make_unique<TaskGraph>(session, grid, kernel, plan);
+}
+
+}  // namespace scree::engine

@@ -1,0 +1,40 @@
+// What all tile tasks of a simulation share: their geometry, the kernel's forms in use, and their memory.
+#pragma once
+
+#include "scree/engine/kernel.hpp"
+#include "scree/engine/plan.hpp"
+#include "scree/runtime/session.hpp"
+
+namespace scree::engine {
+
+// The halo beyond the grid's mirrors, which only a symmetric kernel has.
+Margins mirrored_halo(const Forms& forms, const Plan& plan);
+
+struct TaskSetup {
+  TaskSetup(const runtime::Session& session, Extent grid, Index bytes_a_cell, Kernel& its_kernel,
+            const Plan& its_plan);
+
+  // Builds the device form's program, and gives up the accelerators if none can run it.
+  void prepare_accelerators(runtime::Session& session);
+
+  // With no steps yet.
+  TileStep step_of(Index tile) const;
+  // 0 unless such a tile stays in the kernel's layout.
+  Index resident_bytes(Extent padded) const;
+
+  Kernel& kernel;
+  const Forms forms;
+  const Plan plan;
+  const Index cell_bytes;
+  const Tiling tiling;
+  const Rect reach;  // of the halos: the grid, its periodic copies and its mirror images
+  const bool has_mirror_images;
+  const Extent largest_padded;
+  runtime::Implementations uses;
+  const Index scratch_bytes;  // for each worker
+};
+
+// The row length of a padded copy of a tile. Rows start on cache lines.
+inline Index padded_pitch(Extent padded) { return round_up(padded.width, 64); }
+
+}  // namespace scree::engine

@@ -1,0 +1,65 @@
+#include "scree/runtime/slices.hpp"
+
+#include <bit>
+
+#include "scree/runtime/tasks.hpp"
+
+namespace scree::runtime {
+namespace {
+
+Index rows_in_slice(const Session& session, Extent extent) {
+  // Fewer than this are done before a sleeping worker has woken.
+  constexpr Index kFewestCells = Index{1} << 16;
+  constexpr Index kSlicesPerWorker = 4;
+  return divide_up(extent.height,
+                   std::clamp<Index>(extent.cells() / kFewestCells, 1, kSlicesPerWorker * session.workers()));
+}
+
+void run_slices(Session& session, const std::string& name, Rect all, Index rows,
+                const std::function<void(Rect)>& body) {
+  if (all.empty()) return;
+  if (rows >= all.height()) return body(all);
+  Codelet& codelet = session.codelet(name);
+  TaskGroup group(session);
+  for (Index top = all.top; top < all.bottom; top += rows) {
+    const Rect slice{all.left, top, all.right, std::min(top + rows, all.bottom)};
+    group.submit(codelet,
+                 {.accesses = {},
+                  .footprint = {static_cast<Index>(std::bit_width<std::uint64_t>(rows * all.width()))},
+                  .body = [&body, slice](auto /*views*/, Index /*worker*/) { body(slice); },
+                  .then = {}});
+  }
+  group.wait();
+}
+
+}  // namespace
+
+void for_each_slice(Session& session, const std::string& name, Rect all,
+                    const std::function<void(Rect)>& body) {
+  run_slices(session, name, all, rows_in_slice(session, all.extent()), body);
+}
+
+// Each slice runs a wavefront that narrows from stage to stage, and the gaps are then closed from its top.
+void run_stages(Session& session, const std::string& name, Rect all, std::span<const Stage> stages) {
+  const Index count = std::ssize(stages);
+  const Index rows = std::max(rows_in_slice(session, all.extent()), 4 * kStageReach * count);
+  run_slices(session, name, all, rows, [&](Rect slice) {
+    for (Index front = slice.top; front < slice.bottom + kStageReach * count; ++front) {
+      for (Index stage = 0; stage < count; ++stage) {
+        const Index lag = kStageReach * stage;
+        const Index top = slice.top == all.top ? all.top : slice.top + lag;
+        const Index bottom = slice.bottom == all.bottom ? slice.bottom : slice.bottom - lag;
+        if (top <= front - lag && front - lag < bottom) stages[stage](front - lag);
+      }
+    }
+  });
+  run_slices(session, name + "_seams", all, rows, [&](Rect slice) {
+    for (Index stage = 1; stage < count && slice.top > all.top; ++stage) {
+      const Index lag = kStageReach * stage;
+      for (Index row = slice.top - lag; row < std::min(slice.top + lag, all.bottom); ++row)
+        stages[stage](row);
+    }
+  });
+}
+
+}  // namespace scree::runtime

@@ -1,0 +1,52 @@
+// The wave as the engine sees it.
+#pragma once
+
+#include <vector>
+
+#include "codelets/programs.hpp"
+#include "codelets/wave/tile.hpp"
+#include "scree/engine/kernel.hpp"
+#include "scree/wave/plan.hpp"
+#include "scree/wave/probes.hpp"
+#include "scree/wave/sheet.hpp"
+
+namespace scree::wave {
+
+// Good for one simulation. The listener hears its steps counted from 1.
+class WaveKernel : public engine::Kernel, engine::StreamingForm, engine::DeviceForm {
+ public:
+  WaveKernel(const Weights& weights, bool masked, const Plan& plan, std::span<const Place> probes,
+             Listener listener);
+
+  std::string name() const override { return masked_ ? "wave_masked" : "wave"; }
+  Index workspace_bytes(Extent padded, Index cell_bytes) const override;
+  Rect active_region(RawView cells) const override { return cells.bounds(); }
+  engine::TileResult advance(const engine::TileStep& step, RawView cells, std::byte* workspace) override;
+  engine::Forms forms() override { return {.streaming = this, .device = this}; }
+  void reached(Index steps) override;
+
+  engine::TileResult advance_streaming(const engine::TileStep& step, RawView body,
+                                       std::span<const engine::Patch> halo, std::byte* workspace) override;
+
+  const device::Program& program() const override { return wave_program(); }
+  Index device_workspace_bytes(Extent padded, Index cell_bytes) const override;
+  engine::DeviceLaunch enqueue(const engine::TileStep& step, Index cell_bytes, device::Queue& queue) override;
+
+  // Before each `Simulation::advance`, since the last one may have ended in the middle of a round.
+  void begin_rounds() { first_step_ = steps_heard_; }
+
+ private:
+  std::vector<Tap> taps_for(const engine::TileStep& step) const;
+
+  const Weights weights_;
+  const bool masked_;
+  const Plan plan_;
+  const std::span<const Place> probes_;
+  const Listener listener_;
+  std::vector<Index> probes_by_row_;
+  Grid<double> samples_;  // of the two rounds that can be running
+  Index first_step_ = 0;  // of the present rounds
+  Index steps_heard_ = 0;
+};
+
+}  // namespace scree::wave
