@@ -13,8 +13,8 @@ class Balance {
  public:
   Balance(const runtime::Ranks& ranks, Extent rank_grid, const Tiling& tiling, bool lazy);
 
-  // The owner of each tile, given the tiles that are awake.
-  const std::vector<Index>& partition(std::span<const Index> awake);
+  // The owner of each tile, given the tiles that are active.
+  const std::vector<Index>& partition(std::span<const Index> active);
   // For how many rounds that partition should stand.
   Index rounds() const { return rounds_; }
   // Takes the work that this rank's tiles have had since the partition.
@@ -30,7 +30,7 @@ class Balance {
   std::vector<double> last_work_;  // of each tile
   std::vector<double> done_;       // by each rank
   double growth_ = 1;              // of `rounds_`, from the last partition to this one
-  bool all_awake_ = false;
+  bool all_active_ = false;
 };
 
 }  // namespace scree::engine

@@ -99,6 +99,7 @@ Outcome Epoch::conclude() {
     return tiles;
   };
   state_.awake = without_repeats(ranks_.concatenate(without_repeats(std::move(awake_at_limit_))));
+  state_.active = without_repeats(ranks_.concatenate(active_at_limit_));
   const Index taken = state_.awake.empty() ? steps_changed_ : limit_;
   state_.steps_taken += taken;
   state_.rounds_taken += divide_up(taken, depth_);
@@ -200,6 +201,7 @@ void Epoch::finish(TileTaskId id, const TileTask& work) {
     in_this_epoch ? wake({tile, id.round + 1}) : awake_at_limit_.push_back(tile);
   };
   if (work.result.active) wake_next(id.tile, steps_remain);
+  if (work.result.active && !steps_remain) active_at_limit_.push_back(id.tile);
   std::vector<Index> affected;
   for (const Rect cells : work.affected)
     tiling_.for_each_image(cells, [&](Index tile, Rect /*copy*/) { affected.push_back(tile); });

@@ -17,6 +17,7 @@ struct GraphState {
   std::optional<HaloTransfers> transfers = {};  // with several ranks
   std::vector<Buffer> scratch = {};             // one a worker, made when it first needs it
   std::vector<Index> awake = {};                // the tiles of all ranks that the next round starts with
+  std::vector<Index> active = {};               // those of them that have an active region themselves
   std::vector<double> work =
       {};  // with several ranks: each own tile's cells, times the steps that changed them
   Index steps_taken = 0;
@@ -77,6 +78,7 @@ class Epoch {
   Index steps_changed_ = 0;
   std::vector<Index> steps_of_round_;  // with other ranks, which may have longer ones
   std::vector<Index> awake_at_limit_;
+  std::vector<Index> active_at_limit_;
 };
 
 }  // namespace scree::engine

@@ -84,14 +84,20 @@ class TaskGraph : public Backend {
         });
       });
     });
-    std::vector<bool> is_awake(tiling_.size());
-    const Margins readers = setup_.forms.overflow == nullptr ? setup_.plan.halo.opposite() : 0;
-    for (const Rect active : ranks_.concatenate(regions))
-      tiling_.for_each_image(active.grown(readers),
-                             [&](Index tile, Rect /*copy*/) { is_awake[tile] = true; });
+    regions = ranks_.concatenate(regions);
+    state_.active = tiles_near(regions, 0);
+    state_.awake = tiles_near(regions, setup_.forms.overflow == nullptr ? setup_.plan.halo.opposite() : 0);
+  }
+
+  std::vector<Index> tiles_near(std::span<const Rect> regions, Margins margin) const {
+    std::vector<bool> is_near(tiling_.size());
+    for (const Rect region : regions)
+      tiling_.for_each_image(region.grown(margin), [&](Index tile, Rect /*copy*/) { is_near[tile] = true; });
+    std::vector<Index> tiles;
     for (Index tile = 0; tile < tiling_.size(); ++tile) {
-      if (is_awake[tile]) state_.awake.push_back(tile);
+      if (is_near[tile]) tiles.push_back(tile);
     }
+    return tiles;
   }
 
   void partition_if_due() {
@@ -103,7 +109,7 @@ class TaskGraph : public Backend {
     }
     if (state_.tiles) balance_.learn(std::move(state_.work));
     state_.work.assign(tiling_.size(), 0);
-    const std::vector<Index>& owners = balance_.partition(state_.awake);
+    const std::vector<Index>& owners = balance_.partition(state_.active);
     next_partition_ = state_.rounds_taken + balance_.rounds();
     if (state_.tiles && state_.tiles->owners() == owners) return;
     synchronise();
