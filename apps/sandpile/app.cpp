@@ -69,7 +69,10 @@ sandpile::Result solve(runtime::Session& session, const SandpileRequest& request
         session, {sandpile::NoSand{*request.cells}, sandpile::Operation::recurrent_equivalent}, options);
   if (request.input) return solve_file(session, request, options);
   if (request.cells) return solve_start(session, make_start(request), request, options);
-  return sandpile::run(session, {sandpile::PileOnPlane{static_cast<std::uint64_t>(*request.pile), static_cast<std::uint64_t>(request.fill.value_or(0))}}, options);
+  return sandpile::run(session,
+                       {sandpile::PileOnPlane{static_cast<std::uint64_t>(*request.pile),
+                                              static_cast<std::uint64_t>(request.fill.value_or(0))}},
+                       options);
 }
 
 void run(const SandpileRequest& request) {

@@ -20,7 +20,8 @@ namespace {
 double free_memory() {
   const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
   const auto free_kibibytes = read_number("/proc/meminfo", "MemAvailable:");
-  return std::min(memory_quota(), free_kibibytes ? *free_kibibytes * 1024 : static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page);
+  return std::min(memory_quota(), free_kibibytes ? *free_kibibytes * 1024
+                                                 : static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page);
 }
 
 double free_address_space() {
@@ -80,9 +81,11 @@ double measure_clock_rate() {
 void require_memory(double bytes, std::string_view what, std::optional<double> in_this_process) {
   constexpr double kNotWorthAsking = 16 << 20;
   if (bytes < kNotWorthAsking) return;
-  for (const auto& [needed, available] : {std::pair(in_this_process.value_or(bytes), free_address_space()), std::pair(bytes, free_memory())}) {
+  for (const auto& [needed, available] :
+       {std::pair(in_this_process.value_or(bytes), free_address_space()), std::pair(bytes, free_memory())}) {
     if (needed > available)
-      throw InputError(fmt::format("{} needs {} of memory, but only {} is available.", what, in_units(needed), in_units(available)));
+      throw InputError(fmt::format("{} needs {} of memory, but only {} is available.", what, in_units(needed),
+                                   in_units(available)));
   }
 }
 
