@@ -15,11 +15,8 @@ PUBLIC_FILES = \
   codelets/percolation/tile.hpp \
   codelets/programs.hpp \
   codelets/sandpile/bits.hpp \
-  codelets/sandpile/burn.hpp \
   codelets/sandpile/framed.hpp \
   codelets/sandpile/launch.hpp \
-  codelets/sandpile/masked_multigrid.hpp \
-  codelets/sandpile/multigrid.hpp \
   codelets/sandpile/parameters.h \
   codelets/sandpile/scan.hpp \
   codelets/sandpile/sinks.hpp \
@@ -107,17 +104,6 @@ PUBLIC_FILES = \
   lib/scree/sandpile.hpp \
   lib/scree/sandpile/domain.hpp \
   lib/scree/sandpile/group.hpp \
-  lib/scree/sandpile/head_start/apply_guess.hpp \
-  lib/scree/sandpile/head_start/finish.hpp \
-  lib/scree/sandpile/head_start/fold.hpp \
-  lib/scree/sandpile/head_start/levels.hpp \
-  lib/scree/sandpile/head_start/masked_poisson.hpp \
-  lib/scree/sandpile/head_start/payoff.hpp \
-  lib/scree/sandpile/head_start/poisson.hpp \
-  lib/scree/sandpile/head_start/potential.hpp \
-  lib/scree/sandpile/head_start/proof.hpp \
-  lib/scree/sandpile/head_start/recurrent.hpp \
-  lib/scree/sandpile/head_start/resample.hpp \
   lib/scree/sandpile/heights.hpp \
   lib/scree/sandpile/odometer.hpp \
   lib/scree/sandpile/picture.hpp \

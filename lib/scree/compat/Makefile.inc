@@ -1,8 +1,11 @@
 # Paths that 0.2.0 installed. Each now gets a copy of retired.hpp.
 RETIRED_PATHS = \
-  codelets/relay.hpp \
   avalanche/chains.hpp \
   avalanche/largest.hpp \
+  codelets/relay.hpp \
+  codelets/sandpile/burn.hpp \
+  codelets/sandpile/masked_multigrid.hpp \
+  codelets/sandpile/multigrid.hpp \
   engine/balance.hpp \
   engine/border.hpp \
   engine/engine.hpp \
@@ -21,8 +24,19 @@ RETIRED_PATHS = \
   io/trace_spool.hpp \
   runtime/bands.hpp \
   runtime/witness.hpp \
+  sandpile/head_start/apply_guess.hpp \
+  sandpile/head_start/finish.hpp \
+  sandpile/head_start/fold.hpp \
   sandpile/head_start/forecast.hpp \
   sandpile/head_start/ladder.hpp \
+  sandpile/head_start/levels.hpp \
+  sandpile/head_start/masked_poisson.hpp \
+  sandpile/head_start/payoff.hpp \
+  sandpile/head_start/poisson.hpp \
+  sandpile/head_start/potential.hpp \
+  sandpile/head_start/proof.hpp \
+  sandpile/head_start/recurrent.hpp \
+  sandpile/head_start/resample.hpp \
   sandpile/head_start/shore.hpp \
   sandpile/mirror.hpp \
   sandpile/rule.hpp \
