@@ -55,7 +55,7 @@ lib/libscree.a: scree/.made
 scree/.made: lib/scree/compat/retired.hpp lib/scree/compat/Makefile.inc
 	$(AM_V_GEN)for header in $(RETIRED_PATHS); do \
 	  case $$header in codelets/*) target=lib/$$header ;; *) target=scree/$$header ;; esac; \
-	  test -f $(top_srcdir)/lib/scree/$$header || \
+	  test -f $(top_srcdir)/lib/scree/$$header || test -f $(top_srcdir)/$$header || \
 	    { $(MKDIR_P) $${target%/*} && $(INSTALL_DATA) $(RETIRED_TEXT) $$target; } || exit 1; \
 	done; touch $@
 
