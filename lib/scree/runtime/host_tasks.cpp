@@ -33,7 +33,7 @@ struct HostTask {
       for (const Access& access : task.accesses) views.push_back(access.handle->home());
       task.body(views, 0);
     });
-    for (const starpu_data_handle_t handle : acquired) starpu_data_release(handle);
+    for (starpu_data_handle_t handle : acquired) starpu_data_release(handle);
     if (task.then) group->guard(task.then);
   }
 };
