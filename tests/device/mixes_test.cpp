@@ -84,7 +84,7 @@ Words percolation_job(Session& session, Random& random) {
 }
 
 void check_against_one_core(const runtime::SessionOptions& options, int trials,
-                            const std::function<void(runtime::TaskCounts)>& check_tasks) {
+                            const std::function<bool(runtime::TaskCounts)>& is_shared_as_meant) {
   for (const auto job : {sandpile_job, wave_job, percolation_job}) {
     const auto run = [&](Session& session) {
       Random random(41);
@@ -98,8 +98,10 @@ void check_against_one_core(const runtime::SessionOptions& options, int trials,
       expected = run(session);
     }
     Session session(options);
-    BOOST_TEST((run(session) == expected));
-    check_tasks(session.tasks_run());
+    // On a busy machine one worker may be through a short job before another wakes.
+    for (int tries = 0; tries < 20 && !is_shared_as_meant(session.tasks_run()); ++tries)
+      BOOST_TEST((run(session) == expected));
+    BOOST_TEST(is_shared_as_meant(session.tasks_run()));
   }
 }
 
@@ -115,9 +117,9 @@ BOOST_AUTO_TEST_SUITE(teams)
 BOOST_AUTO_TEST_CASE(share_a_task_and_give_the_same_bits,
                      *boost::unit_test::precondition(has_cores_for_a_team)) {
   check_against_one_core({.workers = 2, .scheduler = "peager"}, 20,
-                         [](runtime::TaskCounts tasks) { BOOST_TEST(tasks.by_teams > 0); });
+                         [](runtime::TaskCounts tasks) { return tasks.by_teams > 0; });
   check_against_one_core({.workers = 2, .scheduler = "pheft"}, 6,
-                         [](runtime::TaskCounts tasks) { BOOST_TEST(tasks.cpu > 0); });
+                         [](runtime::TaskCounts tasks) { return tasks.cpu > 0; });
 }
 
 BOOST_AUTO_TEST_CASE(have_a_thread_each_and_pass_exceptions_on) {
@@ -138,16 +140,16 @@ BOOST_AUTO_TEST_CASE(alone_gives_the_same_bits) {
   runtime::ScopedEnvironment environment;
   environment.set("STARPU_OPENCL_PIPELINE", "2");
   check_against_one_core({.devices = kOpenCl}, 12,
-                         [](runtime::TaskCounts tasks) { BOOST_TEST((tasks.opencl > 0 && tasks.cpu == 0)); });
+                         [](runtime::TaskCounts tasks) { return tasks.opencl > 0 && tasks.cpu == 0; });
 }
 
 // Left to their models, the schedulers might give the slower kind nothing.
 BOOST_AUTO_TEST_CASE(so_does_any_mix_with_the_cpu) {
   check_against_one_core({.workers = 1, .scheduler = "eager", .devices = kCpuAndOpenCl}, 10,
-                         [](runtime::TaskCounts tasks) { BOOST_TEST((tasks.opencl > 0 && tasks.cpu > 0)); });
+                         [](runtime::TaskCounts tasks) { return tasks.opencl > 0 && tasks.cpu > 0; });
   for (const char* scheduler : {"dmda", "heft"}) {
     check_against_one_core({.workers = 1, .scheduler = scheduler, .devices = kCpuAndOpenCl}, 3,
-                           [](runtime::TaskCounts tasks) { BOOST_TEST(tasks.opencl + tasks.cpu > 0); });
+                           [](runtime::TaskCounts tasks) { return tasks.opencl + tasks.cpu > 0; });
   }
 }
 
