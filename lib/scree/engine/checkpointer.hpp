@@ -43,7 +43,7 @@ class Archive {
   // Whether the state has this part. Reading makes it if the array `name` was saved.
   template <class Part>
   bool has(std::optional<Part>& part, const std::string& name) {
-    if (!part && unread_ != nullptr && unread_->contains(name)) part.emplace();
+    if (!part && unread_ != nullptr && unread_->contains(name)) part = Part{};
     return part.has_value();
   }
 

@@ -12,7 +12,7 @@ namespace scree::sandpile {
 namespace {
 
 // Those columns, as a level of their own.
-MaskedLevel columns_of(const MaskedLevel& level, Index left, Index right) {
+MaskedLevel masked_columns(const MaskedLevel& level, Index left, Index right) {
   const Rect columns = Rect{left, 0, right, level.u.height()}.clipped(level.u.bounds());
   return {level.u.window(columns), level.load.window(columns), level.gain.window(columns)};
 }
@@ -47,7 +47,7 @@ class MaskedCycle {
   // Sets the level's u from its load.
   void run(std::size_t index = 0) {
     const Rect swept = swept_cells(levels_[index].u, kGhosts);
-    const MaskedLevel level = columns_of(levels_[index].cells(), swept.left, swept.right);
+    const MaskedLevel level = masked_columns(levels_[index].cells(), swept.left, swept.right);
     const auto relax = [&level](Index colour) {
       return [&level, colour](Index row) { relax_masked_row(level, row, colour); };
     };
@@ -69,7 +69,7 @@ class MaskedCycle {
     runtime::run_stages(session_, "masked_down", swept, down);
     run(index + 1);
     next.u.fill_ghosts(kGhosts);
-    const MaskedLevel coarse = columns_of(next.cells(), swept.left / 2, swept.right / 2);
+    const MaskedLevel coarse = masked_columns(next.cells(), swept.left / 2, swept.right / 2);
     up.insert(up.begin(), [&](Index row) { interpolate_masked_row(coarse, level, row); });
     runtime::run_stages(session_, "masked_up", swept, up);
   }
@@ -92,8 +92,8 @@ class MaskedCycle {
 
   // The columns of the finer level and of this one that give that part of it.
   std::pair<MaskedLevel, MaskedLevel> restriction_to(std::size_t index, Rect part) const {
-    return {columns_of(levels_[index - 1].cells(), 2 * part.left, 2 * part.right + 2),
-            columns_of(levels_[index].cells(), part.left, part.right)};
+    return {masked_columns(levels_[index - 1].cells(), 2 * part.left, 2 * part.right + 2),
+            masked_columns(levels_[index].cells(), part.left, part.right)};
   }
 
   runtime::Session& session_;
