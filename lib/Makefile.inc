@@ -86,6 +86,8 @@ lib_libcore_la_SOURCES = \
   lib/scree/geometry/rect.hpp \
   lib/scree/geometry/rows.hpp \
   lib/scree/geometry/tiling.hpp \
+  lib/scree/geometry/transpose.cpp \
+  lib/scree/geometry/transpose.hpp \
   lib/scree/geometry/view.hpp \
   lib/scree/io/array_reader.cpp \
   lib/scree/io/array_reader.hpp \
@@ -257,6 +259,8 @@ lib_libpercolation_la_SOURCES = \
 
 lib_libsandpile_la_SOURCES = \
   codelets/sandpile/autovectorised.cpp \
+  codelets/sandpile/bit_layout.cpp \
+  codelets/sandpile/bit_layout.hpp \
   codelets/sandpile/bits.cpp \
   codelets/sandpile/bits.hpp \
   codelets/sandpile/burn.cpp \
@@ -269,12 +273,15 @@ lib_libsandpile_la_SOURCES = \
   codelets/sandpile/masked_multigrid.hpp \
   codelets/sandpile/multigrid.cpp \
   codelets/sandpile/multigrid.hpp \
+  codelets/sandpile/panels-inl.hpp \
   codelets/sandpile/parameters.h \
+  codelets/sandpile/pipeline-inl.hpp \
   codelets/sandpile/plain.cpp \
   codelets/sandpile/planes-inl.hpp \
   codelets/sandpile/scan.cpp \
   codelets/sandpile/scan.hpp \
   codelets/sandpile/sinks.hpp \
+  codelets/sandpile/slicing.cpp \
   codelets/sandpile/sweep.hpp \
   codelets/sandpile/tile.cpp \
   codelets/sandpile/tile.hpp \

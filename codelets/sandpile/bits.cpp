@@ -1,6 +1,5 @@
-// A height up to 7 is stored as one bit in each of three planes: ones, twos and fours. A set bit in the fours
-// means that the cell topples, so that is the falling plane of planes-inl.hpp. The rectangle is cut into
-// eight strips of rows, and bit b of each byte belongs to strip b, so the stencil needs no bit shifts.
+// Sweeps bit planes in rounds. In a round each panel takes several passes on its own, and then the ghosts are
+// refreshed.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codelets/sandpile/bits.cpp"
 #include "codelets/sandpile/bits.hpp"
@@ -8,242 +7,163 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include <array>
+#include <bit>
+#include <utility>
 
-#include "codelets/sandpile/wavefront-inl.hpp"
+#include "codelets/sandpile/pipeline-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace scree::sandpile::HWY_NAMESPACE {
 namespace {
 
-struct Bits {
-  using Lane = std::uint8_t;
-  using Vector = hn::Vec<Tag<Lane>>;
-  static constexpr Index kStrips = 8;
-  static constexpr Index kRestPlanes = 2;
-
-  static Lane strip_mask(Index strip) { return static_cast<Lane>(1U << strip); }
-
-  // `absorb` adds four neighbours' bits to the two-bit rest with three full adders, and returns the carry:
-  // the cells that topple next. It gets the neighbours in two pairs, each as its first bit and the result of
-  // `pair`.
+// As measured: what 32 vector registers hold, or 16. Zen 4 splits each 512-bit instruction, and does better
+// with a shorter pass.
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-  static HWY_INLINE Vector pair(Vector /*first*/, Vector second) { return second; }
-
-  static HWY_INLINE Vector majority(Vector a, Vector b, Vector c) {
-    return Vector{_mm512_ternarylogic_epi64(a.raw, b.raw, c.raw, 0xE8)};
-  }
-
-  static HWY_INLINE Vector absorb(Lane* rest, Vector a, Vector a_pair, Vector b, Vector b_pair) {
-    const Tag<Lane> tag;
-    const Vector ones = load_once(rest);
-    const Vector twos = load_once(rest + hn::Lanes(tag));
-    const Vector partial = hn::Xor3(ones, a, a_pair);
-    const Vector a_carry = majority(ones, a, a_pair);
-    const Vector b_carry = majority(partial, b, b_pair);
-    hn::Store(hn::Xor3(partial, b, b_pair), tag, rest);
-    hn::Store(hn::Xor3(twos, a_carry, b_carry), tag, rest + hn::Lanes(tag));
-    return majority(twos, a_carry, b_carry);
-  }
+constexpr Index kSweepsInPass = 3;
+Index sweeps_in_pass() { return __builtin_cpu_is("amdfam19h") ? 2 : kSweepsInPass; }
 #else
-  static HWY_INLINE Vector pair(Vector first, Vector second) { return hn::Xor(first, second); }
-
-  // Without AVX-512's ternary logic, one operation is saved by computing each carry xor `partial` in place of
-  // the carry itself. Each plane of the rest is read only once, so its load can be an operand of the xor.
-  static HWY_INLINE Vector absorb(Lane* rest, Vector a, Vector a_pair, Vector b, Vector b_pair) {
-    const Tag<Lane> tag;
-    const Vector partial = pinned(hn::Xor(a_pair, hn::Load(tag, rest)));
-    const Vector a_carry = hn::Or(hn::Xor(a, partial), a_pair);
-    const Vector b_carry = hn::AndNot(b_pair, hn::Xor(b, partial));
-    const Vector one_carry = hn::Xor(a_carry, b_carry);
-    const Vector twos = pinned(hn::Xor(one_carry, hn::Load(tag, rest + hn::Lanes(tag))));
-    hn::Store(hn::Xor(partial, b_pair), tag, rest);
-    hn::Store(twos, tag, rest + hn::Lanes(tag));
-    return hn::Or(hn::AndNot(one_carry, hn::Xor(a_carry, partial)), hn::AndNot(twos, one_carry));
-  }
+constexpr Index kSweepsInPass = 1;
+Index sweeps_in_pass() { return kSweepsInPass; }
 #endif
-};
 
-Planes<Bits> planes_of(const BitPlanes& layout) {
-  return {layout.extent, layout.order, layout.memory, layout.with_sinks};
-}
-
-// Copies cells to another integer type, and returns the bitwise or of all of them. The inner loop has a fixed
-// length so that the compiler turns it into vector instructions.
-template <class From, class To>
-HWY_INLINE From copy_run(const From* HWY_RESTRICT from, Index count, To* HWY_RESTRICT to) {
-  constexpr Index kBlock = 16;
-  std::array<From, kBlock> seen{};
-  Index done = 0;
-  for (; done + kBlock <= count; done += kBlock) {
-#pragma GCC unroll 1
-    for (Index i = 0; i < kBlock; ++i) {
-      seen[i] |= from[done + i];
-      to[done + i] = static_cast<To>(from[done + i]);
-    }
-  }
-  From all = 0;
-  for (const From bits : seen) all |= bits;
-  for (; done < count; ++done) {
-    all |= from[done];
-    to[done] = static_cast<To>(from[done]);
-  }
-  return all;
-}
-
-// Moves one row of cells to and from its strip, a chunk of columns at a time.
-class StripRow {
-  // Half of the widest vector, so that halos of 64 columns are whole chunks on every machine.
-  using ChunkTag = hn::CappedTag<std::uint8_t, kWidestVectorBytes / 2>;
-  using Vector = hn::Vec<ChunkTag>;
+template <Order kOrder, bool kSinks>
+class PanelSweeps {
+  static constexpr Index kReach = 2 / falling_colours(kOrder);  // of a sweep, and so its steps
 
  public:
-  StripRow(const Planes<Bits>& planes, const BitPlanes& layout, Index row, Index strip)
-      : rest_{planes.rest(row, 0), planes.rest(row, 1)},
-        falling_{planes.falling(0, row, 0), planes.falling(0, row, 1)},
-        may_fall_{still_falling(layout.order, layout.first_colour, row, 0),
-                  still_falling(layout.order, layout.first_colour, row, 1)},
-        strip_(Bits::strip_mask(strip)) {}
+  PanelSweeps(const Panels& panels, const SweepJob& job) : panels_(panels), job_(job) {}
 
-  template <class Cell>
-  HWY_INLINE bool store(Index left, Index right, const Cell* cells) const {
-    const ChunkTag tag;
-    Vector too_tall = hn::Zero(tag);
-    Cell seen = 0;
-    for (Index column = left - left % chunk(); column < right; column += chunk()) {
-      const Index first = std::max(column, left);
-      const Index count = std::min(column + chunk(), right) - first;
-      const Cell* source = cells + (first - left);
-      if (sizeof(Cell) == 1 && count == chunk()) {
-        too_tall = hn::Or(too_tall, store_chunk(column, reinterpret_cast<const std::uint8_t*>(source)));
-        continue;
-      }
-      Staged staged;
-      if (count < chunk()) load_chunk(column, staged.data());
-      seen |= copy_run(source, count, &staged[first - column]);
-      too_tall = hn::Or(too_tall, store_chunk(column, staged.data()));
+  SweepResult run() {
+    for (Index panel = 0; panel < panels_.panels; ++panel) {
+      panels_.describe(panel, Rect::of(panels_.planes.extent), true, panels_.live(panel));
+      panels_.describe(panel, job_.watched, false, panels_.watched(panel));
     }
-    return seen <= kTallestInBits && hn::AllTrue(tag, hn::Eq(too_tall, hn::Zero(tag)));
-  }
-
-  template <class Cell>
-  HWY_INLINE void load(Index left, Index right, Cell* cells) const {
-    for (Index column = left - left % chunk(); column < right; column += chunk()) {
-      const Index first = std::max(column, left);
-      const Index count = std::min(column + chunk(), right) - first;
-      if (sizeof(Cell) == 1 && count == chunk()) {
-        load_chunk(column, reinterpret_cast<std::uint8_t*>(cells + (first - left)));
-        continue;
-      }
-      Staged staged;
-      load_chunk(column, staged.data());
-      copy_run(&staged[first - column], count, cells + (first - left));
+    bool moves = true;
+    for (Index done = 0; done < job_.sweeps && moves;) {
+      const Index sweeps = std::min(job_.sweeps - done, panels_.steps_in_round / kReach);
+      panels_.refresh_ghosts(0, live_of(kOrder, 0));
+      moves = false;
+      // Once one panel is known to topple, the others need not watch, so the last that did goes first.
+      for (Index i = 0, first = busy_panel_; i < panels_.panels; ++i)
+        moves |= take_round((first + i) % panels_.panels, done, sweeps);
+      done += sweeps;
     }
+    return {last_toppling_, any_watched_unstable()};
   }
 
  private:
-  using Staged = std::array<std::uint8_t, kWidestVectorBytes>;
+  struct Span {
+    Index top, bottom;
+  };
 
-  static Index chunk() { return 2 * static_cast<Index>(hn::Lanes(ChunkTag())); }
-  static Index lanes() { return static_cast<Index>(hn::Lanes(Tag<std::uint8_t>())); }
-
-  // The address of a column in the plane of ones. Vectors of ones and of twos alternate in memory.
-  std::uint8_t* ones(Index parity, Index column) const {
-    const Index i = column / 2;
-    return rest_[parity] + 2 * i - (i & (lanes() - 1));
+  // The rows that must be right after `done` sweeps, if `in_round` more follow before the ghosts are new.
+  Span rows_needed(Index done, Index in_round) const {
+    if (panels_.strips > 1) return {-in_round * kReach, panels_.rows + in_round * kReach};
+    if (!job_.needs_only_watched) return {0, panels_.rows};
+    const Index reach = (job_.sweeps - done) * kReach;
+    return {std::max<Index>(job_.watched.top - reach, 0),
+            std::min(job_.watched.bottom + reach, panels_.rows)};
   }
 
-  HWY_INLINE void store_plane(Vector heights, std::uint8_t weight, std::uint8_t* plane) const {
-    const ChunkTag tag;
-    const Vector strip = hn::Set(tag, strip_);
-    const Vector bits = hn::IfThenElseZero(hn::TestBit(heights, hn::Set(tag, weight)), strip);
-    hn::Store(hn::Or(hn::AndNot(strip, hn::Load(tag, plane)), bits), tag, plane);
+  bool is_unstable(Index panel, Index row, const CellSet& cells) const {
+    BitVector falling = hn::Zero(BitTag());
+    for (Index colour = 0; colour < falling_colours(kOrder); ++colour) {
+      falling = hn::OrAnd(falling, load_bits(panels_.row(panel, row) + fours_of(colour)),
+                          load_bits(cells.columns + panels_.parity(row, colour) * kLanes));
+    }
+    return any_bit(hn::And(falling, in_every_lane(cells.rows[row])));
   }
 
-  HWY_INLINE Vector load_plane(std::uint8_t weight, const std::uint8_t* plane) const {
-    const ChunkTag tag;
-    return hn::IfThenElseZero(hn::TestBit(hn::Load(tag, plane), hn::Set(tag, strip_)), hn::Set(tag, weight));
+  bool any_watched_unstable() const {
+    for (Index panel = 0; panel < panels_.panels; ++panel) {
+      for (Index row = 0; row < panels_.rows; ++row) {
+        if (is_unstable(panel, row, panels_.watched(panel))) return true;
+      }
+    }
+    return false;
   }
 
-  // Returns the bits of `heights` that the planes can't hold, which are zero if all the heights fit.
-  HWY_INLINE Vector store_parity(Index parity, Index column, Vector heights) const {
-    store_plane(heights, 1, ones(parity, column));
-    store_plane(heights, 2, ones(parity, column) + lanes());
-    if (may_fall_[parity]) store_plane(heights, 4, falling_[parity] + column / 2);
-    return hn::AndNot(hn::Set(ChunkTag(), may_fall_[parity] ? kTallestInBits : kTallestStable), heights);
+  // Returns false if the panel is at rest.
+  bool take_round(Index panel, Index done, Index sweeps) {
+    const CellSet live = panels_.live(panel);
+    Span unstable = rows_needed(done, sweeps);
+    if (job_.lazy) {
+      while (unstable.top < unstable.bottom && !is_unstable(panel, unstable.top, live)) ++unstable.top;
+      if (unstable.top == unstable.bottom) return false;
+      while (!is_unstable(panel, unstable.bottom - 1, live)) --unstable.bottom;
+    }
+    const bool is_full =
+        std::all_of(live.columns, live.columns + 2 * kLanes, [](ChunkBits bits) { return ~bits == 0; });
+    for (Index taken = 0; taken < sweeps;) {
+      const Index count = divide_up(sweeps - taken, divide_up(sweeps - taken, sweeps_in_pass()));
+      const Index before = done + taken;
+      const Span input = rows_needed(before, sweeps - taken);
+      taken += count;
+      const Index reach = taken * kReach;
+      const Pass pass{
+          .first_row = panels_.row(panel, 0),
+          .top = std::max(input.top, unstable.top - reach),
+          .bottom = std::min(rows_needed(done + taken, sweeps - taken).bottom, unstable.bottom + reach),
+          .first_colour = job_.first_colour,
+          .live = live,
+          .watched = panels_.watched(panel),
+          .whole_rows = panels_.last_rows,
+          .is_full = is_full,
+          .watches = last_toppling_ < before + count,
+          .top_row = nullptr};
+      const Index toppled = take_pass(panel, pass, count);
+      if (toppled == 0 || before + toppled <= last_toppling_) continue;
+      last_toppling_ = before + toppled;
+      busy_panel_ = panel;
+    }
+    return true;
   }
 
-  HWY_INLINE Vector load_parity(Index parity, Index column) const {
-    const Vector rest =
-        hn::Or(load_plane(1, ones(parity, column)), load_plane(2, ones(parity, column) + lanes()));
-    return may_fall_[parity] ? hn::Or(rest, load_plane(4, falling_[parity] + column / 2)) : rest;
+  Index take_pass(Index panel, Pass pass, Index sweeps) const {
+    const auto run = sweeps == 1   ? Pipeline<kOrder, kReach, kSinks>::run
+                     : sweeps == 2 ? Pipeline<kOrder, std::min<Index>(2, kSweepsInPass) * kReach, kSinks>::run
+                                   : Pipeline<kOrder, kSweepsInPass * kReach, kSinks>::run;
+    const ChunkBits first_strip = panels_.bits_of(panel, 0, panels_.strip_chunks);
+    if (job_.spills.north.counts == nullptr || first_strip == 0 || pass.top > 0) return run(pass);
+
+    HWY_ALIGN std::array<ChunkBits, kSweepsInPass * kReach * kChunkColumns> top_row{};
+    pass.top_row = top_row.data();
+    const Index toppled = run(pass);
+    std::uint64_t* counts = job_.spills.north.counts + panels_.first_chunk(panel) * kChunkColumns;
+    for (Index at = 0; at < std::ssize(top_row); at += kLanes) {
+      if (!any_bit(hn::And(load_bits(&top_row[at]), in_every_lane(first_strip)))) continue;
+      for (Index lane = 0; lane < kLanes; ++lane) {
+        for (ChunkBits bits = top_row[at + lane] & first_strip; bits != 0; bits &= bits - 1)
+          ++counts[std::countr_zero(bits) * kChunkColumns + 2 * lane + at / kLanes % 2];
+      }
+    }
+    return toppled;
   }
 
-  HWY_INLINE Vector store_chunk(Index column, const std::uint8_t* heights) const {
-    Vector even;
-    Vector odd;
-    hn::LoadInterleaved2(ChunkTag(), heights, even, odd);
-    return hn::Or(store_parity(0, column, even), store_parity(1, column, odd));
-  }
-
-  HWY_INLINE void load_chunk(Index column, std::uint8_t* heights) const {
-    hn::StoreInterleaved2(load_parity(0, column), load_parity(1, column), ChunkTag(), heights);
-  }
-
-  const std::array<std::uint8_t*, 2> rest_;
-  const std::array<std::uint8_t*, 2> falling_;
-  const std::array<bool, 2> may_fall_;
-  const std::uint8_t strip_;
+  const Panels& panels_;
+  const SweepJob& job_;
+  Index last_toppling_ = 0;
+  Index busy_panel_ = 0;
 };
 
-// Calls `action(StripRow, row within where)` for each row, until it returns false. The rows that share the
-// same bytes, one from each strip, are visited together, while those bytes are in the cache.
-template <class Action>
-HWY_INLINE bool for_each_row(const BitPlanes& layout, Rect where, const Action& action) {
-  const Planes<Bits> planes = planes_of(layout);
-  Index first_strip = where.top / planes.rows;
-  Index row = where.top % planes.rows;
-  for (Index first = 0; first < std::min(where.height(), planes.rows); ++first) {
-    for (Index index = first, strip = first_strip; index < where.height(); index += planes.rows, ++strip) {
-      if (!action(StripRow(planes, layout, row, strip), index)) return false;
-    }
-    if (++row == planes.rows) {
-      row = 0;
-      ++first_strip;
-    }
-  }
-  return true;
-}
-
-template <class Cell>
-bool slice_cells(const BitPlanes& planes, Rect where, View<Cell> cells) {
-  return for_each_row(planes, where, [=](const StripRow& row, Index index) HWY_ATTR {
-    return row.store(where.left, where.right, cells.row(index));
-  });
-}
-
-template <class Cell>
-void unslice_cells(const BitPlanes& planes, Rect where, View<Cell> cells) {
-  for_each_row(planes, where, [=](const StripRow& row, Index index) HWY_ATTR {
-    row.load(where.left, where.right, cells.row(index));
-    return true;
-  });
+template <Order kOrder>
+SweepResult sweep_in_order(const Panels& panels, const SweepJob& job) {
+  return panels.planes.with_sinks ? PanelSweeps<kOrder, true>(panels, job).run()
+                                  : PanelSweeps<kOrder, false>(panels, job).run();
 }
 
 }  // namespace
 
-bool slice(const BitPlanes& planes, Rect where, RawView cells) {
-  return visit_unsigned(cells, [&](auto typed) { return slice_cells(planes, where, typed); });
-}
-
-void unslice(const BitPlanes& planes, Rect where, RawView cells) {
-  visit_unsigned(cells, [&](auto typed) { unslice_cells(planes, where, typed); });
-}
-
-void mark_sinks(const BitPlanes& planes, const Sinks& sinks) { planes_of(planes).mark(sinks); }
-
 SweepResult sweep_bits(const BitPlanes& planes, const SweepJob& job) {
-  return run_wavefront(planes_of(planes), job);
+  return planes.order == Order::synchronous ? sweep_in_order<Order::synchronous>(Panels(planes), job)
+                                            : sweep_in_order<Order::asynchronous>(Panels(planes), job);
+}
+
+Index bit_planes_bytes(Extent extent, bool with_sinks) {
+  const auto bytes = [&](Order order) {
+    return BitLayout::of({nullptr, extent, order, 0, with_sinks}, kLanes).bytes();
+  };
+  return std::max(bytes(Order::synchronous), bytes(Order::asynchronous));
 }
 
 }  // namespace scree::sandpile::HWY_NAMESPACE
@@ -252,25 +172,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace scree::sandpile {
 
-HWY_EXPORT(slice);
-HWY_EXPORT(unslice);
-HWY_EXPORT(mark_sinks);
 HWY_EXPORT(sweep_bits);
-
-bool slice(const BitPlanes& planes, Rect where, RawView cells) noexcept {
-  return HWY_DYNAMIC_DISPATCH(slice)(planes, where, cells);
-}
-
-void unslice(const BitPlanes& planes, Rect where, RawView cells) noexcept {
-  HWY_DYNAMIC_DISPATCH(unslice)(planes, where, cells);
-}
-
-void mark_sinks(const BitPlanes& planes, const Sinks& sinks) noexcept {
-  HWY_DYNAMIC_DISPATCH(mark_sinks)(planes, sinks);
-}
+HWY_EXPORT(bit_planes_bytes);
 
 SweepResult sweep_bits(const BitPlanes& planes, const SweepJob& job) noexcept {
   return HWY_DYNAMIC_DISPATCH(sweep_bits)(planes, job);
+}
+
+Index bit_planes_bytes(Extent extent, bool with_sinks) noexcept {
+  return HWY_DYNAMIC_DISPATCH(bit_planes_bytes)(extent, with_sinks);
 }
 
 }  // namespace scree::sandpile

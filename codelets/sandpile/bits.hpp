@@ -16,11 +16,10 @@ struct BitPlanes {
   bool with_sinks = false;  // whether there is a further plane, which `mark_sinks` fills
 };
 
-constexpr Index bit_planes_bytes(Extent extent, bool with_sinks = false) {
-  return (round_up(divide_up(extent.height, 8), 2) + 3) *
-         ((with_sinks ? 5 : 4) * round_up(extent.width, 2 * kWidestVectorBytes) +
-          (with_sinks ? 3 : 2) * kWidestVectorBytes);
-}
+// Enough for the planes of this rectangle, or of any smaller one.
+constexpr Index most_bit_planes_bytes(Extent extent) { return (extent.width + 2048) * (extent.height + 64); }
+// What this rectangle takes, in either order and with this processor's vectors.
+Index bit_planes_bytes(Extent extent, bool with_sinks = false) noexcept;
 
 // `slice` copies cells of any size into the part `where` of the planes, and `unslice` copies them out.
 // Heights must be at most 7, and in the asynchronous order those of the second colour at most 3; sweeps

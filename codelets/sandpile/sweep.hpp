@@ -45,6 +45,7 @@ struct SweepJob {
   // Sinks inside the rectangle. Their heights must be at most 3 at the start. Afterwards they are still at
   // most 3, but otherwise arbitrary.
   Sinks sinks = {};
+  bool needs_only_watched = false;  // other cells may be left holding anything that fits
 };
 
 struct SweepResult {

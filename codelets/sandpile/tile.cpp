@@ -148,8 +148,10 @@ Index tile_workspace_bytes(Kernel kernel, Order order, Extent padded, Index cell
                            bool with_sinks) noexcept {
   Index widest = order == Order::synchronous ? cell_bytes : std::min<Index>(2 * cell_bytes, 8);
   if (needs_overflow_zone(kernel, order)) widest = 8;
-  return spill_bytes(padded) + round_up(padded.cells() * widest, kWidestVectorBytes) +
-         sweep_workspace_bytes(padded, widest, with_sinks);
+  const Index for_cells = round_up(padded.cells() * widest, kWidestVectorBytes) +
+                          sweep_workspace_bytes(padded, widest, with_sinks);
+  return spill_bytes(padded) +
+         std::max(for_cells, kernel == Kernel::bits ? most_bit_planes_bytes(padded) : 0);
 }
 
 SweepResult topple_tile(RawView cells, const TileJob& job, std::byte* workspace, Surplus& surplus) noexcept {

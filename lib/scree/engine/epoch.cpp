@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <numeric>
 
+#include "scree/geometry/transpose.hpp"
+
 namespace scree::engine {
 
 Index magnitude(Index value) { return static_cast<Index>(std::bit_width<std::uint64_t>(value)); }
@@ -121,7 +123,7 @@ void Epoch::wake(TileTaskId id) {
   if (setup_.plan.lazy || id.round <= all_awake_in_) return;
   all_awake_in_ = id.round;
   for (Index tile = 0; tile < tiling_.size(); ++tile) {
-    if (tiles_.owns(tile)) wake({tile, id.round});
+    if (tiles_.owns(tile) && !setup_.is_left_out(tile)) wake({tile, id.round});
   }
 }
 
@@ -138,11 +140,14 @@ void Epoch::submit(TileTaskId id) {
   tiling_.for_each_image(padded, [&](Index neighbour, Rect copy) {
     const Rect image = tiling_.bounds(neighbour).placed_in(copy);
     if (image == work->bounds || (!ghosts_ && !tiles_.has_data(neighbour))) return;
-    const TileData::Edges& edges = tiles_.data(neighbour).edges_before(id.round);
+    const bool is_transposed = setup_.is_left_out(neighbour);
+    const TileData::Edges& edges =
+        tiles_.data(is_transposed ? setup_.transpose_of(neighbour) : neighbour).edges_before(id.round);
     if (!ghosts_ && edges.round != id.round - 1) return;  // older overflow has been delivered
-    const Edge& edge = edges.sides[side_facing(image, work->bounds)];
+    const Side side = side_facing(image, work->bounds);
+    const Edge& edge = edges.sides[is_transposed ? transposed(side) : side];
     task.accesses.push_back({&edge.handle, runtime::Mode::read});
-    work->edges_read.push_back(edge.cells.placed_in(copy));
+    work->edges_read.push_back({is_transposed ? transposed(edge.cells) : edge.cells.placed_in(copy), is_transposed});
   });
   for (const Edge& edge : own.claim_edges(id.round).sides) {
     if (edge.cells.empty()) continue;
@@ -204,7 +209,9 @@ void Epoch::finish(TileTaskId id, const TileTask& work) {
   if (work.result.active && !steps_remain) active_at_limit_.push_back(id.tile);
   std::vector<Index> affected;
   for (const Rect cells : work.affected)
-    tiling_.for_each_image(cells, [&](Index tile, Rect /*copy*/) { affected.push_back(tile); });
+    tiling_.for_each_image(cells, [&](Index tile, Rect /*copy*/) {
+      if (!setup_.is_left_out(tile)) affected.push_back(tile);
+    });
   // Past the limit, overflow is still delivered, by tasks of no steps.
   for (const Index tile : affected) wake_next(tile, steps_remain || !ghosts_);
 

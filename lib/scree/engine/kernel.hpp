@@ -100,8 +100,8 @@ struct Forms {
   DeviceForm* device = nullptr;
   // A team of cores may cut a tile into slices, and advance each as a tile of its own.
   bool divisible = true;
-  // A mirror image of the cells evolves as they do, so a halo can hold one. The engine fills it, except in a
-  // resident state. Other kernels must apply a mirror themselves, at every step.
+  // A mirror image or a transpose of the cells evolves as they do, so a halo can hold one. The engine fills
+  // it, except for a mirror in a resident state. Other kernels must apply a mirror themselves, at every step.
   bool symmetric = false;
 
   Exchange exchange() const { return overflow != nullptr ? Exchange::overflow : Exchange::ghost; }

@@ -23,6 +23,9 @@ struct Plan {
   BoundaryKinds boundaries = {};  // all fixed, if the halos are overflow zones
   // A call of up to this many steps is over before a worker would wake, so it runs on the calling thread.
   Index caller_steps = 0;
+  // The grid is its own transpose, so the tiles below its diagonal are left out, and go out of date. It takes
+  // a symmetric kernel, square tiles and one rank.
+  bool diagonal = false;
 };
 
 // In place of the task graph, for comparison: plain loops over the same tiles, with a barrier after each.

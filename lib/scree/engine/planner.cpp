@@ -25,9 +25,10 @@ double real(Index value) { return static_cast<double>(value); }
 double out_of_cache_factor(Index l2_bytes) { return l2_bytes <= Index{512} << 10 ? 1.1 : 1.5; }
 
 // The cells that halos add to the most surrounded tile along an axis.
-Index halo_cells(Index tiles, bool wraps, Index before, Index after) {
-  if (wraps || tiles > 2) return before + after;
-  return tiles == 2 ? std::max(before, after) : 0;
+// `first` and `last` say whether halos reach beyond its two ends.
+Index halo_cells(Index tiles, bool first, bool last, Index before, Index after) {
+  if (tiles == 1) return (first ? before : 0) + (last ? after : 0);
+  return tiles > 2 || first || last ? before + after : std::max(before, after);
 }
 
 // Equal parts of a side, fewest first. They come in multiples of `blocks`, so that no tile need change ranks.
@@ -69,13 +70,15 @@ class Planner {
           try_tile(
               {request_.tile_width ? tile_width : round_up(tile_width, kernel_.width_multiple), tile_height});
       }
+      for (const Index side : request_.allows_diagonal ? heights : std::vector<Index>())
+        try_tile({round_up(side, kernel_.width_multiple), round_up(side, kernel_.width_multiple)}, true);
     }
     best_.caller_steps = caller_steps;
     return best_;
   }
 
  private:
-  void try_tile(Extent tile) {
+  void try_tile(Extent tile, bool diagonal = false) {
     const Tiling tiling(request_.grid, tile, wraps_);
     const auto by_time = static_cast<Index>(kernel_.task_seconds * rate_ / real(tiling.tile().cells()));
     const Index longest =
@@ -84,15 +87,15 @@ class Planner {
     const Index allowed =
         request_.depth ? deepest_within(tiling, 1)
                        : whole_passes(deepest_within(tiling, kernel_.halos_in_tile, kernel_.widest_halo));
-    const bool has_halo = padded(tiling, 1) != tiling.tile();
+    const bool is_padded = padded(tiling, 1) != tiling.tile();
     const double to_beat = kLeastGain * least_;
     for (Index pass = std::clamp<Index>(allowed, 1, longest); pass > 0; pass = next_shorter(pass)) {
-      const Index depth = has_halo ? pass : request_.depth ? longest : longest / pass * pass;
-      if (const double seconds = step_seconds(tiling, pass, depth); seconds < std::min(to_beat, least_)) {
+      const Index depth = is_padded ? pass : request_.depth ? longest : longest / pass * pass;
+      if (const double seconds = step_seconds(tiling, pass, depth, diagonal); seconds < std::min(to_beat, least_)) {
         least_ = seconds;
-        best_ = {tiling.tile(), depth, pass};
+        best_ = {.tile = tiling.tile(), .depth = depth, .pass = pass, .diagonal = diagonal};
       }
-      if (request_.depth && has_halo) break;
+      if (request_.depth && is_padded) break;
     }
   }
 
@@ -104,8 +107,16 @@ class Planner {
                  : (std::min(side / times, widest) / reach - kernel_.spare_reach) * kernel_.steps_per_reach;
     };
     const Margins reach = kernel_.reach;
-    return std::min(along(tiling.deepest_halos().left, std::max(reach.left, reach.right)),
-                    along(tiling.deepest_halos().top, std::max(reach.top, reach.bottom)));
+    const auto& [left, top, right, bottom] = request_.boundaries;
+    // A mirror's image is taken from the grid, without the cells on its axis.
+    const Index across = has_halo(left) || has_halo(right) ? request_.grid.width - (wraps_.columns ? 0 : 1) : INT64_MAX;
+    const Index down = has_halo(top) || has_halo(bottom) ? request_.grid.height - (wraps_.rows ? 0 : 1) : INT64_MAX;
+    return std::min(along(std::min(tiling.deepest_halos().left, across), std::max(reach.left, reach.right)),
+                    along(std::min(tiling.deepest_halos().top, down), std::max(reach.top, reach.bottom)));
+  }
+
+  bool has_halo(BoundaryKind side) const {
+    return side == BoundaryKind::periodic || (kernel_.is_symmetric && is_mirror(side));
   }
 
   Index whole_passes(Index steps) const {
@@ -119,12 +130,14 @@ class Planner {
 
   Extent padded(const Tiling& tiling, Index pass) const {
     const Margins halo = kernel_.halo(pass);
-    return {tiling.tile().width + halo_cells(tiling.counts().width, wraps_.columns, halo.left, halo.right),
-            tiling.tile().height + halo_cells(tiling.counts().height, wraps_.rows, halo.top, halo.bottom)};
+    const auto& [left, top, right, bottom] = request_.boundaries;
+    const auto [across, down] = tiling.counts();
+    return {tiling.tile().width + halo_cells(across, has_halo(left), has_halo(right), halo.left, halo.right),
+            tiling.tile().height + halo_cells(down, has_halo(top), has_halo(bottom), halo.top, halo.bottom)};
   }
 
   // The time for one step of the whole grid.
-  double step_seconds(const Tiling& tiling, Index pass, Index depth) const {
+  double step_seconds(const Tiling& tiling, Index pass, Index depth, bool diagonal) const {
     const Extent tile = tiling.tile();
     const auto [width, height] = padded(tiling, pass);
     const double mean_width = kernel_.drops_columns ? real(width + tile.width) / 2 : real(width);
@@ -133,13 +146,14 @@ class Planner {
                           real(std::min(height, kernel_.window_rows + pass * kernel_.window_rows_per_step));
     const bool in_cache = !hardware_.has_cpu || window <= kUsableCache * real(hardware_.l2_bytes);
 
-    const double a_step = (mean_width + kernel_.row_cost) * mean_height *
+    const double a_row = kernel_.cost_of_cells ? kernel_.cost_of_cells(mean_width) : mean_width;
+    const double a_step = (a_row + kernel_.row_cost) * mean_height *
                           (in_cache ? 1 : out_of_cache_factor(hardware_.l2_bytes));
     const double a_pass =
         kernel_.load_cost * real(width * height) + kernel_.edge_cost * real(width * height - tile.cells());
     const bool sends = width * height > tile.cells() && tiling.size() > 1 && request_.rank_grid.cells() > 1;
     const double a_task = kTaskSeconds + (sends ? kMessageSeconds : 0);
-    const Index in_turn = divide_up(tiling.size(), hardware_.shares);
+    const Index in_turn = divide_up(diagonal ? (tiling.size() + tiling.counts().width) / 2 : tiling.size(), hardware_.shares);
     const double waiting = tiling.size() > 1 && hardware_.shares > 1
                                ? kStraggling / real(std::min(in_turn, kTilesThatEvenOut))
                                : 0;

@@ -23,6 +23,9 @@ struct KernelProfile {
   // Whether the kernel leaves out the halo's rows and columns as they go out of date.
   bool drops_rows = false;
   bool drops_columns = false;
+  bool is_symmetric = false;  // see Forms: its halos reach beyond mirrors
+  // A step's cost for a row of that many cells, where it is not just their number.
+  std::function<double(double width)> cost_of_cells = {};
 
   // What must fit in the second-level cache: these rows of the padded tile, at these bytes a cell.
   Index window_bytes_per_cell = 0;
@@ -63,6 +66,7 @@ struct PlanRequest {
   std::optional<Index> tile_width = {};
   std::optional<Index> tile_height = {};
   std::optional<Index> depth = {};
+  bool allows_diagonal = false;
 };
 
 struct Choice {
@@ -70,6 +74,7 @@ struct Choice {
   Index depth = 1;         // steps a task
   Index pass = 1;          // steps in one trip through the tile; below `depth` only if there is no halo
   Index caller_steps = 0;  // see Plan
+  bool diagonal = false;
 };
 
 Choice choose_tiles(const KernelProfile& kernel, const PlanRequest& request, const Hardware& hardware);

@@ -28,6 +28,12 @@ void check_plan(Extent grid, const Forms& forms, const Plan& plan) {
     throw std::invalid_argument("A periodic or mirrored grid needs ghosts.");
   if (!fits(mirrored_halo(forms, plan), {grid.width - 1, grid.height - 1, grid.width - 1, grid.height - 1}))
     throw std::invalid_argument("A halo beyond a mirror must be shallower than the grid.");
+  const bool is_own_transpose = grid.width == grid.height && plan.tile.width == plan.tile.height &&
+                                sides.left == sides.top && sides.right == sides.bottom &&
+                                sides.left != BoundaryKind::periodic && plan.halo.left == plan.halo.top &&
+                                plan.halo.right == plan.halo.bottom;
+  if (plan.diagonal && !(is_own_transpose && forms.symmetric && forms.overflow == nullptr))
+    throw std::invalid_argument("A diagonal needs a symmetric kernel, and a plan that is its own transpose.");
 }
 
 // Ranks with different plans would wait for each other for ever.
@@ -47,6 +53,8 @@ Simulation::Simulation(runtime::Session& session, const DistributedView& grid, K
                        const Plan& plan, const std::optional<Loop>& loop) {
   if (grid.ranks().count() != session.ranks().count())
     throw std::invalid_argument("The grid must be made with the session's ranks.");
+  if (plan.diagonal && (grid.ranks().several() || loop))
+    throw std::invalid_argument("A diagonal needs the task graph, on one rank.");
   check_plan(grid.extent(), kernel.forms(), plan);
   check_agreement(grid, kernel, plan);
   require_memory_to_simulate(session, grid.extent(), grid.view().cell_bytes(), kernel, plan);

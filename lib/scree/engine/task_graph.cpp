@@ -95,7 +95,7 @@ class TaskGraph : public Backend {
       tiling_.for_each_image(region.grown(margin), [&](Index tile, Rect /*copy*/) { is_near[tile] = true; });
     std::vector<Index> tiles;
     for (Index tile = 0; tile < tiling_.size(); ++tile) {
-      if (is_near[tile]) tiles.push_back(tile);
+      if (is_near[tile] && !setup_.is_left_out(tile)) tiles.push_back(tile);
     }
     return tiles;
   }

@@ -21,7 +21,7 @@ TaskSetup::TaskSetup(const runtime::Session& session, Extent grid, Index bytes_a
       cell_bytes(bytes_a_cell),
       tiling(grid, plan.tile, periodic_axes(plan.boundaries)),
       reach(tiling.reach().grown(mirrored_halo(forms, plan))),
-      has_mirror_images(reach != tiling.reach()),
+      has_mirror_images(reach != tiling.reach() || plan.diagonal),
       largest_padded{std::min(tiling.tile().width + plan.halo.left + plan.halo.right, reach.width()),
                      std::min(tiling.tile().height + plan.halo.top + plan.halo.bottom, reach.height())},
       // A lone tile's halo need not cover its depth, so a team can't cut it up.

@@ -17,6 +17,13 @@ struct TaskSetup {
   // Builds the device form's program, and gives up the accelerators if none can run it.
   void prepare_accelerators(runtime::Session& session);
 
+  // Whether it lies below the diagonal of a plan that has one. Its transpose stands for it.
+  bool is_left_out(Index tile) const {
+    return plan.diagonal && tile % tiling.counts().width < tile / tiling.counts().width;
+  }
+  Index transpose_of(Index tile) const {
+    return tile % tiling.counts().width * tiling.counts().width + tile / tiling.counts().width;
+  }
   // With no steps yet.
   TileStep step_of(Index tile) const;
   // 0 unless such a tile stays in the kernel's layout.

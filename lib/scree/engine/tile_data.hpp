@@ -15,6 +15,8 @@ enum Side { north, south, west, east };
 inline constexpr std::array kSides{north, south, west, east};
 using SideSet = std::bitset<kSides.size()>;
 
+constexpr Side transposed(Side side) { return std::array{west, east, north, south}[side]; }
+
 // The side of `tile` that `neighbour` reads.
 Side side_facing(Rect tile, Rect neighbour);
 

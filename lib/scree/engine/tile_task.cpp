@@ -1,7 +1,9 @@
 #include "scree/engine/tile_task.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "scree/geometry/transpose.hpp"
 #include "scree/runtime/team.hpp"
 
 namespace scree::engine {
@@ -44,17 +46,24 @@ template <class Cells>
 TileTask::Buffers<Cells> TileTask::sort_buffers(std::span<const Cells> buffers) const {
   auto next = buffers.begin();
   Buffers<Cells> sorted{*next++, {}, {}};
-  for (const Rect edge : edges_read) {
+  for (const auto& [edge, is_transposed] : edges_read) {
     const Rect common = edge.clipped(setup_.forms.overflow == nullptr ? step.padded : bounds);
-    sorted.incoming.push_back({common.relative_to(step.padded), next++->window(common.relative_to(edge))});
+    const Rect part = common.relative_to(edge);
+    sorted.incoming.push_back({common.relative_to(step.padded), next++->window(is_transposed ? transposed(part) : part)});
   }
   for (const Rect edge : edges_written) sorted.outgoing.push_back({edge.relative_to(step.padded), *next++});
   return sorted;
 }
 
 void TileTask::run(std::span<const RawView> buffers, std::byte* scratch) {
-  const Buffers<RawView> sorted = sort_buffers(buffers);
-  const auto& [body, incoming, outgoing] = sorted;
+  Buffers<RawView> sorted = sort_buffers(buffers);
+  auto& [body, incoming, outgoing] = sorted;
+  std::vector<RawGrid> transposes;
+  for (std::size_t i = 0; i < incoming.size(); ++i) {
+    if (!edges_read[i].is_transposed) continue;
+    transposes.emplace_back(incoming[i].where.extent(), body.cell_bytes());
+    copy_transposed(std::exchange(incoming[i].cells, transposes.back().view()), transposes.back().view());
+  }
   const Forms& forms = setup_.forms;
   const auto kept =
       resident ? forms.resident->advance_resident(step, buffers.back().row(0), body, incoming, outgoing)

@@ -25,7 +25,11 @@ class TileTask {
   const Rect bounds;
   TileStep step;
   bool resident = false;
-  std::vector<Rect> edges_read;
+  struct EdgeRead {
+    Rect cells;
+    bool is_transposed = false;  // in its buffer
+  };
+  std::vector<EdgeRead> edges_read;
   std::vector<Rect> edges_written;
 
   // Set by `run`.

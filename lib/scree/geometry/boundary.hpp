@@ -81,8 +81,17 @@ inline void copy_flipped(RawView from, RawView to, bool across) {
     std::memcpy(to.row(from.height() - 1 - row), from.row(row), from.row_bytes());
   if (!across) return;
   visit_unsigned(from, [&]<class Cell>(View<Cell> source) {
-    for (Index row = 0; row < source.height(); ++row)
-      std::reverse_copy(source.row(row), source.row(row) + source.width(), to.as<Cell>().row(row));
+    for (Index row = 0; row < source.height(); ++row) {
+      const Cell* end = source.row(row) + source.width();
+      Cell* out = to.as<Cell>().row(row);
+      // Compilers reverse bytes one at a time, unless they may use SSSE3.
+      for (std::uint64_t word = 0; sizeof(Cell) == 1 && end - source.row(row) >= 8; out += 8) {
+        std::memcpy(&word, end -= 8, 8);
+        word = __builtin_bswap64(word);
+        std::memcpy(out, &word, 8);
+      }
+      std::reverse_copy<const Cell*>(source.row(row), end, out);
+    }
   });
 }
 

@@ -137,7 +137,9 @@ std::optional<engine::TileResult> TopplingKernel::advance_resident(const engine:
   for_each_reflection(plan_.boundaries, cells_, step.padded,
                       [&](const Reflection& image) { reflect(planes, image); });
   const engine::TileResult result = count_top_row(step, [&](const TileJob& job) {
-    return sweep_bits(planes, job.in_window(Rect::of(planes.extent), job.sweeps, nullptr));
+    SweepJob sweeps = job.in_window(Rect::of(planes.extent), job.sweeps, nullptr);
+    sweeps.needs_only_watched = true;
+    return sweep_bits(planes, sweeps);
   });
   for (const engine::Patch& edge : edges) unslice(planes, edge.where, edge.cells);
   return result;

@@ -102,6 +102,8 @@ engine::KernelProfile profile_of(Kernel kernel, Order order, Extent cells, Index
       .load_cost = bits ? 10.0 : 2.0,
       .edge_cost = bits ? 30.0 : 2.0,
       .reach = reach,
+      .drops_rows = bits,
+      .is_symmetric = true,
       .largest = {std::min(longest_side, cached.width), std::min(longest_side, cached.height)},
       .smallest = {kSmallestTile, kSmallestTile},
       .width_multiple = 64,
@@ -140,7 +142,7 @@ void check_at_least(const std::optional<Index>& value, Index least, const std::s
 }  // namespace
 
 Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const Census& census,
-                 const runtime::Session& session) {
+                 const runtime::Session& session, const BoundaryKinds& boundaries, bool allows_diagonal) {
   check_at_least(settings.tile_width, 1, "A tile's width");
   check_at_least(settings.tile_height, 1, "A tile's height");
   check_at_least(settings.depth, 1, "The depth");
@@ -148,11 +150,12 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   if (settings.variant != "starpu") return plan_of_variant(settings, cells);
 
   const bool accelerated = session.has_accelerators();
-  const auto zone = zone_for_whole_piles(settings, cells, census, session);
+  const bool has_mirrors = is_mirror(std::max({boundaries.left, boundaries.top, boundaries.right, boundaries.bottom}));
+  const auto zone = has_mirrors || allows_diagonal ? std::nullopt : zone_for_whole_piles(settings, cells, census, session);
   const Index longest_side = std::min({zone ? kSmallestTile : longest_useful_side(cells, census),
                                        longest_affordable_side(cells, cell_bytes, session.shares()),
                                        longest_shareable_side(cells, census, session)});
-  Plan plan{{.tile = {}, .step_limit = settings.iteration_limit, .lazy = settings.lazy},
+  Plan plan{{.tile = {}, .step_limit = settings.iteration_limit, .lazy = settings.lazy, .boundaries = boundaries},
             settings.order,
             settings.kernel};
   // Devices can't go row by row, nor fill an overflow zone.
@@ -168,12 +171,15 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   const engine::Choice choice = engine::choose_tiles(profile,
                                                      {.grid = cells,
                                                       .rank_grid = session.ranks().rank_grid(cells),
+ .boundaries = boundaries,
                                                       .tile_width = side_of(settings.tile_width),
                                                       .tile_height = side_of(settings.tile_height),
-                                                      .depth = settings.depth},
+                                                      .depth = settings.depth,
+ .allows_diagonal = allows_diagonal},
                                                      engine::hardware_of(session));
   plan.tile = choice.tile;
-  if (plan.tile == cells) {
+  plan.diagonal = choice.diagonal;
+  if (plan.tile == cells && !has_mirrors) {
     plan.depth = depth_of_lone_tile(settings, cells, session);
     return plan;
   }
