@@ -265,6 +265,9 @@ lib_libsandpile_la_SOURCES = \
   codelets/sandpile/bits.hpp \
   codelets/sandpile/burn.cpp \
   codelets/sandpile/burn.hpp \
+  codelets/sandpile/counts.cpp \
+  codelets/sandpile/counts.hpp \
+  codelets/sandpile/fold.hpp \
   codelets/sandpile/framed.hpp \
   codelets/sandpile/lanes.cpp \
   codelets/sandpile/launch.cpp \
@@ -293,18 +296,25 @@ lib_libsandpile_la_SOURCES = \
   lib/scree/sandpile/group.hpp \
   lib/scree/sandpile/head_start/apply_guess.cpp \
   lib/scree/sandpile/head_start/apply_guess.hpp \
+  lib/scree/sandpile/head_start/density.cpp \
+  lib/scree/sandpile/head_start/density.hpp \
   lib/scree/sandpile/head_start/finish.cpp \
   lib/scree/sandpile/head_start/finish.hpp \
-  lib/scree/sandpile/head_start/fold.cpp \
-  lib/scree/sandpile/head_start/fold.hpp \
+  lib/scree/sandpile/head_start/folded_start.hpp \
+  lib/scree/sandpile/head_start/folded_toppling.cpp \
+  lib/scree/sandpile/head_start/folded_toppling.hpp \
   lib/scree/sandpile/head_start/forecast.cpp \
   lib/scree/sandpile/head_start/forecast.hpp \
   lib/scree/sandpile/head_start/hierarchy.cpp \
   lib/scree/sandpile/head_start/hierarchy.hpp \
+  lib/scree/sandpile/head_start/holes.hpp \
   lib/scree/sandpile/head_start/levels.cpp \
   lib/scree/sandpile/head_start/levels.hpp \
+  lib/scree/sandpile/head_start/march.cpp \
+  lib/scree/sandpile/head_start/march.hpp \
   lib/scree/sandpile/head_start/masked_poisson.cpp \
   lib/scree/sandpile/head_start/masked_poisson.hpp \
+  lib/scree/sandpile/head_start/neighbours.hpp \
   lib/scree/sandpile/head_start/payoff.cpp \
   lib/scree/sandpile/head_start/payoff.hpp \
   lib/scree/sandpile/head_start/poisson.cpp \
@@ -319,6 +329,12 @@ lib_libsandpile_la_SOURCES = \
   lib/scree/sandpile/head_start/resample.hpp \
   lib/scree/sandpile/head_start/sink_distances.cpp \
   lib/scree/sandpile/head_start/sink_distances.hpp \
+  lib/scree/sandpile/head_start/symmetry.cpp \
+  lib/scree/sandpile/head_start/symmetry.hpp \
+  lib/scree/sandpile/head_start/uniform_class.cpp \
+  lib/scree/sandpile/head_start/uniform_class.hpp \
+  lib/scree/sandpile/head_start/window.cpp \
+  lib/scree/sandpile/head_start/window.hpp \
   lib/scree/sandpile/heights.cpp \
   lib/scree/sandpile/heights.hpp \
   lib/scree/sandpile/kernel.cpp \

@@ -22,7 +22,7 @@ Rect find_alight(View<const std::int8_t> cells) noexcept {
   return rows;
 }
 
-void burn_tile(View<std::int8_t> cells, std::byte* workspace) noexcept {
+void burn_tile(View<std::int8_t> cells, Index axis_row, Index axis_column, std::byte* workspace) noexcept {
   const Rect alight = find_alight(cells);
   if (alight.empty()) return;
 
@@ -46,13 +46,19 @@ void burn_tile(View<std::int8_t> cells, std::byte* workspace) noexcept {
   }
 
   // A queue, not a stack, so that the processor can work on several cells at once.
+  const auto warm = [&](Index next) {
+    *back = next;
+    back += ++fuel[next] == kAlight ? 1 : 0;
+  };
+  const bool has_axis = cells.bounds().contains(axis_row, 0) || cells.bounds().contains(0, axis_column);
   for (; front != back; ++front) {
     const Index at = *front;
     fuel[at] = kBurnt;
-    for (const Index next : {at - framed.width, at - 1, at + 1, at + framed.width}) {
-      *back = next;
-      back += ++fuel[next] == kAlight ? 1 : 0;
-    }
+    for (const Index next : {at - framed.width, at - 1, at + 1, at + framed.width}) warm(next);
+    if (!has_axis) continue;
+    const auto pitch = static_cast<std::uint32_t>(framed.width);
+    if (*front / pitch == axis_row) warm(at + framed.width);
+    if (*front % pitch == axis_column) warm(at + 1);
   }
   copy_cells(inside, cells);
 }

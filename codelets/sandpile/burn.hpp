@@ -20,6 +20,7 @@ constexpr Index burn_workspace_bytes(Extent padded) {
 Rect find_alight(View<const std::int8_t> cells) noexcept;
 
 // Burns until no cell is alight. The cost is proportional to the cells, however winding the fire's path is.
-void burn_tile(View<std::int8_t> cells, std::byte* workspace) noexcept;
+// The cells in a fold's axes get double heat from before them. An axis may lie outside the tile.
+void burn_tile(View<std::int8_t> cells, Index axis_row, Index axis_column, std::byte* workspace) noexcept;
 
 }  // namespace scree::sandpile

@@ -1,34 +1,52 @@
 // The rows of a multigrid cycle for 4 u - (the four neighbours of u) = load, with u = 0 on the boundary.
 //
 // Point j of a coarse level lies on point 2 j + 1 of the finer one. So that any size can be halved, the last
-// point of a row or column may lie less than a whole step from the boundary.
+// point of a row or column may lie less than a whole step from the boundary, or from a mirror.
 #pragma once
 
 #include "scree/geometry/view.hpp"
 
 namespace scree::sandpile {
 
-struct MultigridLevel {
-  View<double> u;  // a ring of zeros round it can be read
-  View<double> load;
-  double last_column_gap = 1;  // in steps, from 0 to 1
-  double last_row_gap = 1;
+struct MultigridAxis {
+  Index points = 0;
+  double gap = 1;  // after the last point, in steps
+  bool mirror = false;
+
+  MultigridAxis halved() const { return {points / 2, (static_cast<double>(points % 2) + gap) / 2, mirror}; }
 };
 
-// The gap of the next coarser level.
-constexpr double halved_gap(Index points, double gap) { return (static_cast<double>(points % 2) + gap) / 2; }
+inline constexpr double kDensityUnits = 4096;  // in a grain
 
-// Solves for the points of one row whose row + column has the parity of `colour`.
-void relax_row(const MultigridLevel& level, Index row, Index colour) noexcept;
+// The finest load is worked out as it is needed, which saves its memory: sign * sand + fill - density.
+struct SandLoad {
+  RawView sand = {};  // or none. Cells of 8 bytes are signed
+  double sign = 1;
+  double fill = 0;
+  View<std::int16_t> density = {};  // or none
+};
 
-// Adds the coarse level's u, interpolated, to one row.
-void interpolate_row(const MultigridLevel& coarse, const MultigridLevel& fine, Index row) noexcept;
+// The finest level has u in doubles, and `sand`. The others have u in floats, and `load`.
+struct MultigridLevel {
+  RawView u;
+  SandLoad sand;
+  View<float> load;
+  MultigridAxis columns, rows;
+  bool diagonal = false;  // see Fold
+};
 
-// Sets one row of the coarse load from the fine load.
-void restrict_load_row(const MultigridLevel& fine, const MultigridLevel& coarse, Index coarse_row) noexcept;
+// In all of these, `cells` is part of one row, and none of it lies below a diagonal.
 
-// The same from the fine residual, just after colour 1 was relaxed. Returns the largest residual it met.
-double restrict_residual_row(const MultigridLevel& fine, const MultigridLevel& coarse,
-                             Index coarse_row) noexcept;
+void sand_load_row(const SandLoad& load, Rect cells, double* values) noexcept;
+
+// Solves for the points whose row + column has the parity of `colour`.
+void relax_row(const MultigridLevel& level, Rect cells, Index colour) noexcept;
+
+// Adds the coarse level's u, interpolated.
+void interpolate_row(const MultigridLevel& coarse, const MultigridLevel& fine, Rect cells) noexcept;
+
+// Sets those cells of the coarse load from the fine residual, or from the fine load if u is zero. Returns the
+// largest residual that it met.
+double restrict_row(const MultigridLevel& fine, bool u_is_zero, View<float> coarse_load, Rect cells) noexcept;
 
 }  // namespace scree::sandpile

@@ -147,7 +147,8 @@ void Epoch::submit(TileTaskId id) {
     const Side side = side_facing(image, work->bounds);
     const Edge& edge = edges.sides[is_transposed ? transposed(side) : side];
     task.accesses.push_back({&edge.handle, runtime::Mode::read});
-    work->edges_read.push_back({is_transposed ? transposed(edge.cells) : edge.cells.placed_in(copy), is_transposed});
+    work->edges_read.push_back(
+        {is_transposed ? transposed(edge.cells) : edge.cells.placed_in(copy), is_transposed});
   });
   for (const Edge& edge : own.claim_edges(id.round).sides) {
     if (edge.cells.empty()) continue;

@@ -91,7 +91,8 @@ class Planner {
     const double to_beat = kLeastGain * least_;
     for (Index pass = std::clamp<Index>(allowed, 1, longest); pass > 0; pass = next_shorter(pass)) {
       const Index depth = is_padded ? pass : request_.depth ? longest : longest / pass * pass;
-      if (const double seconds = step_seconds(tiling, pass, depth, diagonal); seconds < std::min(to_beat, least_)) {
+      if (const double seconds = step_seconds(tiling, pass, depth, diagonal);
+          seconds < std::min(to_beat, least_)) {
         least_ = seconds;
         best_ = {.tile = tiling.tile(), .depth = depth, .pass = pass, .diagonal = diagonal};
       }
@@ -109,8 +110,10 @@ class Planner {
     const Margins reach = kernel_.reach;
     const auto& [left, top, right, bottom] = request_.boundaries;
     // A mirror's image is taken from the grid, without the cells on its axis.
-    const Index across = has_halo(left) || has_halo(right) ? request_.grid.width - (wraps_.columns ? 0 : 1) : INT64_MAX;
-    const Index down = has_halo(top) || has_halo(bottom) ? request_.grid.height - (wraps_.rows ? 0 : 1) : INT64_MAX;
+    const Index across =
+        has_halo(left) || has_halo(right) ? request_.grid.width - (wraps_.columns ? 0 : 1) : INT64_MAX;
+    const Index down =
+        has_halo(top) || has_halo(bottom) ? request_.grid.height - (wraps_.rows ? 0 : 1) : INT64_MAX;
     return std::min(along(std::min(tiling.deepest_halos().left, across), std::max(reach.left, reach.right)),
                     along(std::min(tiling.deepest_halos().top, down), std::max(reach.top, reach.bottom)));
   }
@@ -147,13 +150,14 @@ class Planner {
     const bool in_cache = !hardware_.has_cpu || window <= kUsableCache * real(hardware_.l2_bytes);
 
     const double a_row = kernel_.cost_of_cells ? kernel_.cost_of_cells(mean_width) : mean_width;
-    const double a_step = (a_row + kernel_.row_cost) * mean_height *
-                          (in_cache ? 1 : out_of_cache_factor(hardware_.l2_bytes));
+    const double a_step =
+        (a_row + kernel_.row_cost) * mean_height * (in_cache ? 1 : out_of_cache_factor(hardware_.l2_bytes));
     const double a_pass =
         kernel_.load_cost * real(width * height) + kernel_.edge_cost * real(width * height - tile.cells());
     const bool sends = width * height > tile.cells() && tiling.size() > 1 && request_.rank_grid.cells() > 1;
     const double a_task = kTaskSeconds + (sends ? kMessageSeconds : 0);
-    const Index in_turn = divide_up(diagonal ? (tiling.size() + tiling.counts().width) / 2 : tiling.size(), hardware_.shares);
+    const Index in_turn =
+        divide_up(diagonal ? (tiling.size() + tiling.counts().width) / 2 : tiling.size(), hardware_.shares);
     const double waiting = tiling.size() > 1 && hardware_.shares > 1
                                ? kStraggling / real(std::min(in_turn, kTilesThatEvenOut))
                                : 0;

@@ -49,7 +49,8 @@ TileTask::Buffers<Cells> TileTask::sort_buffers(std::span<const Cells> buffers) 
   for (const auto& [edge, is_transposed] : edges_read) {
     const Rect common = edge.clipped(setup_.forms.overflow == nullptr ? step.padded : bounds);
     const Rect part = common.relative_to(edge);
-    sorted.incoming.push_back({common.relative_to(step.padded), next++->window(is_transposed ? transposed(part) : part)});
+    sorted.incoming.push_back(
+        {common.relative_to(step.padded), next++->window(is_transposed ? transposed(part) : part)});
   }
   for (const Rect edge : edges_written) sorted.outgoing.push_back({edge.relative_to(step.padded), *next++});
   return sorted;

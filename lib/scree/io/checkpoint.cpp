@@ -15,7 +15,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "Cells are stored as they lie in memory.");
 
 constexpr std::string_view kCheckpointMagic = "SCREECKP";
-constexpr Index kCheckpointVersion = 1;
+constexpr Index kCheckpointVersion = 2;
 constexpr Index kLongestText = Index{1} << 20;
 constexpr Index kNumberBytes = sizeof(std::uint64_t);
 constexpr const char* kDamaged = "it is damaged or cut off";
@@ -72,9 +72,9 @@ CheckpointReader::CheckpointReader(const std::filesystem::path& path, bool check
   std::string magic(kCheckpointMagic.size(), ' ');
   file_.read(magic.data(), std::ssize(magic));
   if (magic != kCheckpointMagic) refuse("it is not a checkpoint");
-  if (const Index version = take_number(INT64_MAX); version != kCheckpointVersion)
-    refuse(
-        fmt::format("its format is version {}, and this release knows only {}", version, kCheckpointVersion));
+  if (const Index version = take_number(INT64_MAX); version < 1 || version > kCheckpointVersion)
+    refuse(fmt::format("its format is version {}, and this release knows only 1 to {}", version,
+                       kCheckpointVersion));
 
   problem_ = take_text();
   for (std::string name; !(name = take_text()).empty();) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cmath>
 
 #include "scree/geometry/error.hpp"
@@ -130,6 +131,30 @@ bool Domain::same_from_top_and_bottom() const {
     same = std::equal(upper, upper + pitch(), words_->end() - (row + 1) * pitch());
   }
   return same;
+}
+
+// It is if each end of a run along a row is one along the transposed column, and the columns have no others.
+bool Domain::is_own_transpose() const {
+  if (is_rectangle()) return true;
+  const Index side = cells_->width;
+  const Sinks all = all_sinks();
+  const auto is_sink = [&](Index row, Index column) { return row < 0 || row == side || all.at(row, column); };
+  bool same = side == cells_->height;
+  Index unmatched_ends = 0;
+  for (Index row = 0; same && row <= side; ++row) {
+    for (Index word = 0; word < pitch(); ++word) {
+      const auto bits = [&](Index at) {
+        return at < 0 || at == side ? UINT64_MAX : (*words_)[at * pitch() + word];
+      };
+      unmatched_ends += std::popcount(bits(row - 1) ^ bits(row));
+    }
+    if (row == side) break;
+    all.for_each_live_run(row, [&](Index left, Index right) {
+      for (const Index end : {left, right}) same = same && is_sink(end - 1, row) != is_sink(end, row);
+      unmatched_ends -= 2;
+    });
+  }
+  return same && unmatched_ends == 0;
 }
 
 Domain Domain::shrunk(Extent cells) const {

@@ -39,6 +39,7 @@ class Domain {
   }
   bool same_from_left_and_right() const;
   bool same_from_top_and_bottom() const;
+  bool is_own_transpose() const;
 
   // The same shape on a coarser grid. A cell is live only if all those nearest to it are, so walls remain.
   Domain shrunk(Extent cells) const;

@@ -111,9 +111,7 @@ Stabilised add(runtime::Session& session, RawView first, RawView second, const O
 Stabilised identity(runtime::Session& session, Extent cells, const Options& options) {
   if (!options.domain.is_rectangle() || !goes_by_levels(cells, options, session.ranks()))
     return recurrent_equivalent(session, filled_start(cells, 0, session.ranks()), options);
-  Stabilised result = identity_by_levels(session, cells, options);
-  result.odometer = {};
-  return result;
+  return identity_by_levels(session, cells, options);
 }
 
 Stabilised recurrent_equivalent(runtime::Session& session, Heights start, const Options& options) {
@@ -130,7 +128,7 @@ bool is_recurrent(runtime::Session& session, RawView heights, const Domain& doma
   const Heights inside = converted(heights, heights.cell_bytes(), session.ranks());
   domain.clear_outside(inside.view(), session.ranks());
   return find_tallest(session.ranks(), inside.view()) <= kTallestStable &&
-         burns_whole(session, inside.view(), domain);
+         burns_whole(session, {inside.extent()}, inside.view(), domain);
 }
 
 }  // namespace scree::sandpile

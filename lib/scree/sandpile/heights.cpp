@@ -56,6 +56,22 @@ Heights cropped(RawView cells, Rect window, const runtime::Ranks& ranks) {
   return copy;
 }
 
+Heights cropped_sand(runtime::Session& session, RawView heights, Rect window) {
+  Heights copy = allocate(window.extent(), heights.cell_bytes(), session.ranks());
+  const engine::Fetched source =
+      engine::DistributedView(heights, session.ranks()).fetch_for(copy, [&](Rect block) {
+        return block.placed_in(window);
+      });
+  copy.for_each_slice(session, "sandpile_crop", [&](Rect slice) {
+    for (Index row = slice.top; row < slice.bottom; ++row) {
+      const Rect cells{slice.left, row, slice.right, row + 1};
+      const RawView sand = source.cells.window(cells.placed_in(window));
+      if (find_tallest(sand) > 0) copy_cells(sand, copy.view().window(cells));
+    }
+  });
+  return copy;
+}
+
 Census take_census(runtime::Session& session, RawView heights) {
   return take_census(session, heights, heights.bounds());
 }

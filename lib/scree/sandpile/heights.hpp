@@ -32,6 +32,8 @@ void set_height(RawView heights, Index row, Index column, std::uint64_t height);
 Heights converted(RawView heights, Index cell_bytes, const runtime::Ranks& ranks = {});
 // A copy of a window.
 Heights cropped(RawView cells, Rect window, const runtime::Ranks& ranks);
+// The same on all workers. Rows with no sand are not written, and so take no memory.
+Heights cropped_sand(runtime::Session& session, RawView heights, Rect window);
 
 // `take_census` on all workers and ranks, of the grid or of a window.
 Census take_census(runtime::Session& session, RawView heights);

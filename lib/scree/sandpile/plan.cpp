@@ -150,14 +150,17 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   if (settings.variant != "starpu") return plan_of_variant(settings, cells);
 
   const bool accelerated = session.has_accelerators();
-  const bool has_mirrors = is_mirror(std::max({boundaries.left, boundaries.top, boundaries.right, boundaries.bottom}));
-  const auto zone = has_mirrors || allows_diagonal ? std::nullopt : zone_for_whole_piles(settings, cells, census, session);
+  const bool has_mirrors =
+      is_mirror(std::max({boundaries.left, boundaries.top, boundaries.right, boundaries.bottom}));
+  const auto zone =
+      has_mirrors || allows_diagonal ? std::nullopt : zone_for_whole_piles(settings, cells, census, session);
   const Index longest_side = std::min({zone ? kSmallestTile : longest_useful_side(cells, census),
                                        longest_affordable_side(cells, cell_bytes, session.shares()),
                                        longest_shareable_side(cells, census, session)});
-  Plan plan{{.tile = {}, .step_limit = settings.iteration_limit, .lazy = settings.lazy, .boundaries = boundaries},
-            settings.order,
-            settings.kernel};
+  Plan plan{
+      {.tile = {}, .step_limit = settings.iteration_limit, .lazy = settings.lazy, .boundaries = boundaries},
+      settings.order,
+      settings.kernel};
   // Devices can't go row by row, nor fill an overflow zone.
   if (accelerated && needs_overflow_zone(plan.kernel, settings.order)) plan.kernel = Kernel::bits;
 
@@ -171,11 +174,11 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   const engine::Choice choice = engine::choose_tiles(profile,
                                                      {.grid = cells,
                                                       .rank_grid = session.ranks().rank_grid(cells),
- .boundaries = boundaries,
+                                                      .boundaries = boundaries,
                                                       .tile_width = side_of(settings.tile_width),
                                                       .tile_height = side_of(settings.tile_height),
                                                       .depth = settings.depth,
- .allows_diagonal = allows_diagonal},
+                                                      .allows_diagonal = allows_diagonal},
                                                      engine::hardware_of(session));
   plan.tile = choice.tile;
   plan.diagonal = choice.diagonal;

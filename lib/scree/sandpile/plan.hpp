@@ -14,9 +14,10 @@ struct Plan : engine::Plan {
   std::optional<engine::Loop> loop = {};  // in place of the task graph
 };
 
-// Throws InputError for a tile, depth or limit out of range. Mirrors and a diagonal need a kernel with ghosts.
+// Throws InputError for a tile, depth or limit out of range. Mirrors and a diagonal need a kernel with
+// ghosts.
 Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const Census& census,
                  const runtime::Session& session, const BoundaryKinds& boundaries = {},
- bool allows_diagonal = false);
+                 bool allows_diagonal = false);
 
 }  // namespace scree::sandpile

@@ -1,20 +1,17 @@
 // Sandpiles on the unbounded plane: a grid is grown until no sand falls off it.
 #include <fmt/format.h>
 
-#include <array>
-#include <bit>
-#include <cmath>
-
 #include "scree/geometry/error.hpp"
+#include "scree/sandpile/head_start/hierarchy.hpp"
+#include "scree/sandpile/head_start/payoff.hpp"
+#include "scree/sandpile/head_start/symmetry.hpp"
+#include "scree/sandpile/head_start/window.hpp"
 #include "scree/sandpile/stabilise.hpp"
 #include "scree/sandpile/starts.hpp"
 #include "scree/sandpile/state.hpp"
 
 namespace scree::sandpile {
 namespace {
-
-// A pile's width over the root of its grains, as measured on each background, and a little more.
-constexpr std::array kPileWidths{0.74, 0.96, 1.5};
 
 double within_reach(double width, const Settings& settings) {
   if (!settings.iteration_limit || needs_overflow_zone(settings.kernel, settings.order)) return width;
@@ -42,13 +39,13 @@ Rect reached(const Heights& heights, std::uint64_t background) {
 }
 
 // From `grid` down to `start` and the cells that sand reached. Both are in the plane's coordinates.
-void crop(Stabilised& result, Rect grid, Rect start, std::uint64_t background, const runtime::Ranks& ranks) {
+void crop(Stabilised& result, Rect grid, Rect start, std::uint64_t background, runtime::Session& session) {
   const Rect window = reached(result.heights, background).joined(start.relative_to(grid));
   for (Heights* heights : {&result.heights, &result.start}) {
-    if (heights->extent().cells() > 0) *heights = cropped(heights->view(), window, ranks);
+    if (heights->extent().cells() > 0) *heights = cropped_sand(session, heights->view(), window);
   }
   if (result.odometer.extent().cells() > 0) {
-    Odometer odometer(window.extent(), {ranks});
+    Odometer odometer(window.extent(), {session.ranks()});
     odometer.copy_from(result.odometer, window.top, window.left);
     result.odometer = std::move(odometer);
   }
@@ -64,7 +61,7 @@ void check_unbounded(const Options& options) {
 
 Stabilised pile_on_plane(runtime::Session& session, std::uint64_t grains, std::uint64_t background,
                          const Options& options) {
-  if (background >= kPileWidths.size()) {
+  if (background >= kTallestStable) {
     throw InputError("On a background of 3 or more, a pile spreads for ever: give the grid a size.");
   }
   check_unbounded(options);
@@ -72,23 +69,20 @@ Stabilised pile_on_plane(runtime::Session& session, std::uint64_t grains, std::u
   const runtime::Ranks& ranks = session.ranks();
   const Stage<double> saved(
       options.watch, &State::plane_width,
-      within_reach(kPileWidths[background] * std::sqrt(static_cast<double>(grains)), options.settings));
+      within_reach(pile_width(static_cast<double>(grains), background), options.settings));
   for (double& width = *saved;; width *= 1.25) {
-    // One less than a multiple of a power of two keeps the pile on a single cell at the coarser levels.
-    const auto least = static_cast<Index>(width) + 8;
-    const Index side =
-        round_up(least, std::max<Index>(2, static_cast<Index>(std::bit_floor<std::uint64_t>(least / 32)))) -
-        1;
+    const Index side = side_for_pile(width);
     const Extent cells{side, side};
-    ranks.require_memory(
-        bytes_per_cell(options, grains) * static_cast<double>(side) * static_cast<double>(side),
-        fmt::format("A pile of {} grains on {}x{} cells", grains, side, side));
+    const double bytes_a_cell = may_guess(options) ? head_start_bytes_per_cell(fold_of_empty(cells), options)
+                                                   : bytes_per_cell(options, grains);
+    ranks.require_memory(bytes_a_cell * static_cast<double>(side) * static_cast<double>(side),
+                         fmt::format("A pile of {} grains on {}x{} cells", grains, side, side));
     Stabilised result =
         stabilise(session, with_pile(filled_start(cells, background, ranks), grains, ranks), options);
     // If no sand fell off, the sink played no part.
     if (result.grains != grains + background * cells.cells()) continue;
     constexpr Rect kOrigin{0, 0, 1, 1};
-    crop(result, kOrigin.grown(side / 2), kOrigin, background, ranks);
+    crop(result, kOrigin.grown(side / 2), kOrigin, background, session);
     return result;
   }
 }
@@ -110,12 +104,12 @@ Stabilised list_on_plane(runtime::Session& session, io::ArrayReader& list, const
   });
   check_grains(census.grains);
   const Stage<double> saved(options.watch, &State::plane_width,
-                            within_reach(kPileWidths[0] * std::sqrt(moving), options.settings));
+                            within_reach(pile_width(moving, 0), options.settings));
   for (double& width = *saved;; width = 2 * width + 16) {
     const Rect grid = box.grown(static_cast<Index>(width / 2) + 4);
     Stabilised result = stabilise(session, read_start(list, grid, ranks), options);
     if (result.grains != census.grains) continue;
-    crop(result, grid, box, 0, ranks);
+    crop(result, grid, box, 0, session);
     return result;
   }
 }

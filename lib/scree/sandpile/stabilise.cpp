@@ -3,21 +3,14 @@
 #include <fmt/format.h>
 
 #include "scree/sandpile/head_start/finish.hpp"
+#include "scree/sandpile/head_start/folded_toppling.hpp"
+#include "scree/sandpile/head_start/hierarchy.hpp"
 #include "scree/sandpile/head_start/levels.hpp"
 #include "scree/sandpile/head_start/payoff.hpp"
+#include "scree/sandpile/head_start/window.hpp"
 
 namespace scree::sandpile {
 namespace {
-
-void require_memory(const runtime::Ranks& ranks, Extent cells, double bytes_a_cell,
-                    std::string_view purpose) {
-  ranks.require_memory(bytes_a_cell * static_cast<double>(cells.width) * static_cast<double>(cells.height),
-                       fmt::format("{} {}x{} cells", purpose, cells.width, cells.height));
-}
-
-double head_start_bytes_per_cell(const Domain& domain) {
-  return domain.is_rectangle() ? kHeadStartBytesPerCell : kMaskedBytesPerCell;
-}
 
 Stabilised trimmed(Stabilised result, Heights start, const Options& options) {
   if (options.keep_start) result.start = std::move(start);
@@ -28,14 +21,14 @@ Stabilised trimmed(Stabilised result, Heights start, const Options& options) {
 }  // namespace
 
 double bytes_per_cell(const Options& options, std::uint64_t tallest) {
-  return may_guess(options) ? head_start_bytes_per_cell(options.domain)
+  return may_guess(options) ? head_start_bytes_per_cell({}, options)
                             : static_cast<double>(bytes_to_hold(tallest));
 }
 
 void check_room_for_head_start(Extent cells, const Options& options, const runtime::Ranks& ranks) {
   check_extent(cells);
   if (may_guess(options) && large_enough_for_head_start(cells, options.domain))
-    require_memory(ranks, cells, head_start_bytes_per_cell(options.domain), "The head start on");
+    check_room_for_levels(ranks, {.whole = cells, .across = true, .down = true}, options);
 }
 
 Stabilised stabilise(runtime::Session& session, Heights start, const Options& options) {
@@ -46,12 +39,13 @@ Stabilised stabilise(runtime::Session& session, Heights start, const Options& op
   options.domain.clear_outside(start.view(), session.ranks());
   const Census census = take_census(session, start.view());
   check_grains(census.grains);
+  if (auto result = stabilise_in_window(session, start, census, options))
+    return trimmed(std::move(*result), std::move(start), options);
   const auto would_guess = [&] {
     return may_guess(options) && (options.head_start == HeadStart::always ||
                                   head_start_pays(session, start.view(), census, options.domain));
   };
   if (is_resuming(options.watch) ? resumes_head_start(options) : would_guess()) {
-    check_room_for_head_start(cells, options, session.ranks());
     Stabilised result = stabilise_by_levels(session, start.view(), census, options);
     return trimmed(std::move(result), std::move(start), options);
   }
@@ -61,8 +55,9 @@ Stabilised stabilise(runtime::Session& session, Heights start, const Options& op
   }
   const double odometer_bytes =
       options.domain.is_rectangle() ? sizeof(std::uint64_t) + 1 : kMaskedBytesPerCell;
-  require_memory(session.ranks(), cells, odometer_bytes + static_cast<double>(start.cell_bytes()),
-                 "The odometer of");
+  session.ranks().require_memory(
+      (odometer_bytes + static_cast<double>(start.cell_bytes())) * static_cast<double>(cells.cells()),
+      fmt::format("The odometer of {}x{} cells", cells.width, cells.height));
   Stabilised result = topple_and_count(session, start.view(), options);
   return trimmed(std::move(result), std::move(start), options);
 }

@@ -51,8 +51,8 @@ Stabilised stabilise(runtime::Session& session, Heights start, const Options& op
 // The most memory that takes, if a head start is allowed and pays.
 double bytes_per_cell(const Options& options, std::uint64_t tallest);
 
-// Refuses at once a grid too large for the head start, which saves filling it first. Only for starts that are
-// sure to get one.
+// Refuses at once a grid too large for the head start of even a symmetric start, which saves filling it
+// first. Only for starts that are sure to get one.
 void check_room_for_head_start(Extent cells, const Options& options, const runtime::Ranks& ranks = {});
 
 // The identity of the sandpile group, stab(6 - stab(6)). A kept start and odometer are the outer

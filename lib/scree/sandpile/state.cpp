@@ -9,6 +9,9 @@ void State::transfer(engine::Archive& archive) {
     archive.resizable_field("second_start", by_definition->zero);
     archive.resizable_field("stable_start", by_definition->stable_start);
   }
+  archive.field("window_width", window_width);
+  archive.field("uniform_class", uniform_class);
+  archive.field("symmetries", symmetries);
   archive.field("level", level);
   if (archive.has(guessing, "coarser")) {
     archive.resizable_field("coarser", guessing->coarser);
@@ -25,6 +28,7 @@ void State::transfer(engine::Archive& archive) {
     archive.field("corrections", attempts->corrections);
     archive.field("kept_width", attempts->kept.width);
     archive.field("kept_height", attempts->kept.height);
+    archive.field("diagonal", attempts->diagonal);
   }
   if (archive.has(toppling, "heights")) {
     archive.resizable_field("heights", toppling->heights);

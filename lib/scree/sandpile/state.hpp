@@ -20,7 +20,10 @@ struct State {
   std::optional<ByDefinition> by_definition;
 
   // A head start.
-  std::optional<Index> level;  // from 1 at the coarsest
+  std::optional<double> window_width;          // that piles on a larger grid are given
+  std::optional<std::uint64_t> uniform_class;  // the fill of the coarse levels
+  std::optional<Index> symmetries;             // that all levels are stored in
+  std::optional<Index> level;                  // from 1 at the coarsest
   struct Guessing {
     Heights coarser;              // the last level's result
     std::vector<double> guessed;  // samples of this level's guess
@@ -32,7 +35,8 @@ struct State {
   struct Attempts {
     Index iterations = 0;
     Index corrections = 0;
-    Extent kept;  // the part that is toppled, of a symmetric start
+    Extent kept;         // the part that is toppled, of a symmetric start
+    Index diagonal = 0;  // 1 if its cells below the diagonal are left out
   };
   std::optional<Attempts> attempts;
 

@@ -14,16 +14,8 @@ Toppled topple(runtime::Session& session, Heights start, const Settings& setting
     throw std::invalid_argument("Counting the top row takes one count a column.");
   }
   if (is_resuming(hooks)) start_census.reset();
-  Toppling toppling(session, std::move(start), top_row, hooks, domain);
-  Heights& heights = toppling.heights();
-  const Census census = start_census ? *start_census : take_census(session, heights.view());
-  check_grains(census.grains);
-
-  if (const Index bytes = bytes_to_hold(tallest_reachable(settings.order, census.tallest));
-      bytes > heights.cell_bytes()) {
-    heights = converted(heights.view(), bytes, session.ranks());
-  }
-  return toppling.run(choose_plan(settings, cells, heights.cell_bytes(), census, session), progress, cells);
+  return Toppling(session, std::move(start), {cells}, top_row, hooks, domain)
+      .run(settings, progress, start_census);
 }
 
 bool is_resuming(const engine::Hooks& hooks) { return state_of(hooks)->toppling.has_value(); }

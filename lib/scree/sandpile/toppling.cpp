@@ -6,36 +6,52 @@
 #include <utility>
 
 #include "scree/geometry/error.hpp"
-#include "scree/sandpile/head_start/fold.hpp"
+#include "scree/sandpile/head_start/symmetry.hpp"
 #include "scree/sandpile/picture.hpp"
 
 namespace scree::sandpile {
 
-Toppling::Toppling(runtime::Session& session, Heights start, std::span<std::uint64_t> top_row,
-                   engine::Hooks hooks, Domain domain)
+Toppling::Toppling(runtime::Session& session, Heights start, const Fold& fold,
+                   std::span<std::uint64_t> top_row, engine::Hooks hooks, Domain domain)
     : session_(session),
       hooks_(std::move(hooks)),
       domain_(std::move(domain)),
+      fold_(fold),
       top_row_(top_row),
       state_(hooks_, &State::toppling, {{}, 0, {top_row.begin(), top_row.end()}}) {
   if (!domain_.is_rectangle() && session.cpu_workers() == 0)
     throw InputError("Accelerators topple only rectangles; this domain needs CPU workers.");
   if (heights().view().bounds().empty()) {
     heights() = std::move(start);
-  } else if (heights().extent() != start.extent() || state_->top_row.size() != top_row.size()) {
+  } else if (heights().extent() != fold.kept() || state_->top_row.size() != top_row.size()) {
     hooks_.checkpointer()->refuse("its grid has another size");
   }
   heights().distribute(ranks_);
+  if (fold.diagonal) fill_below_diagonal(session, heights());
   domain_.clear_outside(heights().view(), ranks_);
 }
 
-Toppled Toppling::run(const Plan& plan, const engine::ProgressCallback& progress, Extent kept) {
-  plan_ = plan;
-  kept_ = kept;
-  limit_ = plan.step_limit.value_or(INT64_MAX);
+void Toppling::plan_for(Settings settings, const Census& census) {
+  check_grains(census.grains);
+  const BoundaryKinds mirrors = fold_.boundaries();
+  // A mirror between two cells would swap the chessboard's colours.
+  if (mirrors.right == BoundaryKind::mirror || mirrors.bottom == BoundaryKind::mirror)
+    settings.order = Order::synchronous;
+  if (const Index bytes = bytes_to_hold(tallest_reachable(settings.order, census.tallest));
+      bytes > heights().cell_bytes()) {
+    heights() = converted(heights().view(), bytes, ranks_);
+  }
+  plan_ =
+      choose_plan(settings, fold_.kept(), heights().cell_bytes(), census, session_, mirrors, fold_.diagonal);
+}
+
+Toppled Toppling::run(const Settings& settings, const engine::ProgressCallback& progress,
+                      const std::optional<Census>& start_census) {
+  plan_for(settings, start_census ? *start_census : take_census(session_, heights().view()));
+  limit_ = plan_.step_limit.value_or(INT64_MAX);
   if (step() > limit_) hooks_.checkpointer()->refuse(fmt::format("it is already at iteration {}", step()));
   reached_limit_ = step() == limit_;
-  kernel_.emplace(plan, session_.machine().l1_bytes, kept, std::ssize(top_row_), domain_);
+  kernel_.emplace(plan_, session_.machine().l1_bytes, fold_.kept(), std::ssize(top_row_), domain_);
   start_simulation();
   engine::drive(*this, hooks_, progress);
   synchronise();
@@ -43,14 +59,14 @@ Toppled Toppling::run(const Plan& plan, const engine::ProgressCallback& progress
   hooks_.save(/*always=*/!hooks_.is_part);
 
   std::copy(state_->top_row.begin(), state_->top_row.end(), top_row_.begin());
-  const Census census = take_census(session_, heights().view());
+  // Tiles that were left out are out of date, but such a plan has no limit.
+  const Census census = plan_.diagonal ? Census{} : take_census(session_, heights().view());
   const bool stable = census.unstable_cells == 0;
-  return {std::move(heights()), stable, stable && step() < limit_ ? step() + 1 : limit_, census.grains, plan};
+  return {std::move(heights()), stable, stable && step() < limit_ ? step() + 1 : limit_, census.grains,
+          plan_};
 }
 
-void Toppling::start_simulation() {
-  simulation_.emplace(session_, heights().corner(kept_), *kernel_, plan_, plan_.loop);
-}
+void Toppling::start_simulation() { simulation_.emplace(session_, heights(), *kernel_, plan_, plan_.loop); }
 
 void Toppling::advance(Index stop, const engine::Controls& controls) {
   is_synchronised_ = false;
@@ -73,10 +89,8 @@ void Toppling::synchronise() {
   std::vector<std::uint64_t> counts = kernel_->take_top_row();
   ranks_.reduce(std::span(counts), runtime::Reduction::sum);
   std::transform(counts.begin(), counts.end(), top_row.begin(), top_row.begin(), std::plus());
-  if (kept_ != heights().extent()) {
-    unfold(heights().view(), kept_, ranks_);
-    if (!top_row.empty()) unfold(View(top_row.data(), Extent{std::ssize(top_row), 1}), {kept_.width, 1});
-  }
+  for (Index column = fold_.kept().width; column < std::ssize(top_row); ++column)
+    top_row[column] = top_row[fold_.kept_column(column)];
   domain_.clear_outside(heights().view(), ranks_);
 }
 
@@ -93,16 +107,21 @@ void Toppling::return_surplus(const std::vector<SurplusGrains>& surplus) {
   if (const Index bytes = bytes_to_hold(ranks_.maximum(tallest)); bytes > heights().cell_bytes())
     heights() = converted(heights().view(), bytes, ranks_);
   for (const auto& [cell, height] : raised) set_height(heights().view(), cell.first, cell.second, height);
-  if (kept_ != heights().extent()) unfold(heights().view(), kept_, ranks_);
+  if (plan_.diagonal) fill_below_diagonal(session_, heights());
 }
 
 engine::Scene Toppling::scene() {
   // Toppling takes about a sweep for every four cells, so this makes some two thousand pictures.
   constexpr Index kCellsPerSweepShown = 8192;
-  return {.usual_interval = divide_up(heights().extent().cells(), kCellsPerSweepShown),
-          .cells = heights().extent(),
+  return {.usual_interval = divide_up(fold_.whole.cells(), kCellsPerSweepShown),
+          .cells = fold_.whole,
           .rim = 1,
-          .draw = [this](const auto& use) { draw_on_first(ranks_, heights().view(), use, domain_); }};
+          .draw = [this](const auto& use) {
+            if (fold_ == Fold{fold_.whole}) return draw_on_first(ranks_, heights().view(), use, domain_);
+            const Heights whole =
+                unfolded(session_, converted(heights().view(), heights().cell_bytes(), ranks_), fold_);
+            draw_on_first(ranks_, whole.view(), use, domain_);
+          }};
 }
 
 }  // namespace scree::sandpile

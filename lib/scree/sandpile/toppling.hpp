@@ -1,6 +1,7 @@
 // One toppling, from its first sweep to its last.
 #pragma once
 
+#include "codelets/sandpile/fold.hpp"
 #include "scree/engine/driver.hpp"
 #include "scree/engine/simulation.hpp"
 #include "scree/sandpile/kernel.hpp"
@@ -11,17 +12,19 @@ namespace scree::sandpile {
 
 class Toppling : engine::Run {
  public:
-  // A checkpoint, if there is one, takes the place of `start` and of the counts in `top_row`.
-  Toppling(runtime::Session& session, Heights start, std::span<std::uint64_t> top_row, engine::Hooks hooks,
-           Domain domain);
+  // `start` is the kept part, as the result is, and `top_row` is whole. A checkpoint, if there is one, takes
+  // the place of both.
+  Toppling(runtime::Session& session, Heights start, const Fold& fold, std::span<std::uint64_t> top_row,
+           engine::Hooks hooks, Domain domain);
 
-  Heights& heights() { return state_->heights; }
-
-  // Call it once. Only the top left part `kept` is toppled. If that is not all, the plan has mirrors where it
-  // ends.
-  Toppled run(const Plan& plan, const engine::ProgressCallback& progress, Extent kept);
+  // Call it once. A caller that has the start's census saves a pass with it.
+  Toppled run(const Settings& settings, const engine::ProgressCallback& progress,
+              const std::optional<Census>& start_census = {});
 
  private:
+  Heights& heights() { return state_->heights; }
+  void plan_for(Settings settings, const Census& census);
+
   Index step() const override { return state_->sweeps; }
   bool is_finished() const override { return reached_limit_ || simulation_->at_rest(); }
   void advance(Index stop, const engine::Controls& controls) override;
@@ -35,11 +38,11 @@ class Toppling : engine::Run {
   const runtime::Ranks& ranks_ = session_.ranks();
   const engine::Hooks hooks_;
   const Domain domain_;
+  const Fold fold_;
   const std::span<std::uint64_t> top_row_;
   const Stage<State::Toppling> state_;
 
   Plan plan_;
-  Extent kept_;
   Index limit_ = INT64_MAX;
   bool reached_limit_ = false;
   bool is_synchronised_ = true;

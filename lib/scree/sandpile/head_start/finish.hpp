@@ -1,6 +1,7 @@
 // From a guess, however bad, to the exact result.
 #pragma once
 
+#include "scree/sandpile/head_start/folded_start.hpp"
 #include "scree/sandpile/stabilise.hpp"
 
 namespace scree::sandpile {
@@ -9,11 +10,13 @@ namespace scree::sandpile {
 Stabilised topple_and_count(runtime::Session& session, RawView start, const Options& options);
 
 // Topples what `guess`, less `margin`, leaves; lowers it and topples again until the burning proof passes.
-// Keeps the odometer. The guess's Laplacian must stay within 2^62. A checkpoint takes the place of the guess.
-Stabilised finish_from_guess(runtime::Session& session, RawView start, Odometer guess, std::uint64_t margin,
-                             const Options& options);
+// The guess's Laplacian must stay within 2^62, and its memory becomes the odometer's. A checkpoint takes the
+// place of the guess. The result is folded as the start is.
+Stabilised finish_from_guess(runtime::Session& session, const FoldedStart& start, Odometer guess,
+                             std::uint64_t margin, const Options& options);
 
-// Tells the observer of a phase, and returns a callback that passes the progress on to it.
-engine::ProgressCallback announce(const Options& options, std::string_view phase);
+// The whole of a folded result, with its grains counted. It has an odometer only if the options keep one.
+Stabilised unfolded_result(runtime::Session& session, Stabilised result, const Fold& fold,
+                           const Options& options);
 
 }  // namespace scree::sandpile

@@ -13,13 +13,14 @@ constexpr double kOdometerGrowth = 4;
 
 }  // namespace
 
-std::vector<double> sample_odometer(const Odometer& odometer) {
+std::vector<double> sample_odometer(const Odometer& odometer, const Fold& fold) {
   const auto place = [](Index sample, Index cells) { return (sample + 1) * cells / (kSamplesAcross + 1); };
   std::vector<double> samples;
   for (Index row = 0; row < kSamplesAcross; ++row) {
     for (Index column = 0; column < kSamplesAcross; ++column) {
-      const Index down = place(row, odometer.extent().height);
-      const Index across = place(column, odometer.extent().width);
+      Index down = fold.kept_row(place(row, fold.whole.height));
+      Index across = fold.kept_column(place(column, fold.whole.width));
+      if (fold.diagonal && across < down) std::swap(down, across);
       const auto* count = odometer.find<std::uint64_t>(down, across);
       samples.push_back(count != nullptr ? static_cast<double>(*count) : 0);
     }

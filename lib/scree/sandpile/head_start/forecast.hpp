@@ -3,12 +3,13 @@
 
 #include <vector>
 
+#include "codelets/sandpile/fold.hpp"
 #include "scree/sandpile/odometer.hpp"
 
 namespace scree::sandpile {
 
 // An odometer at a fixed lattice of places, which are the same on every level.
-std::vector<double> sample_odometer(const Odometer& odometer);
+std::vector<double> sample_odometer(const Odometer& odometer, const Fold& fold);
 
 struct Forecast {
   // How far the next guess is likely to be too high.

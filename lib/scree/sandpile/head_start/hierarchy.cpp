@@ -1,9 +1,13 @@
 #include "scree/sandpile/head_start/hierarchy.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "scree/engine/simulation.hpp"
+#include "scree/sandpile/head_start/folded_toppling.hpp"
 #include "scree/sandpile/head_start/resample.hpp"
+#include "scree/sandpile/head_start/symmetry.hpp"
 #include "scree/sandpile/kernel.hpp"
 
 namespace scree::sandpile {
@@ -13,27 +17,82 @@ template <class Halve>
 std::vector<Level> descend(Level finest, const Halve& halve) {
   std::vector<Level> hierarchy;
   hierarchy.push_back(std::move(finest));
-  while (hierarchy.size() == 1 || hierarchy.back().domain.breadth(hierarchy.back().cells) > kCoarsestSide)
+  while (hierarchy.size() == 1 ||
+         hierarchy.back().domain.breadth(hierarchy.back().fold.whole) > kCoarsestSide)
     hierarchy.push_back(halve(hierarchy.back()));
   std::reverse(hierarchy.begin(), hierarchy.end());
   return hierarchy;
 }
 
+Level finest_level(runtime::Session& session, RawView start, const Fold& fold, const Domain& domain) {
+  const Rect kept = Rect::of(fold.kept());
+  Level level{{fold, domain, start.window(kept)}};
+  if (fold.flipped) {
+    level.storage = Heights(fold.whole, start.cell_bytes(), {session.ranks()});
+    copy_refolded(session, {start, session.ranks()}, {fold.whole}, level.storage, fold);
+  } else if (session.ranks().several() && kept != start.bounds()) {
+    level.storage = cropped_sand(session, start, kept);
+  } else {
+    return level;
+  }
+  level.sand = level.storage.view();
+  return level;
+}
+
 }  // namespace
 
+Index code_of(const Fold& fold) {
+  return (fold.across ? 1 : 0) | (fold.down ? 2 : 0) | (fold.diagonal ? 4 : 0) | (fold.flipped ? 8 : 0);
+}
+
+Fold fold_of_levels(const Fold& found, const engine::Hooks& hooks) {
+  const auto state = state_of(hooks);
+  if (!state->toppling) return found;
+  if (const auto code = state->symmetries) {
+    const Fold saved{found.whole, (*code & 1) != 0, (*code & 2) != 0, (*code & 4) != 0, (*code & 8) != 0};
+    if (saved.common_with(found) != saved) hooks.checkpointer()->refuse("its start has other symmetries");
+    return saved;
+  }
+  // Version 1 flipped nothing, and its guess had only the symmetries that it toppled in.
+  const Fold none{found.whole};
+  if (state->toppling->heights.extent() == found.whole)
+    return fold_of(state->attempts.value_or(State::Attempts{}), none).common_with(found);
+  return found.flipped ? none : found;
+}
+
 std::vector<Level> hierarchy_of(runtime::Session& session, RawView start, const Census& census,
-                                const Domain& domain) {
+                                const Fold& fold, const Domain& domain,
+                                std::optional<std::uint64_t> coarse_fill) {
   const Shrinker shrinker(session, start, census);
-  return descend({start.extent(), domain, start}, [&](const Level& fine) {
-    Heights coarse = shrinker.shrink(fine.start, halved(fine.cells));
-    Domain shape = fine.domain.shrunk(coarse.extent());
-    shape.clear_outside(coarse.view(), session.ranks());
-    return Level{coarse.extent(), std::move(shape), coarse.view(), std::move(coarse)};
+  return descend(finest_level(session, start, fold, domain), [&](const Level& fine) {
+    const Extent cells = shrinker.smaller(fine.fold.whole);
+    Level level{{fold.on(cells), fine.domain.shrunk(cells)}, {}, coarse_fill};
+    if (coarse_fill) return level;
+    level.storage = shrinker.shrink(fine.sand, fine.fold);
+    level.sand = level.storage.view();
+    level.domain.clear_outside(level.sand, session.ranks());
+    return level;
   });
 }
 
-std::vector<Level> hierarchy_of(Extent cells) {
-  return descend({cells}, [](const Level& fine) { return Level{halved(fine.cells)}; });
+std::vector<Level> hierarchy_of(const Fold& fold) {
+  return descend({{fold}, {}, 0}, [&](const Level& fine) {
+    return Level{{fold.on(halved(fine.fold.whole))}, {}, 0};
+  });
+}
+
+double head_start_bytes_per_cell(const Fold& fold, const Options& options) {
+  if (!options.domain.is_rectangle()) return kMaskedBytesPerCell;
+  // The odometer, the density and the coarse grids of the solver; the result; and the odometer unfolded.
+  const double kept_share = (fold.across ? 0.5 : 1) * (fold.down ? 0.5 : 1);
+  return 13 * kept_share + 2 + (options.keep_odometer && (kept_share < 1 || fold.flipped) ? 8 : 0);
+}
+
+void check_room_for_levels(const runtime::Ranks& ranks, const Fold& fold, const Options& options) {
+  const auto [width, height] = fold.whole;
+  ranks.require_memory(
+      head_start_bytes_per_cell(fold, options) * static_cast<double>(width) * static_cast<double>(height),
+      fmt::format("The head start on {}x{} cells", width, height));
 }
 
 void check_room_for_finest_tiles(const runtime::Session& session, Extent cells, const Options& options) {

@@ -1,130 +1,136 @@
 #include "scree/sandpile/head_start/levels.hpp"
 
-#include <array>
-#include <cmath>
 #include <vector>
 
 #include "scree/sandpile/head_start/finish.hpp"
+#include "scree/sandpile/head_start/folded_toppling.hpp"
 #include "scree/sandpile/head_start/hierarchy.hpp"
-#include "scree/sandpile/head_start/masked_poisson.hpp"
-#include "scree/sandpile/head_start/resample.hpp"
-#include "scree/sandpile/state.hpp"
+#include "scree/sandpile/head_start/potential.hpp"
+#include "scree/sandpile/head_start/symmetry.hpp"
+#include "scree/sandpile/head_start/uniform_class.hpp"
+#include "scree/sandpile/starts.hpp"
 
 namespace scree::sandpile {
 namespace {
 
-constexpr double kMostTopplings = 0x1p63 - 1024;
-
-Index shorter_side(Extent cells) { return std::min(cells.width, cells.height); }
-
-// The start, if any, less the density that the coarser results lead us to expect.
-Load sand_to_lose(runtime::Session& session, Extent cells, RawView start, RawView coarse, RawView coarser,
-                  double drift) {
-  Load load(cells, {session.ranks()});
-  const Enlargement last(coarse, load);
-  const Enlargement before_last(drift != 0 ? coarser : RawView(), load);
-  load.for_each_slice(session, "sandpile_load", [&](Rect slice) {
-    visit_unsigned(start, [&](auto typed) {
-      for (Index row = slice.top; row < std::min(slice.bottom, typed.height()); ++row)
-        std::copy_n(&typed(row, slice.left), slice.width(), &load.view()(row, slice.left));
-    });
-    last.add(-1 - drift, slice);
-    if (drift != 0) before_last.add(drift, slice);
-  });
-  return load;
-}
-
-// The odometer that takes `load` off each cell, raised by a constant and rounded.
-Odometer odometer_for(runtime::Session& session, const Domain& domain, Load load, std::uint64_t raised) {
-  const Extent cells = load.extent();
-  const Field potential = solve_poisson_on(session, domain, load.view(), kGuessTolerance);
-  load = {};
-
-  Odometer guess(cells, {session.ranks()});
-  const auto rounded = [offset = static_cast<double>(raised) + 0.5](double count) {
-    return static_cast<std::int64_t>(std::clamp(count + offset, 0.0, kMostTopplings));
-  };
-  guess.for_each_slice(session, "sandpile_round", [&](Rect slice) {
-    for (Index row = slice.top; row < slice.bottom; ++row) {
-      const double* counts = &potential.view()(row, slice.left);
-      std::transform(counts, counts + slice.width(), &guess.view()(row, slice.left), rounded);
-    }
-  });
-  return guess;
-}
-
-// Sand dropped along the rim this often leaves the identity, with every cell toppled: its potential is at
-// most that of 3 grains a cell on an endless strip.
+// Sand dropped along the rim this often leaves a recurrent result, with every cell toppled: its potential is
+// at most that of 3 grains a cell on an endless strip.
 std::uint64_t rim_load(Extent cells) {
-  return 3 * (shorter_side(cells) + 1) * (shorter_side(cells) + 1) / 8 + 2;
+  const Index side = std::min(cells.width, cells.height);
+  return 3 * (side + 1) * (side + 1) / 8 + 2;
 }
 
-Heights loaded_rim(Extent cells, const runtime::Ranks& ranks) {
-  const std::uint64_t load = rim_load(cells);
-  Heights start(cells, bytes_to_hold(4 * load), {ranks});
+Heights with_loaded_rim(const Fold& fold, std::uint64_t fill, const runtime::Ranks& ranks) {
+  const std::uint64_t load = rim_load(fold.whole);
+  const auto [width, height] = fold.kept();
+  Heights start(fold.kept(), bytes_to_hold(4 * load + fill), {ranks});
+  start.for_each_block([&](Rect block) {
+    visit_unsigned(start.view().window(block), [&](auto typed) {
+      for (Index row = 0; fill > 0 && row < typed.height(); ++row)
+        std::fill_n(typed.row(row), typed.width(), fill);
+    });
+  });
+  // Memory that is never written takes no room.
   const auto drop = [&](Index row, Index column) {
-    if (start.find(row, column) != nullptr)
+    if (start.find(row, column) != nullptr && !(fold.diagonal && column < row))
       set_height(start.view(), row, column, height_at(start.view(), row, column) + load);
   };
-  for (Index column = 0; column < cells.width; ++column) {
-    for (const Index row : {Index{0}, cells.height - 1}) drop(row, column);
+  for (Index column = 0; column < width; ++column) {
+    for (const Index row : {Index{0}, fold.whole.height - 1}) drop(row, column);
   }
-  for (Index row = 0; row < cells.height; ++row) {
-    for (const Index column : {Index{0}, cells.width - 1}) drop(row, column);
+  for (Index row = 0; row < height; ++row) {
+    for (const Index column : {Index{0}, fold.whole.width - 1}) drop(row, column);
   }
   return start;
 }
 
-// Solves each level in turn, from the coarsest. With no starts, the problem is the identity.
-Stabilised solve_levels(runtime::Session& session, const std::vector<Level>& hierarchy,
-                        const Options& options) {
-  check_room_for_finest_tiles(session, hierarchy.back().cells, options);
-  const bool is_identity = hierarchy.back().start.bounds().empty();
+// Only the next level's guess needs this result, so it is neither counted nor proven.
+Heights topple_unproven(runtime::Session& session, const Level& level, const Options& options) {
   const engine::Hooks& hooks = options.watch;
-  const runtime::Ranks& ranks = session.ranks();
+  const Stage<std::uint64_t> margin(hooks, &State::margin);
+  const Stage<std::uint64_t> lowered(hooks, &State::lowered);
+  const Stage<State::Attempts> attempts(hooks, &State::attempts);
+  PartlyToppled partly{converted(level.sand, level.sand.cell_bytes(), session.ranks()),
+                       std::vector<std::uint64_t>(level.fold.whole.width)};
+  return topple_folded(session, partly, level.fold, *attempts, options).heights;
+}
+
+Odometer guess_from(runtime::Session& session, const Level& level, std::span<const CoarseResult> results) {
+  Aim aim{.density = expected_density(session, level.fold, results), .kind = Counts::natural};
+  if (!level.fill) return counts_to_reach(session, level, aim);
+  // The rim's load only raises the whole odometer, which is more exact to add than to solve for.
+  aim.more = -static_cast<double>(*level.fill);
+  aim.raised = rim_load(level.fold.whole);
+  return counts_to_reach(session, {level.fold}, aim);
+}
+
+// Solves each level in turn, from the coarsest.
+Stabilised solve_levels(runtime::Session& session, std::vector<Level> hierarchy, const Options& options) {
+  const engine::Hooks& hooks = options.watch;
+  const Fold fold = hierarchy.back().fold;
   const Stage<Index> saved_level(hooks, &State::level, 1);
   const Stage<State::Guessing> guessing(hooks, &State::guessing);
   Index& level = *saved_level;
   auto& [coarser, guessed, forecast] = *guessing;
-  coarser.distribute(ranks);
+  coarser.distribute(session.ranks());
+  // Version 1 has no symmetries, and rounded its coarse starts in another way.
+  bool has_other_start = is_resuming(hooks) && !state_of(hooks)->symmetries && level < std::ssize(hierarchy);
+  std::optional<Stage<Index>> symmetries;
   Stabilised solved;
   do {
     const Options at_level = options_at(level, hierarchy, options);
-    const Extent cells = hierarchy[level - 1].cells;
-    const RawView start = hierarchy[level - 1].start;
-    Odometer guess;
-    if (level > 1 && !is_resuming(hooks)) {
-      announce(at_level, "guessing");
-      solved.odometer = {};
-      Load load = sand_to_lose(session, cells, start, solved.heights.view(), coarser.view(), forecast.drift);
-      coarser = std::move(solved.heights);
-      // The rim's load only raises the whole odometer, which is more exact to add than to solve for.
-      guess = odometer_for(session, at_level.domain, std::move(load), is_identity ? rim_load(cells) : 0);
-      guessed = sample_odometer(guess);
-    }
-
-    const Heights rim = is_identity ? loaded_rim(cells, ranks) : Heights();
-    if (level == 1) {
-      solved = topple_and_count(session, is_identity ? rim.view() : start, at_level);
+    Level& here = hierarchy[level - 1];
+    if (here.fill)
+      here.sand = (here.storage = with_loaded_rim(here.fold, *here.fill, session.ranks())).view();
+    if (!has_other_start && !symmetries) symmetries.emplace(hooks, &State::symmetries, code_of(fold));
+    if (std::exchange(has_other_start, false) || level == 1) {
+      solved.heights = topple_unproven(session, here, at_level);
+      forecast = {};
       continue;
     }
-    const double margin = std::clamp(forecast.overshoot(cells), 1.0, kMostTopplings);
-    solved = finish_from_guess(session, is_identity ? rim.view() : start, std::move(guess),
-                               static_cast<std::uint64_t>(margin), at_level);
-    forecast.learn(guessed, sample_odometer(solved.odometer));
+
+    Odometer guess;
+    if (!is_resuming(hooks)) {
+      announce(at_level, "guessing");
+      solved.odometer = {};
+      hierarchy[level - 2].storage = {};
+      std::vector<CoarseResult> results{
+          {hierarchy[level - 2].fold, solved.heights.view(), 1 + forecast.drift}};
+      if (forecast.drift != 0)
+        results.push_back({hierarchy[level - 3].fold, coarser.view(), -forecast.drift});
+      guess = guess_from(session, here, results);
+      guessed = sample_odometer(guess, here.fold);
+      coarser = std::move(solved.heights);
+    }
+    const double margin = std::clamp(forecast.overshoot(here.fold.whole), 1.0, 0x1p62);
+    solved = finish_from_guess(session, here, std::move(guess), static_cast<std::uint64_t>(margin), at_level);
+    forecast.learn(guessed, sample_odometer(solved.odometer, here.fold));
   } while (++level <= std::ssize(hierarchy));
-  return solved;
+  hierarchy.clear();
+  coarser = {};
+  return unfolded_result(session, std::move(solved), fold, options);
 }
 
 }  // namespace
 
 Stabilised stabilise_by_levels(runtime::Session& session, RawView start, const Census& census,
                                const Options& options) {
-  return solve_levels(session, hierarchy_of(session, start, census, options.domain), options);
+  const Fold fold = fold_of_levels(find_fold(session, start, options.domain), options.watch);
+  check_room_for_levels(session.ranks(), fold, options);
+  check_room_for_finest_tiles(session, fold.whole, options);
+  const auto state = state_of(options.watch);
+  const std::optional<std::uint64_t> fill =
+      state->toppling ? state->uniform_class : find_uniform_class(session, start, census, options.domain);
+  std::optional<Stage<std::uint64_t>> saved_fill;
+  if (fill) saved_fill.emplace(options.watch, &State::uniform_class, *fill);
+  return solve_levels(session, hierarchy_of(session, start, census, fold, options.domain, fill), options);
 }
 
 Stabilised identity_by_levels(runtime::Session& session, Extent cells, const Options& options) {
-  return solve_levels(session, hierarchy_of(cells), options);
+  const Fold fold = fold_of_levels(fold_of_empty(cells), options.watch);
+  check_room_for_levels(session.ranks(), fold, options);
+  check_room_for_finest_tiles(session, cells, options);
+  return solve_levels(session, hierarchy_of(fold), options);
 }
 
 }  // namespace scree::sandpile

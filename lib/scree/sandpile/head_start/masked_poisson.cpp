@@ -11,6 +11,13 @@
 namespace scree::sandpile {
 namespace {
 
+// The cells that a rank sweeps in a pass: its block, and so many ghosts that the errors from where it stops
+// don't reach the block. It starts on an even column, and ends on one or with the grid.
+Rect swept_cells(const engine::DistributedView& level, Index ghosts) {
+  const auto [left, top, right, bottom] = level.with_ghosts(ghosts);
+  return {left - left % 2, top, std::min(right + right % 2, level.extent().width), bottom};
+}
+
 // Those columns, as a level of their own.
 MaskedLevel masked_columns(const MaskedLevel& level, Index left, Index right) {
   const Rect columns = Rect{left, 0, right, level.u.height()}.clipped(level.u.bounds());
@@ -135,8 +142,8 @@ double outflow(const double* u, Index pitch) { return 4 * u[0] - (u[-1] + u[1]) 
 
 }  // namespace
 
-Field solve_poisson_on(runtime::Session& session, const Domain& domain, View<double> load, double tolerance) {
-  if (domain.is_rectangle()) return solve_poisson(session, load, tolerance);
+Field solve_masked_poisson(runtime::Session& session, const Domain& domain, View<double> load,
+                           double tolerance) {
   const engine::DistributedView grid(load, session.ranks());
   const auto pass = [&](const std::string& name, const auto& action) {
     return over_live_runs(session, name, domain, grid, action);

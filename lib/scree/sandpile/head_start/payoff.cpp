@@ -40,9 +40,10 @@ bool large_enough_for_head_start(Extent cells, const Domain& domain) {
   return domain.breadth(cells) > 2 * kCoarsestSide;
 }
 
+bool has_sand_for_head_start(const Census& census) { return census.most_excess() >= kLeastExcess; }
+
 bool head_start_pays(runtime::Session& session, RawView start, const Census& census, const Domain& domain) {
-  const double most_excess = census.most_excess();
-  if (!large_enough_for_head_start(start.extent(), domain) || most_excess < kLeastExcess) return false;
+  if (!large_enough_for_head_start(start.extent(), domain) || !has_sand_for_head_start(census)) return false;
 
   const Thumbnail small = thumbnail(session, start, census);
   Options trial_options;

@@ -5,56 +5,49 @@
 #include <utility>
 #include <vector>
 
-#include "codelets/sandpile/multigrid.hpp"
 #include "scree/runtime/slices.hpp"
 
 namespace scree::sandpile {
 namespace {
 
-constexpr Index kOverlap = 16;  // ghosts, for the longest pass
+// A rank also sweeps so many ghosts that the errors from where it stops don't reach its block.
+constexpr Index kOverlap = 16;
 // A smaller level costs less to solve on every rank than to share.
 constexpr Index kFewestSharedPoints = Index{1} << 15;
 
-// Those columns, as a level of their own.
-MultigridLevel columns_of(const MultigridLevel& level, Index left, Index right) {
-  const Rect columns = Rect{left, 0, right, level.u.height()}.clipped(level.u.bounds());
-  return {level.u.window(columns), level.load.window(columns),
-          columns.right == level.u.width() ? level.last_column_gap : 1, level.last_row_gap};
+MultigridAxis axis_of(Index kept, Index whole) {
+  if (kept == whole) return {kept};
+  return {kept, whole % 2 == 0 ? 0.5 : 0, true};
 }
 
 class Multigrid {
  public:
-  Multigrid(runtime::Session& session, View<double> load) : session_(session) {
-    engine::DistributedView given(load, session.ranks());
-    MultigridLevel shape;
-    for (Extent extent = load.extent();; extent = {extent.width / 2, extent.height / 2}) {
-      const bool is_coarsest = std::min(extent.width, extent.height) <= 1;
-      const engine::Layout above{given.ranks(), given.rank_grid()};
-      const engine::Layout own =
-          !is_coarsest && extent.cells() >= kFewestSharedPoints ? above : engine::Layout{};
-      if (!levels_.empty()) given = loads_.emplace_back(extent, above);
-      const engine::DistributedView used =
-          own.ranks.count() == given.ranks().count() ? given : loads_.emplace_back(extent);
-      Field u(extent, own);
-      shape = {u.view(), used.view().as<double>(), shape.last_column_gap, shape.last_row_gap};
-      levels_.push_back({std::move(u), given, used, shape});
-      if (is_coarsest) break;
-      given = used;
-      shape.last_column_gap = halved_gap(extent.width, shape.last_column_gap);
-      shape.last_row_gap = halved_gap(extent.height, shape.last_row_gap);
+  Multigrid(runtime::Session& session, const Fold& fold, const SandLoad& load,
+            const engine::DistributedView& u)
+      : session_(session), fold_(fold) {
+    for (const RawView cells : {load.sand, RawView(load.density)}) {
+      if (!cells.bounds().empty()) engine::DistributedView(cells, session.ranks()).fill_ghosts(kOverlap + 1);
     }
+    levels_.push_back({.u = u,
+                       .cells = {u.view(),
+                                 load,
+                                 {},
+                                 axis_of(fold.kept().width, fold.whole.width),
+                                 axis_of(fold.kept().height, fold.whole.height),
+                                 fold.diagonal}});
+    while (!is_coarsest(levels_.back().u.extent())) add_coarser_level();
   }
 
-  Field solve(double tolerance) {
+  void solve(double tolerance) {
     const std::size_t coarsest = levels_.size() - 1;
     for (std::size_t level = 0; level < coarsest; ++level) {
-      share_load(level);
-      levels_[level + 1].restricted.for_each_slice(session_, "poisson_restrict", [&](Rect slice) {
-        const auto [fine, coarse] = restriction_to(level + 1, slice);
-        for (Index row = slice.top; row < slice.bottom; ++row) restrict_load_row(fine, coarse, row);
+      const engine::DistributedView& restricted = levels_[level + 1].restricted;
+      restricted.for_each_slice(session_, "poisson_restrict", [&](Rect slice) {
+        for (Index row = slice.top; row < slice.bottom; ++row)
+          restrict_row(levels_[level].cells, true, restricted.view().as<float>(), fold_.row_of(slice, row));
       });
+      share_load(level + 1);
     }
-    share_load(coarsest);
     // Each level's solution is the first guess of the next.
     solve_coarsest();
     for (std::size_t level = coarsest; level-- > 1;) {
@@ -71,7 +64,6 @@ class Multigrid {
         break;
       }
     }
-    return std::move(levels_.front().u);
   }
 
  private:
@@ -83,11 +75,34 @@ class Multigrid {
 
   // The ranks share a level, or each has it whole. The load of the first whole level is made in shares too.
   struct Level {
-    Field u;
-    engine::DistributedView restricted;  // where the finer level puts the load
-    engine::DistributedView load;
+    engine::DistributedView u;
+    engine::DistributedView restricted = {};  // where the finer level puts the load
+    engine::DistributedView load = {};
     MultigridLevel cells;
   };
+
+  static bool is_coarsest(Extent points) { return std::min(points.width, points.height) <= 1; }
+
+  void add_coarser_level() {
+    const Level& fine = levels_.back();
+    const Extent extent{fine.u.extent().width / 2, fine.u.extent().height / 2};
+    const engine::Layout above{fine.u.ranks(), fine.u.rank_grid()};
+    const engine::Layout own =
+        !is_coarsest(extent) && extent.cells() >= kFewestSharedPoints ? above : engine::Layout{};
+    const engine::DistributedView restricted = storage_.emplace_back(extent, above);
+    const engine::DistributedView load =
+        own.ranks.count() == above.ranks.count() ? restricted : storage_.emplace_back(extent);
+    const engine::DistributedView u = storage_.emplace_back(extent, own);
+    levels_.push_back({u,
+                       restricted,
+                       load,
+                       {u.view(),
+                        {},
+                        load.view().as<float>(),
+                        fine.cells.columns.halved(),
+                        fine.cells.rows.halved(),
+                        fold_.diagonal}});
+  }
 
   void share_load(std::size_t index) const {
     const Level& level = levels_[index];
@@ -95,20 +110,16 @@ class Multigrid {
                                                                    : level.load.copy_from(level.restricted);
   }
 
-  // The columns of the finer level and of this one that give that part of its load.
-  std::pair<MultigridLevel, MultigridLevel> restriction_to(std::size_t index, Rect part) const {
-    const View<double> load = levels_[index].restricted.view().as<double>();
-    return {columns_of(levels_[index - 1].cells, 2 * part.left, 2 * part.right + 2),
-            columns_of({load, load}, part.left, part.right)};
-  }
-
-  // A single row or column, which each sweep brings four times closer.
+  // A single row or column, which each sweep brings four times closer, or twice if it lies along a mirror.
   void solve_coarsest() {
-    const MultigridLevel& level = levels_.back().cells;
-    const Index sweeps = levels_.size() == 1 ? 40 : 4;
-    clear_cells(level.u);
+    const Level& level = levels_.back();
+    const Index sweeps = levels_.size() == 1 ? 40 : 8;
+    const Rect swept = level.u.with_ghosts(kOverlap);
+    clear_cells(level.u.view().window(swept));
     for (Index half = 0; half < 2 * sweeps; ++half) {
-      for (Index row = 0; row < level.u.height(); ++row) relax_row(level, row, half % 2);
+      level.u.fill_ghosts(kOverlap + 1);
+      for (Index row = swept.top; row < swept.bottom; ++row)
+        relax_row(level.cells, fold_.row_of(swept, row), half % 2);
     }
   }
 
@@ -122,24 +133,25 @@ class Multigrid {
 
   // Returns the largest residual, if it restricts.
   double pass(std::size_t index, Pass what) {
-    if (!what.clears) levels_[index].u.fill_ghosts(kOverlap + 1);
-    if (what.interpolates) levels_[index + 1].u.fill_ghosts(kOverlap);
-    const Rect swept = swept_cells(levels_[index].u, kOverlap);
-    const MultigridLevel level = columns_of(levels_[index].cells, swept.left, swept.right);
-    const MultigridLevel coarse = columns_of(levels_[index + 1].cells, swept.left / 2, swept.right / 2);
-    std::vector<double> residuals(levels_[index + 1].u.extent().height);
+    const Level& level = levels_[index];
+    const Level& coarse = levels_[index + 1];
+    if (!what.clears) level.u.fill_ghosts(kOverlap + 1);
+    if (what.interpolates) coarse.u.fill_ghosts(kOverlap);
+    const Rect swept = level.u.with_ghosts(kOverlap);
+    const auto cells = [&](Index row) { return fold_.row_of(swept, row); };
+    std::vector<double> residuals(coarse.u.extent().height);
     std::vector<runtime::Stage> stages;
-    if (what.clears)
-      stages.emplace_back([&](Index row) { std::fill_n(level.u.row(row), level.u.width(), 0); });
-    if (what.interpolates) stages.emplace_back([&](Index row) { interpolate_row(coarse, level, row); });
-    for (Index half = 0; half < (what.interpolates && what.restricts ? 4 : 2); ++half) {
-      stages.emplace_back([&level, half](Index row) { relax_row(level, row, half % 2); });
-    }
+    if (what.clears) stages.emplace_back([&](Index row) { clear_cells(level.u.view().window(cells(row))); });
+    if (what.interpolates)
+      stages.emplace_back([&](Index row) { interpolate_row(coarse.cells, level.cells, cells(row)); });
+    for (Index half = 0; half < (what.interpolates && what.restricts ? 4 : 2); ++half)
+      stages.emplace_back([&, half](Index row) { relax_row(level.cells, cells(row), half % 2); });
     if (what.restricts) {
-      levels_[index + 1].restricted.for_each_block([&](Rect block) {
-        stages.emplace_back([&residuals, block, levels = restriction_to(index + 1, block)](Index row) {
-          if (row % 2 == 1 && block.contains(row / 2, block.left))
-            residuals[row / 2] = restrict_residual_row(levels.first, levels.second, row / 2);
+      coarse.restricted.for_each_block([&](Rect block) {
+        stages.emplace_back([&, block](Index row) {
+          if (row % 2 == 0 || !block.contains(row / 2, block.left)) return;
+          residuals[row / 2] = restrict_row(level.cells, false, coarse.restricted.view().as<float>(),
+                                            fold_.row_of(block, row / 2));
         });
       });
     }
@@ -151,19 +163,16 @@ class Multigrid {
   }
 
   runtime::Session& session_;
-  std::vector<Load> loads_;
+  const Fold fold_;
+  std::vector<engine::DistributedGridOf<float>> storage_;
   std::vector<Level> levels_;  // finest first
 };
 
 }  // namespace
 
-Rect swept_cells(const engine::DistributedView& level, Index ghosts) {
-  const auto [left, top, right, bottom] = level.with_ghosts(ghosts);
-  return {left - left % 2, top, std::min(right + right % 2, level.extent().width), bottom};
-}
-
-Field solve_poisson(runtime::Session& session, View<double> load, double tolerance) {
-  return Multigrid(session, load).solve(tolerance);
+void solve_poisson(runtime::Session& session, const Fold& fold, const SandLoad& load,
+                   const engine::DistributedView& u, double tolerance) {
+  Multigrid(session, fold, load, u).solve(tolerance);
 }
 
 }  // namespace scree::sandpile

@@ -1,19 +1,40 @@
 #include "scree/sandpile/head_start/potential.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <bit>
 #include <cmath>
 #include <stdexcept>
-#include <vector>
 
 #include "scree/sandpile/head_start/masked_poisson.hpp"
+#include "scree/sandpile/head_start/neighbours.hpp"
+#include "scree/sandpile/head_start/symmetry.hpp"
 
 namespace scree::sandpile {
 namespace {
 
-std::uint64_t nearest_modular(double count) {
+std::uint64_t nearest_modular(std::uint64_t bits) {
+  auto count = std::bit_cast<double>(bits);
   if (std::abs(count) >= 0x1p62) count = 2 * std::remainder(count / 2, 0x1p63);
   return count >= 0x1p62 ? static_cast<std::uint64_t>(count)
                          : static_cast<std::int64_t>(count + std::copysign(0.5, count));
+}
+
+// The solver for masks knows no mirrors, so it gets the whole grid.
+void solve_unfolded(runtime::Session& session, const FoldedStart& start, const SandLoad& sand,
+                    const engine::DistributedView& u, double tolerance) {
+  const Fold& fold = start.fold;
+  Load load(fold.kept(), {session.ranks()});
+  load.for_each_slice(session, "sandpile_load", [&](Rect slice) {
+    for (Index row = slice.top; row < slice.bottom; ++row) {
+      const Rect cells = fold.row_of(slice, row);
+      sand_load_row(sand, cells, load.view().row(row) + cells.left);
+    }
+  });
+  load = unfolded(session, std::move(load), fold);
+  const Field solution = solve_masked_poisson(session, start.domain, load.view(), tolerance);
+  load = {};
+  copy_refolded(session, solution, {fold.whole}, u, fold);
 }
 
 }  // namespace
@@ -33,69 +54,60 @@ SignedSand difference(runtime::Session& session, Extent cells, RawView plus, Raw
   return sand;
 }
 
-Load as_load(runtime::Session& session, View<std::int64_t> sand) {
-  Load load(sand.extent(), {session.ranks()});
-  load.for_each_slice(session, "sandpile_signed_load", [&](Rect slice) {
-    for (Index row = slice.top; row < slice.bottom; ++row)
-      std::copy_n(&sand(row, slice.left), slice.width(), &load.view()(row, slice.left));
-  });
-  return load;
-}
-
-Odometer counts_to_shed(runtime::Session& session, const Domain& domain, Load load, double tolerance) {
-  const Field potential = solve_poisson_on(session, domain, load.view(), tolerance);
-  load = {};
-  Odometer counts(potential.extent(), {session.ranks()});
-  counts.for_each_slice(session, "sandpile_signed_round", [&](Rect slice) {
+Odometer counts_to_reach(runtime::Session& session, const FoldedStart& start, const Aim& aim) {
+  // It first holds the solution, as doubles.
+  Odometer counts(start.fold.kept(), {session.ranks()});
+  const SandLoad load{start.sand, start.sign == Sign::plus ? 1.0 : -1.0, -aim.more, aim.density.view()};
+  start.domain.is_rectangle() ? solve_poisson(session, start.fold, load, counts, aim.tolerance)
+                              : solve_unfolded(session, start, load, counts, aim.tolerance);
+  counts.for_each_slice(session, "sandpile_round", [&](Rect slice) {
     for (Index row = slice.top; row < slice.bottom; ++row) {
-      const double* exact = &potential.view()(row, slice.left);
-      std::transform(exact, exact + slice.width(), &counts.view()(row, slice.left),
-                     [](double count) { return nearest_modular(count); });
+      const Rect cells = start.fold.row_of(slice, row);
+      const std::span values(counts.view().row(row) + cells.left, cells.width());
+      if (aim.kind == Counts::natural) {
+        round_counts(values, aim.raised);
+      } else {
+        std::transform(values.begin(), values.end(), values.begin(),
+                       [](auto bits) { return nearest_modular(bits); });
+      }
     }
   });
   return counts;
 }
 
-std::uint64_t topple_by(runtime::Session& session, View<std::int64_t> sand, View<std::uint64_t> counts,
-                        const Domain& domain) {
-  const engine::DistributedView grid(counts, session.ranks());
-  grid.fill_ghosts(1);
-  const std::vector<std::uint64_t> sink(sand.width());
-  std::vector<std::uint64_t> most(sand.height());
-  grid.for_each_slice(session, "sandpile_topple_by", [&](Rect slice) {
-    const auto [left, top, right, bottom] = slice;
-    for (Index row = top; row < bottom; ++row) {
-      const std::uint64_t* above = row > 0 ? counts.row(row - 1) : sink.data();
-      const std::uint64_t* here = counts.row(row);
-      const std::uint64_t* below = row + 1 < sand.height() ? counts.row(row + 1) : sink.data();
-      auto* grains = reinterpret_cast<std::uint64_t*>(sand.row(row));
-      for (Index i = left; i < right; ++i) grains[i] += above[i] + below[i] - 4 * here[i];
-      for (Index i = std::max<Index>(left, 1); i < right; ++i) grains[i] += here[i - 1];
-      for (Index i = left, end = std::min(right, sand.width() - 1); i < end; ++i) grains[i] += here[i + 1];
-      const Rect cells{left, row, right, row + 1};
-      domain.sinks(cells).clear(sand.window(cells));
-      std::uint64_t largest = 0;
-      for (Index i = left; i < right; ++i) largest = std::max(largest, std::min(grains[i], -grains[i]));
-      most[row] = largest;
-    }
+std::uint64_t topple_by(runtime::Session& session, const FoldedStart& start, const Odometer& counts) {
+  counts.fill_ghosts(1);
+  const auto read = [&](Rect cells, std::uint64_t* values) {
+    copy_cells(counts.view().window(cells), View(values, cells.extent()));
+  };
+  std::atomic<std::uint64_t> bound = 0;
+  counts.for_each_slice(session, "sandpile_topple_by", [&](Rect slice) {
+    for_each_row_with_neighbours<std::uint64_t>(start.fold, slice, 0, read, [&](Rect cells, auto rows) {
+      std::uint64_t* grains = &start.sand.as<std::uint64_t>()(cells.top, cells.left);
+      start.domain.sinks(cells).for_each_live_run(0, [&](Index left, Index right) {
+        bound |= add_laplacian({rows.above + left, rows.here + left, rows.below + left},
+                               {grains + left, grains + right});
+      });
+    });
   });
-  return session.ranks().maximum(*std::max_element(most.begin(), most.end()));
+  return session.ranks().maximum(bound.load());
 }
 
-Odometer solve_for_odometer(runtime::Session& session, RawView start, RawView result, const Domain& domain) {
+Odometer solve_for_odometer(runtime::Session& session, const FoldedStart& start, RawView result) {
   constexpr Index kMostRounds = 24;
-  const SignedSand excess = difference(session, start.extent(), start, result);
-  Odometer odometer(start.extent(), {session.ranks()});
-  double tolerance = kGuessTolerance;
-  for (Index round = 0; round < kMostRounds; ++round, tolerance /= 4) {
-    const Odometer more = counts_to_shed(session, domain, as_load(session, excess.view()), tolerance);
+  const SignedSand sand = difference(session, result.extent(), start.sand, result);
+  const FoldedStart excess{start.fold, start.domain, sand.view()};
+  Odometer odometer(result.extent(), {session.ranks()});
+  Aim aim;
+  for (Index round = 0; round < kMostRounds; ++round, aim.tolerance /= 4) {
+    const Odometer more = counts_to_reach(session, excess, aim);
     odometer.for_each_slice(session, "sandpile_refine", [&](Rect slice) {
       for (Index row = slice.top; row < slice.bottom; ++row) {
         std::uint64_t* counts = &odometer.view()(row, slice.left);
         std::transform(counts, counts + slice.width(), &more.view()(row, slice.left), counts, std::plus());
       }
     });
-    if (topple_by(session, excess.view(), more.view(), domain) == 0) return odometer;
+    if (topple_by(session, excess, more) == 0) return odometer;
   }
   throw std::logic_error("No whole topplings take the start to the result; this is a bug in Scree.");
 }

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <utility>
-#include <vector>
 
 #include "codelets/sandpile/burn.hpp"
 #include "scree/engine/simulation.hpp"
+#include "scree/sandpile/head_start/neighbours.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -14,6 +13,8 @@ namespace {
 // Fire crosses to the next tile through an overflow zone one cell deep.
 class BurningKernel : public engine::Kernel, engine::OverflowForm {
  public:
+  explicit BurningKernel(const Fold& fold) : fold_(fold) {}
+
   std::string name() const override { return "sandpile_burn"; }
   engine::Forms forms() override { return {.overflow = this}; }
   Index workspace_bytes(Extent padded, Index /*cell_bytes*/) const override {
@@ -21,8 +22,9 @@ class BurningKernel : public engine::Kernel, engine::OverflowForm {
   }
   Rect active_region(RawView cells) const override { return find_alight(cells.as<std::int8_t>()); }
 
-  engine::TileResult advance(const engine::TileStep& /*step*/, RawView cells, std::byte* workspace) override {
-    burn_tile(cells.as<std::int8_t>(), workspace);
+  engine::TileResult advance(const engine::TileStep& step, RawView cells, std::byte* workspace) override {
+    burn_tile(cells.as<std::int8_t>(), fold_.axis_row() - step.padded.top,
+              fold_.axis_column() - step.padded.left, workspace);
     return {};
   }
 
@@ -33,44 +35,38 @@ class BurningKernel : public engine::Kernel, engine::OverflowForm {
       for (Index column = 0; column < from.width(); ++column) to(row, column) += from(row, column);
     }
   }
+
+ private:
+  const Fold fold_;
 };
 
-// For part of a row, which starts as ones: sets a 0 for each cell that has to burn. The others count as burnt
-// from the outset, as the sink does.
+// For part of a row: sets a 0 for each cell that has to burn. The others get a 1, and count as burnt from the
+// outset, as the sink does.
 using MarkIdle = std::function<void(Rect cells, std::int8_t* idle)>;
 
-void lay_fuel(RawView heights, const MarkIdle& mark_idle, View<std::int8_t> fuel, Rect slice) {
-  const Index width = slice.width();
-  const auto idle_cells = [&](Index row) {
-    std::vector<std::int8_t> idle(width + 2, 1);
-    const Rect wanted{slice.left - 1, row, slice.right + 1, row + 1};
-    if (const Rect cells = wanted.clipped(fuel.bounds()); !cells.empty())
-      mark_idle(cells, &idle[cells.left - wanted.left]);
-    return idle;
-  };
-  convert_heights(heights.window(slice), fuel.window(slice));
-  auto above = idle_cells(slice.top - 1);
-  auto here = idle_cells(slice.top);
-  for (Index row = slice.top; row < slice.bottom; ++row) {
-    auto below = idle_cells(row + 1);
-    const std::int8_t* north = &above[1];
-    const std::int8_t* own = &here[1];
-    const std::int8_t* south = &below[1];
-    std::int8_t* cells = &fuel(row, slice.left);
-    for (Index i = 0; i < width; ++i)
-      cells[i] += own[i] * kBurnt + north[i] + south[i] + own[i - 1] + own[i + 1];
-    above = std::exchange(here, std::move(below));
-  }
+// Cells below the diagonal stay at 0, and never get heat enough to burn.
+void lay_fuel(const Fold& fold, RawView heights, const MarkIdle& mark_idle, View<std::int8_t> fuel,
+              Rect slice) {
+  for_each_row_with_neighbours<std::int8_t>(fold, slice, 1, mark_idle, [&](Rect cells, auto idle) {
+    const auto [north, own, south] = idle;
+    convert_heights(heights.window(cells), fuel.window(cells));
+    std::int8_t* heat = &fuel(cells.top, cells.left);
+    for (Index i = 0, end = cells.width(); i < end; ++i)
+      heat[i] += own[i] * kBurnt + north[i] + south[i] + own[i - 1] + own[i + 1];
+    // On the diagonal each neighbour stands for two, so half as many need burn.
+    if (fold.diagonal && cells.left == cells.top && own[0] == 0)
+      heat[0] = static_cast<std::int8_t>(2 + heat[0] / 2);
+  });
 }
 
-bool burns(runtime::Session& session, RawView heights, const MarkIdle& mark_idle) {
+bool burns(runtime::Session& session, const Fold& fold, RawView heights, const MarkIdle& mark_idle) {
   const engine::DistributedGridOf<std::int8_t> fuel(heights.extent(), {session.ranks()});
   fuel.for_each_slice(session, "sandpile_fuel",
-                      [&](Rect slice) { lay_fuel(heights, mark_idle, fuel.view(), slice); });
+                      [&](Rect slice) { lay_fuel(fold, heights, mark_idle, fuel.view(), slice); });
 
   // The fire comes back to a tile many times, and each visit copies it.
   constexpr Index kTile = 256;
-  BurningKernel kernel;
+  BurningKernel kernel(fold);
   engine::Simulation fire(session, fuel, kernel, {.tile = {kTile, kTile}});
   fire.advance(INT64_MAX);
   fire.synchronise();
@@ -79,7 +75,9 @@ bool burns(runtime::Session& session, RawView heights, const MarkIdle& mark_idle
   fuel.for_each_slice(session, "sandpile_ashes", [&](Rect slice) {
     std::int8_t signs = -1;
     for (Index row = slice.top; row < slice.bottom; ++row) {
-      for (const std::int8_t cell : std::span(&fuel.view()(row, slice.left), slice.width())) signs &= cell;
+      const Rect cells = fold.row_of(slice, row);
+      for (const std::int8_t cell : std::span(fuel.view().row(row) + cells.left, cells.width()))
+        signs &= cell;
     }
     if (signs >= 0) all_burnt = false;
   });
@@ -88,18 +86,19 @@ bool burns(runtime::Session& session, RawView heights, const MarkIdle& mark_idle
 
 }  // namespace
 
-bool proves_least(runtime::Session& session, RawView heights, View<const std::uint64_t> odometer) {
+bool proves_least(runtime::Session& session, const Fold& fold, RawView heights,
+                  View<const std::uint64_t> odometer) {
   engine::DistributedView(odometer, session.ranks()).fill_ghosts(1);
-  return burns(session, heights, [&](Rect cells, std::int8_t* idle) {
-    const std::uint64_t* counts = &odometer(cells.top, cells.left);
-    std::transform(counts, counts + cells.width(), idle, [](auto count) { return count == 0; });
+  return burns(session, fold, heights, [&](Rect cells, std::int8_t* idle) {
+    mark_zeros(&odometer(cells.top, cells.left), {idle, idle + cells.width()});
   });
 }
 
-bool burns_whole(runtime::Session& session, RawView heights, const Domain& domain) {
-  return burns(session, heights, [&](Rect cells, std::int8_t* idle) {
-    domain.sinks(cells).for_each_live_run(
-        0, [&](Index left, Index right) { std::fill(idle + left, idle + right, 0); });
+bool burns_whole(runtime::Session& session, const Fold& fold, RawView heights, const Domain& domain) {
+  return burns(session, fold, heights, [&](Rect cells, std::int8_t* idle) {
+    std::fill_n(idle, cells.width(), 0);
+    domain.sinks(cells).for_each_sink_run(
+        0, [&](Index left, Index right) { std::fill(idle + left, idle + right, 1); });
   });
 }
 

@@ -1,16 +1,11 @@
 #include "scree/sandpile/head_start/recurrent.hpp"
 
-#include <array>
-
 #include "scree/sandpile/head_start/finish.hpp"
-#include "scree/sandpile/head_start/fold.hpp"
+#include "scree/sandpile/head_start/folded_toppling.hpp"
 #include "scree/sandpile/head_start/hierarchy.hpp"
-#include "scree/sandpile/head_start/poisson.hpp"
 #include "scree/sandpile/head_start/potential.hpp"
 #include "scree/sandpile/head_start/proof.hpp"
-#include "scree/sandpile/head_start/resample.hpp"
-#include "scree/sandpile/starts.hpp"
-#include "scree/sandpile/state.hpp"
+#include "scree/sandpile/head_start/symmetry.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -18,55 +13,41 @@ namespace {
 // Above this, a double can't hold a pile's counts to the unit.
 constexpr std::uint64_t kTallestToGuess = std::uint64_t{1} << 30;
 
-// The start, toppled to about the density of `coarse`, and then `margin` times less.
-PartlyToppled aim_at(runtime::Session& session, RawView coarse, RawView start, Sign sign, Extent kept,
-                     std::uint64_t margin, const Domain& domain) {
-  const runtime::Ranks& ranks = session.ranks();
-  const Extent cells = start.extent();
-  const SignedSand sand =
-      sign == Sign::plus ? difference(session, cells, start, {}) : difference(session, cells, {}, start);
-  const auto guess = [&] {
-    Load load = as_load(session, sand.view());
-    const Enlargement density(coarse, load);
-    load.for_each_slice(session, "sandpile_aim", [&](Rect slice) { density.add(-1, slice); });
-    Odometer counts = counts_to_shed(session, domain, std::move(load), kGuessTolerance);
-    unfold(counts.view(), kept, ranks);
-    return counts;
-  };
-  for (std::uint64_t tallest = find_tallest(ranks, start); tallest > kTallestToGuess;)
-    tallest = topple_by(session, sand.view(), guess().view(), domain);
-  return apply_guess(session, sand.view(), guess(), margin, Counts::of_either_sign, domain);
+// The start, toppled to about that aim, and then `margin` times less.
+PartlyToppled aim_at(runtime::Session& session, FoldedStart start, Aim aim, std::uint64_t margin) {
+  SignedSand sand;
+  if (find_tallest(session.ranks(), start.sand) > kTallestToGuess) {
+    const Extent cells = start.sand.extent();
+    sand = start.sign == Sign::plus ? difference(session, cells, start.sand, {})
+                                    : difference(session, cells, {}, start.sand);
+    start = {start.fold, start.domain, sand.view()};
+    for (bool is_tall = true; is_tall;)
+      is_tall = topple_by(session, start, counts_to_reach(session, start, aim)) > kTallestToGuess;
+  }
+  const Odometer guess = counts_to_reach(session, start, aim);
+  aim = {};
+  return apply_guess(session, start, guess, margin, Counts::of_either_sign);
 }
 
 // A result that is not recurrent has toppled too often, so it is untoppled all over and toppled again.
 // `margin` grows by all that this takes off.
-Stabilised solve_level(runtime::Session& session, Heights coarse, RawView start, Sign sign,
-                       std::uint64_t& margin, const Options& options) {
-  const engine::Hooks& hooks = options.watch;
-  const Stage<State::Attempts> attempts(hooks, &State::attempts);
-  auto& [iterations, corrections, kept] = *attempts;
-  kept = part_to_topple(session, start, options, kept);
-  PartlyToppled partly{Heights(start.extent(), 1, {session.ranks()}), {}};
-  if (!is_resuming(hooks)) {
-    announce(options, "guessing");
-    partly = aim_at(session, coarse.view(), start, sign, kept, margin, options.domain);
-  }
-  for (coarse = {};; ++corrections) {
+Stabilised finish_recurrent(runtime::Session& session, PartlyToppled partly, const Fold& fold,
+                            std::uint64_t& margin, const Options& options) {
+  const Stage<State::Attempts> attempts(options.watch, &State::attempts);
+  for (;; ++attempts->corrections) {
     partly.top_row.clear();
-    Stabilised result{topple_folded(session, partly, kept, options.settings, announce(options, "toppling"),
-                                    hooks, options.domain)};
-    iterations += result.iterations;
+    Stabilised result{topple_folded(session, partly, fold, *attempts, options)};
     announce(options, "proving");
-    if (burns_whole(session, result.heights.view(), options.domain)) {
-      result.iterations = iterations;
+    if (burns_whole(session, fold, result.heights.view(), options.domain)) {
+      result.iterations = attempts->iterations;
       result.guessed = true;
-      result.corrections = corrections;
+      result.corrections = attempts->corrections;
       return result;
     }
     const std::uint64_t step = 1 + margin / 2;
     margin += step;
-    partly = apply_guess(session, result.heights.view(), Odometer(start.extent(), {session.ranks()}), step,
-                         Counts::of_either_sign, options.domain);
+    partly = apply_guess(session, {fold, options.domain, result.heights.view()},
+                         Odometer(fold.kept(), {session.ranks()}), step, Counts::of_either_sign);
   }
 }
 
@@ -74,26 +55,37 @@ Stabilised solve_level(runtime::Session& session, Heights coarse, RawView start,
 
 Stabilised recurrent_by_levels(runtime::Session& session, RawView start, const Census& census, Sign sign,
                                const Options& options) {
-  check_room_for_finest_tiles(session, start.extent(), options);
-  const std::vector<Level> hierarchy = hierarchy_of(session, start, census, options.domain);
+  const Fold fold = fold_of_levels(find_fold(session, start, options.domain), options.watch);
+  check_room_for_levels(session.ranks(), fold, options);
+  check_room_for_finest_tiles(session, fold.whole, options);
+  const std::vector<Level> hierarchy = hierarchy_of(session, start, census, fold, options.domain);
+  const Stage<Index> symmetries(options.watch, &State::symmetries, code_of(fold));
   const Stage<Index> saved_level(options.watch, &State::level, 1);
   const Stage<std::uint64_t> saved_margin(options.watch, &State::margin);
   Index& level = *saved_level;
   std::uint64_t& margin = *saved_margin;
-  // No recurrent configuration is denser, so the coarsest guess errs on the safe side.
   Stabilised solved;
-  solved.heights = filled_start({1, 1}, kTallestStable, session.ranks());
   do {
     const Options at_level = options_at(level, hierarchy, options);
     const Level& here = hierarchy[level - 1];
-    // Errors double with the side.
+    PartlyToppled partly;
     if (!is_resuming(options.watch)) {
+      announce(at_level, "guessing");
+      // Errors double with the side.
       margin = std::max<std::uint64_t>(solved.corrections > 0 ? 2 * margin : 0,
-                                       1 + here.domain.breadth(here.cells) / 4);
+                                       1 + here.domain.breadth(here.fold.whole) / 4);
+      // No recurrent configuration is denser than this, so the coarsest guess errs on the safe side.
+      Aim aim{.more = kTallestStable};
+      if (level > 1) {
+        const CoarseResult coarse{hierarchy[level - 2].fold, solved.heights.view()};
+        aim = {.density = expected_density(session, here.fold, std::span(&coarse, 1))};
+      }
+      solved = {};
+      partly = aim_at(session, {here.fold, here.domain, here.sand, sign}, std::move(aim), margin);
     }
-    solved = solve_level(session, std::move(solved.heights), here.start, sign, margin, at_level);
+    solved = finish_recurrent(session, std::move(partly), here.fold, margin, at_level);
   } while (++level <= std::ssize(hierarchy));
-  return solved;
+  return unfolded_result(session, std::move(solved), fold, options);
 }
 
 }  // namespace scree::sandpile

@@ -6,20 +6,10 @@
 #include <optional>
 #include <vector>
 
+#include "scree/sandpile/head_start/symmetry.hpp"
+
 namespace scree::sandpile {
 namespace {
-
-// Where a fine cell lies among the coarse ones: `fraction` of the way from `before` to the next.
-// -1 and the number of coarse cells are the sinks.
-struct Position {
-  Index before;
-  double fraction;
-};
-
-Position position_of(Index index, Index fine, Index coarse) {
-  const Index scaled = (index + 1) * (coarse + 1);
-  return {scaled / (fine + 1) - 1, static_cast<double>(scaled % (fine + 1)) / static_cast<double>(fine + 1)};
-}
 
 // Of the fine cells from `first` up to `end`.
 std::vector<Position> positions(Index first, Index end, Index fine, Index coarse) {
@@ -40,98 +30,86 @@ std::vector<double> shared_out(const std::vector<double>& values, const std::vec
   return sums;
 }
 
-void add_row(RawView heights, Index row, Rect columns, double weight, double* sums) {
+// Returns whether the row has any sand.
+bool add_row(RawView heights, Index row, Rect columns, double weight, double* sums) {
   const RawView part = heights.window({columns.left, row, columns.right, row + 1});
-  if (find_tallest(part) == 0) return;
+  if (find_tallest(part) == 0) return false;
   visit_unsigned(part, [&](auto typed) {
     const auto* cells = typed.row(0);
     for (Index i = 0, end = typed.width(); i < end; ++i) sums[i] += weight * static_cast<double>(cells[i]);
   });
+  return true;
 }
 
-engine::DistributedGridOf<double> averaged(runtime::Session& session, RawView heights, Extent cells) {
-  const Extent fine = heights.extent();
+// Rounds up or down by a sequence of low discrepancy, so that a small patch keeps its sand. Each cell is
+// rounded on its own, and so the same on any ranks, which a checkpoint from a coarse level relies on.
+std::uint64_t dithered(double mean, Index row, Index column) {
+  constexpr std::uint32_t kRowStep = 3242174889;  // 2^32 over the plastic number, and over its square
+  constexpr std::uint32_t kColumnStep = 2447445414;
+  const auto threshold = static_cast<std::uint32_t>(kRowStep * row + kColumnStep * column);
+  // A whole mean stays as it is, even with an error of rounding.
+  return static_cast<std::uint64_t>(mean + std::clamp(0x1p-32 * threshold, 0.001, 0.999));
+}
+
+Heights averaged(runtime::Session& session, RawView heights, const Fold& fold, Extent cells) {
+  const Extent fine = fold.whole;
+  // The first rows and columns are those that the last may mirror.
   const auto sources_of = [&](Rect part) {
     const auto across = [&](Index column) { return column * (fine.width + 1) / (cells.width + 1); };
     const auto down = [&](Index row) { return row * (fine.height + 1) / (cells.height + 1); };
     return Rect{across(part.left), down(part.top), across(part.right + 1), down(part.bottom + 1)}
-        .grown(1)
+        .grown({9, 9, 1, 1})
         .clipped(Rect::of(fine));
   };
-  engine::DistributedGridOf<double> means(cells, {session.ranks()});
+  Heights means(fold.on(cells).kept(), heights.cell_bytes(), {session.ranks()});
   const engine::Fetched sources =
       engine::DistributedView(heights, session.ranks()).fetch_for(means, sources_of);
   means.for_each_slice(session, "sandpile_shrink", [&](Rect slice) {
     const Rect read = sources_of(slice);
+    const Rect kept = read.clipped(heights.bounds());
     const auto columns = positions(read.left, read.right, fine.width, cells.width);
     std::vector<double> sums(read.width(), 1);
     const auto column_weights = shared_out(sums, columns, cells.width);
+    bool has_sand = true;
     for (Index row = slice.top; row < slice.bottom; ++row) {
-      std::fill(sums.begin(), sums.end(), 0);
+      if (std::exchange(has_sand, false)) std::fill(sums.begin(), sums.end(), 0);
       double row_weight = 0;
       for (Index source = row * (fine.height + 1) / (cells.height + 1); source < fine.height; ++source) {
         const auto [before, fraction] = position_of(source, fine.height, cells.height);
         if (before > row) break;
         const double weight = before == row ? 1 - fraction : fraction;
-        add_row(sources.cells, source, read, weight, sums.data());
+        has_sand |= add_row(sources.cells, fold.kept_row(source), kept, weight, sums.data());
         row_weight += weight;
       }
+      if (!has_sand) continue;
+      for (Index column = kept.right; column < read.right; ++column)
+        sums[column - read.left] = sums[fold.kept_column(column) - read.left];
       const auto totals = shared_out(sums, columns, cells.width);
-      for (Index column = slice.left; column < slice.right; ++column)
-        means.view()(row, column) = totals[column + 1] / (row_weight * column_weights[column + 1]);
+      visit_unsigned(means.view(), [&](auto typed) {
+        for (Index column = slice.left; column < slice.right; ++column)
+          typed(row, column) =
+              dithered(totals[column + 1] / (row_weight * column_weights[column + 1]), row, column);
+      });
     }
   });
   return means;
 }
 
 // The least shift, up to `longest`, that maps the heights onto themselves.
-std::optional<Index> period(const engine::DistributedView& heights, Index longest, bool down) {
+std::optional<Index> period(runtime::Session& session, RawView start, Index longest, bool down) {
+  const engine::DistributedView heights(start, session.ranks());
   const auto shifted = [down](Rect cells, Index by) {
     return cells.placed_in(down ? Rect{0, by} : Rect{by, 0});
   };
   const engine::Fetched ahead =
       heights.fetch_for(heights, [&](Rect block) { return block.joined(shifted(block, longest)); });
   for (Index shift = 1; shift <= longest; ++shift) {
-    bool same = true;
-    heights.for_each_block(shifted(Rect::of(heights.extent()), -shift), [&](Rect part) {
-      const RawView here = ahead.cells.window(part);
-      const RawView there = ahead.cells.window(shifted(part, shift));
-      for (Index row = 0; same && row < part.height(); ++row)
-        same = std::memcmp(here.row(row), there.row(row), here.row_bytes()) == 0;
-    });
-    if (heights.ranks().all(same)) return shift;
+    const auto repeats = [&](Rect piece) {
+      return same_cells(ahead.cells.window(piece), ahead.cells.window(shifted(piece, shift)));
+    };
+    if (holds_everywhere(session, heights, shifted(start.bounds(), -shift), repeats)) return shift;
   }
   return std::nullopt;
-}
-
-// The result is the same on any ranks, which a checkpoint from a coarse level relies on.
-Heights rounded(const engine::DistributedView& means) {
-  const auto most = means.maximum<double>([&](Rect block) {
-    const View<double> cells = means.view().window(block).as<double>();
-    double largest = 0;
-    for (Index row = 0; row < cells.height(); ++row)
-      largest = std::max(largest, *std::max_element(cells.row(row), cells.row(row) + cells.width()));
-    return largest;
-  });
-  Heights coarse = make_heights(means.extent(), std::llround(most) + 1, means.ranks());
-  // What rounding leaves goes to the next cell, so that no sand is lost.
-  double left_over = 0;
-  engine::scan_on_first({{means}, coarse}, [&](Rect rows, std::span<const RawView> grids) {
-    visit_unsigned(grids[1], [&](auto typed) {
-      double owed = left_over;
-      for (Index row = rows.top; row < rows.bottom; ++row) {
-        const double* mean = grids[0].as<double>().row(row);
-        for (Index i = 0; i < rows.right; ++i) {
-          const auto whole =
-              mean[i] == 0 ? 0 : static_cast<std::int64_t>(std::max(0.0, mean[i] + owed + 0.5));
-          if (mean[i] != 0) owed += mean[i] - static_cast<double>(whole);
-          typed.row(row)[i] = whole;
-        }
-      }
-      left_over = owed;
-    });
-  });
-  return coarse;
 }
 
 // The means of squares, about 31 across the shorter side. Every rank gets them all.
@@ -173,6 +151,11 @@ bool is_even(RawView start, const Census& census, View<double> means) {
 
 }  // namespace
 
+Position position_of(Index index, Index fine, Index coarse) {
+  const Index scaled = (index + 1) * (coarse + 1);
+  return {scaled / (fine + 1) - 1, static_cast<double>(scaled % (fine + 1)) / static_cast<double>(fine + 1)};
+}
+
 Extent halved(Extent cells) {
   // Patterns form differently round a centre cell and a centre corner, so a side keeps its parity.
   const auto half = [](Index side) { return side < 4 ? side : side / 4 * 2 + side % 2; };
@@ -182,8 +165,8 @@ Extent halved(Extent cells) {
 Shrinker::Shrinker(runtime::Session& session, RawView start, const Census& census) : session_(session) {
   if (has_peaks(start, census)) return;
   const auto longest = [](Index side) { return std::min<Index>(side / 16, 128); };
-  const auto across = period({start, session.ranks()}, longest(start.width()), false);
-  const auto down = across ? period({start, session.ranks()}, longest(start.height()), true) : std::nullopt;
+  const auto across = period(session, start, longest(start.width()), false);
+  const auto down = across ? period(session, start, longest(start.height()), true) : std::nullopt;
   if (down) {
     period_ = {*across, *down};
   } else if (is_even(start, census, square_means(session, start).view())) {
@@ -191,14 +174,23 @@ Shrinker::Shrinker(runtime::Session& session, RawView start, const Census& censu
   }
 }
 
-Heights Shrinker::shrink(RawView heights, Extent cells) const {
-  if (!period_ || 2 * period_->width > cells.width || 2 * period_->height > cells.height) {
-    return rounded(averaged(session_, heights, cells));
-  }
+bool Shrinker::crops(Extent cells) const {
+  return period_ && 2 * period_->width <= halved(cells).width && 2 * period_->height <= halved(cells).height;
+}
+
+Extent Shrinker::smaller(Extent cells) const {
+  const Extent half = halved(cells);
+  if (!crops(cells)) return half;
   // Whole periods are cut out, so that the pattern meets all four sides as before.
-  const Extent kept{cells.width + (heights.width() - cells.width) % period_->width,
-                    cells.height + (heights.height() - cells.height) % period_->height};
-  return cropped(heights, Rect::of(kept), session_.ranks());
+  const auto [across, down] = period_.value_or(Extent{1, 1});
+  return {half.width + (cells.width - half.width) % across,
+          half.height + (cells.height - half.height) % down};
+}
+
+Heights Shrinker::shrink(RawView heights, const Fold& fold) const {
+  const Extent cells = smaller(fold.whole);
+  return crops(fold.whole) ? cropped_sand(session_, heights, Rect::of(fold.on(cells).kept()))
+                           : averaged(session_, heights, fold, cells);
 }
 
 Thumbnail thumbnail(runtime::Session& session, RawView start, const Census& census) {
@@ -206,41 +198,14 @@ Thumbnail thumbnail(runtime::Session& session, RawView start, const Census& cens
   if (is_even(start, census, means.view())) {
     return {cropped(start, Rect::of(means.extent()), session.ranks()), true};
   }
-  return {rounded({means.view(), session.ranks()}), false};
-}
-
-Enlargement::Enlargement(RawView coarse, const engine::DistributedGridOf<double>& fine)
-    : coarse_(coarse.extent()),
-      fine_(fine.view()),
-      heights_(engine::DistributedView(coarse, fine.ranks()).fetch_for(fine, [this](Rect block) {
-        return sources_of(block);
-      })) {}
-
-Rect Enlargement::sources_of(Rect part) const {
-  const auto across = [&](Index column) { return position_of(column, fine_.width(), coarse_.width).before; };
-  const auto down = [&](Index row) { return position_of(row, fine_.height(), coarse_.height).before; };
-  return Rect{across(part.left), down(part.top), across(part.right - 1) + 2, down(part.bottom - 1) + 2}
-      .clipped(Rect::of(coarse_));
-}
-
-void Enlargement::add(double weight, Rect slice) const {
-  const auto columns = positions(slice.left, slice.right, fine_.width(), coarse_.width);
-  const Rect read = sources_of(slice);
-  // Beyond its outermost cells, the coarse grid is taken to go on as it ends.
-  std::vector<double> blend(read.width() + 2);
-  for (Index row = slice.top; row < slice.bottom; ++row) {
-    const auto [before, fraction] = position_of(row, fine_.height(), coarse_.height);
-    std::fill(blend.begin(), blend.end(), 0);
-    add_row(heights_.cells, std::max<Index>(before, 0), read, weight * (1 - fraction), &blend[1]);
-    add_row(heights_.cells, std::min(before + 1, coarse_.height - 1), read, weight * fraction, &blend[1]);
-    blend.front() = blend[1];
-    blend.back() = blend[read.width()];
-    double* values = &fine_(row, slice.left);
-    for (Index i = 0; i < slice.width(); ++i) {
-      const double* pair = &blend[columns[i].before + 1 - read.left];
-      values[i] += pair[0] + columns[i].fraction * (pair[1] - pair[0]);
+  Heights heights = make_heights(means.extent(), census.tallest, session.ranks());
+  heights.for_each_block([&](Rect block) {
+    for (Index row = block.top; row < block.bottom; ++row) {
+      for (Index column = block.left; column < block.right; ++column)
+        set_height(heights.view(), row, column, dithered(means.view()(row, column), row, column));
     }
-  }
+  });
+  return {std::move(heights), false};
 }
 
 }  // namespace scree::sandpile

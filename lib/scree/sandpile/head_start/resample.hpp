@@ -3,9 +3,18 @@
 
 #include <optional>
 
+#include "codelets/sandpile/fold.hpp"
 #include "scree/sandpile/heights.hpp"
 
 namespace scree::sandpile {
+
+// Where a fine cell lies among the coarse ones: `fraction` of the way from `before` to the next.
+// -1 and the number of coarse cells are the sinks.
+struct Position {
+  Index before;
+  double fraction;
+};
+Position position_of(Index index, Index fine, Index coarse);
 
 // Twice the spacing, as nearly as the size allows.
 Extent halved(Extent cells);
@@ -17,10 +26,15 @@ class Shrinker {
  public:
   Shrinker(runtime::Session& session, RawView start, const Census& census);
 
-  // `heights` is the start or a copy from here. A cropped copy may be up to a period larger than `cells`.
-  Heights shrink(RawView heights, Extent cells) const;
+  // The size of the next copy: `halved`, or up to a period more.
+  Extent smaller(Extent cells) const;
+  // `heights` is the kept part of the start, or a copy from here. The copy is in the same symmetries, and
+  // like the start it is filled below its diagonal.
+  Heights shrink(RawView heights, const Fold& fold) const;
 
  private:
+  bool crops(Extent cells) const;
+
   runtime::Session& session_;
   std::optional<Extent> period_;  // 1x1 for noise
 };
@@ -31,23 +45,5 @@ struct Thumbnail {
   bool cropped = false;
 };
 Thumbnail thumbnail(runtime::Session& session, RawView start, const Census& census);
-
-// Coarse heights, interpolated onto a finer grid.
-class Enlargement {
- public:
-  // Every rank must make it.
-  Enlargement(RawView coarse, const engine::DistributedGridOf<double>& fine);
-
-  // Adds `weight` times the heights to a slice of the fine grid.
-  void add(double weight, Rect slice) const;
-
- private:
-  // The coarse cells that it takes.
-  Rect sources_of(Rect part) const;
-
-  const Extent coarse_;
-  const View<double> fine_;
-  const engine::Fetched heights_;
-};
 
 }  // namespace scree::sandpile
