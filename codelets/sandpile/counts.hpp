@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <span>
 
+#include "codelets/sandpile/sinks.hpp"
+
 namespace scree::sandpile {
 
 // Three rows at one column. `here` can be read a cell beyond each end.
@@ -16,6 +18,15 @@ struct NeighbouringRows {
 
 // Topples each cell and its neighbours so often. Returns the bitwise or of the magnitudes that are left.
 std::uint64_t add_laplacian(NeighbouringRows<std::uint64_t> counts, std::span<std::uint64_t> grains) noexcept;
+
+// The same on the live cells of one row.
+inline std::uint64_t add_laplacian_on(const Sinks& sinks, NeighbouringRows<std::uint64_t> counts, std::uint64_t* grains) {
+  std::uint64_t bound = 0;
+  sinks.for_each_live_run(0, [&](Index left, Index right) {
+    bound |= add_laplacian({counts.above + left, counts.here + left, counts.below + left}, {grains + left, grains + right});
+  });
+  return bound;
+}
 
 // Turns a row of the result into the counts of the row below, which are the ones that lead to it.
 void march_row(const std::uint64_t* above, const std::uint64_t* here, const std::uint64_t* start,

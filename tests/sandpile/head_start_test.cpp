@@ -2,9 +2,9 @@
 #include <cmath>
 
 #include "scree/sandpile/head_start/finish.hpp"
-#include "scree/sandpile/head_start/fold.hpp"
 #include "scree/sandpile/head_start/poisson.hpp"
 #include "scree/sandpile/head_start/proof.hpp"
+#include "scree/sandpile/head_start/symmetry.hpp"
 #include "scree/sandpile/starts.hpp"
 #include "tests/support/piles.hpp"
 

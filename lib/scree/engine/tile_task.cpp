@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "scree/geometry/grid.hpp"
 #include "scree/geometry/transpose.hpp"
 #include "scree/runtime/team.hpp"
 

@@ -152,9 +152,8 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   const bool accelerated = session.has_accelerators();
   const bool has_mirrors =
       is_mirror(std::max({boundaries.left, boundaries.top, boundaries.right, boundaries.bottom}));
-  const auto zone =
-      has_mirrors || allows_diagonal ? std::nullopt : zone_for_whole_piles(settings, cells, census, session);
-  const Index longest_side = std::min({zone ? kSmallestTile : longest_useful_side(cells, census),
+  const Index zone = has_mirrors ? 0 : zone_for_whole_piles(settings, cells, census, session).value_or(0);
+  const Index longest_side = std::min({zone > 0 ? kSmallestTile : longest_useful_side(cells, census),
                                        longest_affordable_side(cells, cell_bytes, session.shares()),
                                        longest_shareable_side(cells, census, session)});
   Plan plan{
@@ -196,10 +195,10 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
     // A cell that topples n times pushes sand about the root of n deep into empty ground.
     plan.halo = std::min(
         {root(static_cast<double>(plan.depth)) + 1, divide_up(side, profile.halos_in_tile), Index{64}});
-  } else if (zone && side >= 2 * *zone) {
+  } else if (zone > 0 && !plan.diagonal && side >= 2 * zone) {
     plan.overflow_zones = true;
-    plan.depth = *zone * *zone;
-    plan.halo = *zone;
+    plan.depth = zone * zone;
+    plan.halo = zone;
   } else {
     plan.depth = choice.depth;
     plan.halo = profile.halo(plan.depth);

@@ -78,8 +78,7 @@ std::uint64_t topple_slice(const FoldedStart& start, const LoweredGuess& guess, 
     convert_heights(start.sand.window(cells), row);
     if (start.sign == Sign::minus)
       std::transform(grains.begin(), grains.end(), grains.begin(), std::negate());
-    bound |= add_laplacian(counts, grains);
-    start.domain.sinks(cells).clear(row);
+    bound |= add_laplacian_on(start.domain.sinks(cells), counts, grains.data());
     convert_heights(row, heights.window(cells));
     if (cells.top == 0) std::copy_n(counts.here, cells.width(), &top_row[cells.left]);
   });

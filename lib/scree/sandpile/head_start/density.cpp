@@ -1,6 +1,7 @@
 #include "scree/sandpile/head_start/density.hpp"
 
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "codelets/sandpile/multigrid.hpp"

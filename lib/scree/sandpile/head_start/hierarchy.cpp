@@ -76,9 +76,13 @@ std::vector<Level> hierarchy_of(runtime::Session& session, RawView start, const 
 }
 
 std::vector<Level> hierarchy_of(const Fold& fold) {
-  return descend({{fold}, {}, 0}, [&](const Level& fine) {
-    return Level{{fold.on(halved(fine.fold.whole))}, {}, 0};
-  });
+  const auto level_of = [&](Extent cells) {
+    Level level;
+    level.fold = fold.on(cells);
+    level.fill = 0;
+    return level;
+  };
+  return descend(level_of(fold.whole), [&](const Level& fine) { return level_of(halved(fine.fold.whole)); });
 }
 
 double head_start_bytes_per_cell(const Fold& fold, const Options& options) {

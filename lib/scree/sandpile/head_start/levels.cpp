@@ -1,5 +1,6 @@
 #include "scree/sandpile/head_start/levels.hpp"
 
+#include <utility>
 #include <vector>
 
 #include "scree/sandpile/head_start/finish.hpp"

@@ -83,11 +83,7 @@ std::uint64_t topple_by(runtime::Session& session, const FoldedStart& start, con
   std::atomic<std::uint64_t> bound = 0;
   counts.for_each_slice(session, "sandpile_topple_by", [&](Rect slice) {
     for_each_row_with_neighbours<std::uint64_t>(start.fold, slice, 0, read, [&](Rect cells, auto rows) {
-      std::uint64_t* grains = &start.sand.as<std::uint64_t>()(cells.top, cells.left);
-      start.domain.sinks(cells).for_each_live_run(0, [&](Index left, Index right) {
-        bound |= add_laplacian({rows.above + left, rows.here + left, rows.below + left},
-                               {grains + left, grains + right});
-      });
+      bound |= add_laplacian_on(start.domain.sinks(cells), rows, &start.sand.as<std::uint64_t>()(cells.top, cells.left));
     });
   });
   return session.ranks().maximum(bound.load());

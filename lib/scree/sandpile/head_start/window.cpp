@@ -34,7 +34,7 @@ std::optional<double> expected_width(runtime::Session& session, RawView start, c
                                      Rect box) {
   const std::uint64_t in_box = take_census(session, start, box).grains;
   const auto outside = static_cast<std::uint64_t>(start.extent().cells() - box.extent().cells());
-  if (outside == 0 || census.grains - in_box > 2 * outside) return std::nullopt;
+  if (census.grains - in_box > 2 * outside) return std::nullopt;
   return pile_width(std::min(static_cast<double>(in_box), census.most_excess()),
                     (census.grains - in_box + outside - 1) / outside);
 }
@@ -94,6 +94,7 @@ std::optional<Stabilised> stabilise_in_window(runtime::Session& session, const H
   if (state->toppling ? !state->window_width || !resumes_head_start(options) : !may_begin)
     return std::nullopt;
   const Rect box = unstable_cells(session, start);
+  if (static_cast<double>(box.extent().cells()) > kLargestClearShare * cells) return std::nullopt;
   const auto expected = expected_width(session, start.view(), census, box);
   if (!expected) return std::nullopt;
 
