@@ -47,6 +47,7 @@ tests_scree_tests_SOURCES = \
   tests/sandpile/head_start_test.cpp \
   tests/sandpile/masked_pile.hpp \
   tests/sandpile/stabilise_test.cpp \
+  tests/sandpile/symmetry_test.cpp \
   tests/sandpile/topple_test.cpp \
   tests/sandpile/variants_test.cpp \
   tests/stencil/programs_test.cpp \
@@ -67,6 +68,7 @@ tests_scree_tests_SOURCES = \
   tests/support/reference.hpp \
   tests/support/scratch.hpp \
   tests/support/stopped_piles.hpp \
+  tests/support/symmetries.hpp \
   tests/support/targets.hpp \
   tests/support/wave_reference.hpp \
   tests/wave/defaults_test.cpp \

@@ -1,12 +1,14 @@
 #include <boost/test/unit_test.hpp>
 #include <cmath>
 
+#include "scree/sandpile/group.hpp"
 #include "scree/sandpile/head_start/finish.hpp"
 #include "scree/sandpile/head_start/poisson.hpp"
 #include "scree/sandpile/head_start/proof.hpp"
-#include "scree/sandpile/head_start/symmetry.hpp"
+#include "scree/sandpile/head_start/uniform_class.hpp"
 #include "scree/sandpile/starts.hpp"
 #include "tests/support/piles.hpp"
+#include "tests/support/symmetries.hpp"
 
 namespace scree::test {
 namespace {
@@ -74,19 +76,47 @@ BOOST_AUTO_TEST_CASE(takes_any_kind_of_start_through_several_levels) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(folds_a_start_only_where_it_is_symmetric) {
-  for (const Extent extent :
-       {Extent{801, 771}, Extent{800, 770}, Extent{770, 801}, Extent{2311, 90}, Extent{70, 901}}) {
-    ReferencePile start = painted(extent, [&](Index row, Index column) {
-      return 3 +
-             (std::min(row, extent.height - 1 - row) * std::min(column, extent.width - 1 - column)) % 5 / 2;
-    });
-    const Extent kept = sandpile::part_to_keep(start.as_heights().view(), {});
-    BOOST_TEST(kept.cells() < extent.cells());
+BOOST_AUTO_TEST_CASE(piles_on_a_larger_grid_are_stabilised_in_a_window) {
+  Random random(7);
+  const std::vector<Pattern> patterns{
+      [](Index row, Index column) { return row == 300 && column == 333 ? 40000 : 0; },
+      [](Index row, Index column) { return row == 3 && column == 690 ? 40000 : 1; },
+      [](Index row, Index column) { return row / 9 == 30 && column / 5 == 70 ? 1000 : 2; },
+      [&](Index row, Index column) { return row == 280 && column == 20 ? 40000 : random.between(0, 3); },
+      // The first window is too small for these: the sand round the pile is denser than the mean.
+      [](Index row, Index column) { return row == 300 && column == 350 ? 35000 : std::abs(row - 300) < 90 ? 2 : 0; },
+      [](Index row, Index column) { return row == 30 && column == 350 ? 35000 : row < 190 ? 2 : 0; },
+      [](Index row, Index column) { return row == 300 && column == 350 ? 35000 : row % 300 < 99 ? 3 : 0; }};
+  for (const Pattern& pattern : patterns) {
+    const ReferencePile start = painted({700, 600}, pattern);
     check_against_toppling(*this, start);
-    ++start.heights[5];
-    BOOST_TEST((sandpile::part_to_keep(start.as_heights().view(), {}) == extent));
+    const auto result = sandpile::stabilise(*this, start.as_heights(), {.head_start = HeadStart::always});
+    const auto plain = sandpile::stabilise(*this, start.as_heights(), {.head_start = HeadStart::never});
+    BOOST_TEST((cells_of(result.heights.view()) == cells_of(plain.heights.view())));
+    BOOST_TEST(result.grains == plain.grains);
   }
+  const auto sweeps_on = [this](Index side) {
+    return sandpile::stabilise(*this, sandpile::with_pile(sandpile::filled_start({side, side}, 0), 1 << 18)).iterations;
+  };
+  BOOST_TEST(sweeps_on(3000) == sandpile::pile_on_plane(*this, 1 << 18).iterations);
+}
+
+BOOST_AUTO_TEST_CASE(a_sum_of_recurrent_piles_is_guessed_from_its_class) {
+  Random random(8);
+  const ReferencePile noise = painted({400, 300}, [&](Index, Index) { return random.between(0, 3); });
+  const auto recurrent = sandpile::recurrent_equivalent(*this, noise.as_heights()).heights;
+  const auto inverse = sandpile::inverse(*this, noise.as_heights()).heights;
+  const auto identity = sandpile::identity(*this, noise.extent).heights;
+  const auto fours = sandpile::stabilise(*this, sandpile::filled_start(noise.extent, 4)).heights;
+  const auto class_of_sum = [this](const sandpile::Heights& first, const sandpile::Heights& second) {
+    const sandpile::Heights sum = sandpile::heaped(*this, first.view(), second.view());
+    check_against_toppling(*this, ReferencePile(sum.view()));
+    return sandpile::find_uniform_class(*this, sum.view(), sandpile::take_census(sum.view()), {});
+  };
+  BOOST_TEST((class_of_sum(recurrent, inverse) == 0U));
+  BOOST_TEST((class_of_sum(identity, fours) == 4U));
+  BOOST_TEST((class_of_sum(fours, fours) == 8U));
+  BOOST_TEST(!class_of_sum(recurrent, recurrent));
 }
 
 BOOST_AUTO_TEST_CASE(a_bad_guess_costs_only_time) {
@@ -113,7 +143,7 @@ BOOST_AUTO_TEST_CASE(a_bad_guess_costs_only_time) {
     for (const Spoiler& spoil : spoilers) {
       Cells guess = pile.odometer;
       std::transform(guess.begin(), guess.end(), guess.begin(), spoil);
-      const auto result = sandpile::finish_from_guess(*this, start.view(), as_odometer(extent, guess), 0, {});
+      const auto result = sandpile::finish_from_guess(*this, {{extent}, {}, start.view()}, as_odometer(extent, guess), 0, {});
       check_exact(result, pile.heights, pile.odometer);
       corrections += result.corrections;
     }
@@ -125,11 +155,11 @@ BOOST_AUTO_TEST_CASE(a_bad_guess_costs_only_time) {
 BOOST_AUTO_TEST_CASE(the_proof_finds_one_fault_anywhere) {
   const Extent extent{600, 520};
   const auto exact = sandpile::stabilise(*this, sandpile::filled_start(extent, 4), {.keep_odometer = true});
-  BOOST_TEST(sandpile::proves_least(*this, exact.heights.view(), exact.odometer.view()));
+  BOOST_TEST(sandpile::proves_least(*this, {extent}, exact.heights.view(), exact.odometer.view()));
   for (const auto& [row, column] : {std::pair<Index, Index>{0, 0}, {255, 255}, {300, 511}, {519, 598}}) {
     const sandpile::Heights faulty = sandpile::converted(exact.heights.view(), 1);
     clear_cells(faulty.view().window({column, row, column + 2, row + 1}));
-    BOOST_TEST(!sandpile::proves_least(*this, faulty.view(), exact.odometer.view()));
+    BOOST_TEST(!sandpile::proves_least(*this, {extent}, faulty.view(), exact.odometer.view()));
   }
 }
 
@@ -144,24 +174,29 @@ BOOST_AUTO_TEST_CASE(an_odometer_that_does_not_add_up_is_refused) {
   BOOST_CHECK_THROW(sandpile::march_odometer(start.view(), result.view(), top_row), std::logic_error);
 }
 
-BOOST_AUTO_TEST_CASE(the_poisson_solver_finds_a_known_solution_at_any_size) {
+BOOST_AUTO_TEST_CASE(the_poisson_solver_finds_a_known_solution_at_any_size_and_in_any_fold) {
   Random random(6);
-  for (const Extent extent : {Extent{1, 1}, Extent{1, 90}, Extent{2, 2}, Extent{300, 3}, Extent{511, 511},
-                              Extent{512, 512}, Extent{513, 770}, Extent{1000, 197}}) {
-    const sandpile::Field known(extent);
-    const View<double> u = known.view();
-    for (Index i = 0; i < extent.cells(); ++i)
-      u(i / extent.width, i % extent.width) = 5000.0 + random.between(0, 9);
-    const Grid<double> load(extent);
-    for (Index i = 0; i < extent.cells(); ++i) {
-      const double* at = &u(i / extent.width, i % extent.width);
-      load.view().row(0)[i] = 4 * at[0] - at[-1] - at[1] - at[-u.pitch()] - at[u.pitch()];
-    }
-    const sandpile::Field solved = sandpile::solve_poisson(*this, load.view(), 1e-6);
+  const std::vector<std::pair<Extent, std::string>> cases{
+      {{1, 1}, ""},        {{1, 90}, "d"},      {{2, 2}, ""},        {{300, 3}, "a"},   {{511, 511}, ""},
+      {{512, 512}, "t"},   {{513, 770}, "ad"},  {{1000, 197}, "d"},  {{9, 400}, "ad"},  {{1111, 77}, "a"},
+      {{510, 510}, "adt"}, {{511, 511}, "adt"}, {{513, 513}, "adt"}, {{18, 18}, "adt"}, {{363, 363}, "t"}};
+  for (const auto& [extent, symmetry] : cases) {
+    const auto has = [letters = symmetry](char map) { return letters.find(map) != std::string::npos; };
+    const sandpile::Fold fold{extent, has('a'), has('d'), has('t')};
+    Cells known = painted(extent, [&](Index, Index) { return 5000 + random.between(0, 9); }).heights;
+    make_symmetric(known, extent, symmetry);
+    ReferencePile toppled(extent, Cells(extent.cells()));
+    for (Index i = 0; i < extent.cells(); ++i) toppled.topple(i, known[i]);
+
+    const engine::DistributedGridOf<double> solved(fold.kept());
+    const View sand(toppled.heights.data(), fold.kept(), extent.width);
+    sandpile::solve_poisson(*this, fold, {.sand = sand, .sign = -1}, solved, 1e-6);
     double worst = 0;
-    for (Index i = 0; i < extent.cells(); ++i) {
-      const auto [row, column] = std::div(i, extent.width);
-      worst = std::max(worst, std::abs(solved.view()(row, column) - u(row, column)));
+    for (Index row = 0; row < sand.height(); ++row) {
+      for (Index column = fold.diagonal ? row : 0; column < sand.width(); ++column) {
+        const double error = solved.view()(row, column) - static_cast<double>(known[row * extent.width + column]);
+        worst = std::abs(error) <= worst ? worst : std::abs(error);
+      }
     }
     BOOST_TEST(worst < 1e-3, extent.width << "x" << extent.height << " is off by " << worst);
   }
