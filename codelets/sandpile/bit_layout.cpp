@@ -11,7 +11,7 @@ BitLayout in_strips(const BitPlanes& planes, Index lanes, Index strips, Index gh
       .vectors_in_row = (planes.order == Order::synchronous ? 6 : 5) + (planes.with_sinks ? 2 : 0),
       .strips = strips,
       .rows = strips == 1 ? height : round_up(divide_up(height, strips), 2),
-      .strip_chunks = width / chunk + 1,
+      .strip_chunks = divide_up(width + 2, chunk),
       .ghost_chunks = ghost_chunks};
   layout.last_rows = height - (strips - 1) * layout.rows;
   const Index chunks = (strips - 1) * layout.strip_chunks + divide_up(width, chunk);

@@ -2,7 +2,7 @@
 //
 // A vector holds one chessboard colour of one row. Its 32-bit lanes are neighbouring pairs of columns, which
 // make a chunk, and the 32 bits of a lane are neighbouring chunks, which make a panel. The rectangle is cut
-// into strips of rows. These are laid side by side, with a sink between them, and then cut into panels.
+// into strips of rows. These are laid side by side, with two sinks between them, and then cut into panels.
 // Neighbouring strips and panels overlap by ghost cells.
 #pragma once
 

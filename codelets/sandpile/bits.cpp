@@ -16,18 +16,16 @@ HWY_BEFORE_NAMESPACE();
 namespace scree::sandpile::HWY_NAMESPACE {
 namespace {
 
-// As measured: what 32 vector registers hold, or 16. Zen 4 splits each 512-bit instruction, and does better
-// with a shorter pass.
+// As measured: what 32 vector registers hold, or 16.
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-constexpr Index kSweepsInPass = 3;
-Index sweeps_in_pass() { return __builtin_cpu_is("amdfam19h") ? 2 : kSweepsInPass; }
+constexpr Index most_sweeps_in_pass(Adder adder) { return adder == Adder::fewest ? 3 : 2; }
 #else
-constexpr Index kSweepsInPass = 1;
-Index sweeps_in_pass() { return kSweepsInPass; }
+constexpr Index most_sweeps_in_pass(Adder /*adder*/) { return 1; }
 #endif
 
-template <Order kOrder, bool kSinks>
+template <Order kOrder, bool kSinks, Adder kAdder>
 class PanelSweeps {
+  static constexpr Index kSweepsInPass = most_sweeps_in_pass(kAdder);
   static constexpr Index kReach = 2 / falling_colours(kOrder);  // of a sweep, and so its steps
 
  public:
@@ -95,7 +93,7 @@ class PanelSweeps {
     const bool is_full =
         std::all_of(live.columns, live.columns + 2 * kLanes, [](ChunkBits bits) { return ~bits == 0; });
     for (Index taken = 0; taken < sweeps;) {
-      const Index count = divide_up(sweeps - taken, divide_up(sweeps - taken, sweeps_in_pass()));
+      const Index count = divide_up(sweeps - taken, divide_up(sweeps - taken, kSweepsInPass));
       const Index before = done + taken;
       const Span input = rows_needed(before, sweeps - taken);
       taken += count;
@@ -120,9 +118,9 @@ class PanelSweeps {
   }
 
   Index take_pass(Index panel, Pass pass, Index sweeps) const {
-    const auto run = sweeps == 1   ? Pipeline<kOrder, kReach, kSinks>::run
-                     : sweeps == 2 ? Pipeline<kOrder, std::min<Index>(2, kSweepsInPass) * kReach, kSinks>::run
-                                   : Pipeline<kOrder, kSweepsInPass * kReach, kSinks>::run;
+    const auto run = sweeps == 1   ? Pipeline<kOrder, kReach, kSinks, kAdder>::run
+                     : sweeps == 2 ? Pipeline<kOrder, std::min<Index>(2, kSweepsInPass) * kReach, kSinks, kAdder>::run
+                                   : Pipeline<kOrder, kSweepsInPass * kReach, kSinks, kAdder>::run;
     const ChunkBits first_strip = panels_.bits_of(panel, 0, panels_.strip_chunks);
     if (job_.spills.north.counts == nullptr || first_strip == 0 || pass.top > 0) return run(pass);
 
@@ -146,17 +144,24 @@ class PanelSweeps {
   Index busy_panel_ = 0;
 };
 
-template <Order kOrder>
-SweepResult sweep_in_order(const Panels& panels, const SweepJob& job) {
-  return panels.planes.with_sinks ? PanelSweeps<kOrder, true>(panels, job).run()
-                                  : PanelSweeps<kOrder, false>(panels, job).run();
+template <Adder kAdder>
+SweepResult sweep_with(const Panels& panels, const SweepJob& job) {
+  const bool sinks = panels.planes.with_sinks;
+  if (panels.planes.order == Order::synchronous) {
+    return sinks ? PanelSweeps<Order::synchronous, true, kAdder>(panels, job).run()
+                 : PanelSweeps<Order::synchronous, false, kAdder>(panels, job).run();
+  }
+  return sinks ? PanelSweeps<Order::asynchronous, true, kAdder>(panels, job).run()
+               : PanelSweeps<Order::asynchronous, false, kAdder>(panels, job).run();
 }
 
 }  // namespace
 
 SweepResult sweep_bits(const BitPlanes& planes, const SweepJob& job) {
-  return planes.order == Order::synchronous ? sweep_in_order<Order::synchronous>(Panels(planes), job)
-                                            : sweep_in_order<Order::asynchronous>(Panels(planes), job);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  if (__builtin_cpu_is("amd")) return sweep_with<Adder::mixed>(Panels(planes), job);
+#endif
+  return sweep_with<Adder::fewest>(Panels(planes), job);
 }
 
 Index bit_planes_bytes(Extent extent, bool with_sinks) {

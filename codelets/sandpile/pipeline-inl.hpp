@@ -14,24 +14,57 @@
 HWY_BEFORE_NAMESPACE();
 namespace scree::sandpile::HWY_NAMESPACE {
 
+enum class Adder {
+  fewest,  // the fewest instructions
+  mixed,   // AMD's cores issue ternary logic at half the rate of binary, so some is traded for that
+};
+
 // `absorb` adds four neighbours' falling grains to a rest with three full adders, and returns the last carry:
 // the cells that topple next.
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-// The carry is taken from the sum, so that each instruction overwrites a value that is no longer needed.
-HWY_INLINE void full_add(BitVector& sum, BitVector& carry, BitVector third) {
-  sum.raw = _mm512_ternarylogic_epi32(sum.raw, carry.raw, third.raw, 0x96);
-  carry.raw = _mm512_ternarylogic_epi32(carry.raw, sum.raw, third.raw, 0xB2);
+// The compiler would fuse these again, and choose worse operands to overwrite.
+template <int kTable>
+HWY_INLINE BitVector ternary(BitVector overwritten, BitVector second, BitVector third) {
+  asm("vpternlogd %3, %2, %1, %0" : "+v"(overwritten.raw) : "v"(second.raw), "v"(third.raw), "i"(kTable));
+  return overwritten;
+}
+HWY_INLINE BitVector binary_xor(BitVector first, BitVector second) {
+  BitVector result;
+  asm("vpxord %2, %1, %0" : "=v"(result.raw) : "v"(first.raw), "v"(second.raw));
+  return result;
 }
 
+// The carry is taken from the sum, so that each instruction overwrites a value that is no longer needed.
+template <Adder kAdder>
+HWY_INLINE void full_add(BitVector& sum, BitVector& carry, BitVector third) {
+  if constexpr (kAdder == Adder::fewest) {
+    sum.raw = _mm512_ternarylogic_epi32(sum.raw, carry.raw, third.raw, 0x96);
+    carry.raw = _mm512_ternarylogic_epi32(carry.raw, sum.raw, third.raw, 0xB2);
+  } else {
+    const BitVector differ = binary_xor(sum, carry);
+    carry = ternary<0xB8>(carry, differ, third);
+    sum = binary_xor(differ, third);
+  }
+}
+
+template <Adder kAdder>
 HWY_INLINE BitVector absorb(BitVector& ones, BitVector& twos, BitVector north, BitVector aside,
                             BitVector beside, BitVector south) {
-  full_add(north, aside, beside);
-  full_add(ones, north, south);
-  full_add(twos, north, aside);
+  if constexpr (kAdder == Adder::fewest) {
+    full_add<kAdder>(north, aside, beside);
+    full_add<kAdder>(ones, north, south);
+    full_add<kAdder>(twos, north, aside);
+  } else {
+    full_add<kAdder>(ones, north, beside);
+    const BitVector carry = ternary<0xE8>(aside, ones, south);
+    ones = ternary<0x96>(ones, aside, south);
+    full_add<kAdder>(twos, north, carry);
+  }
   return north;
 }
 #else
 // Without ternary logic, an operation is saved by computing each carry xor `partial` in place of the carry.
+template <Adder>
 HWY_INLINE BitVector absorb(BitVector& ones, BitVector& twos, BitVector north, BitVector aside,
                             BitVector beside, BitVector south) {
   const BitVector first_pair = hn::Xor(north, aside);
@@ -86,7 +119,7 @@ struct Pass {
   ChunkBits* top_row;
 };
 
-template <Order kOrder, Index kSteps, bool kSinks>
+template <Order kOrder, Index kSteps, bool kSinks, Adder kAdder>
 class Pipeline {
   static constexpr Index kColours = falling_colours(kOrder);  // that a step updates
   static constexpr Index kStepsInSweep = 2 / kColours;
@@ -104,7 +137,7 @@ class Pipeline {
   static HWY_NOINLINE Index run(const Pass& given) {
     const Pass pass = given;
     Index front = pass.top - ((pass.top + pass.first_colour) & 1);
-    Pipeline stages(pass.first_row + front * kPitch);
+    Pipeline stages(pass, pass.first_row + front * kPitch);
     const Index end = pass.bottom + kSteps - 1;
     const Index end_of_whole = std::min(end, pass.whole_rows - 1);
     while (front < end) {
@@ -131,7 +164,7 @@ class Pipeline {
   using Falling = std::array<BitVector, kColours>;
 
   // The later stages start above the first row, on cells that are taken to be at rest.
-  explicit HWY_INLINE Pipeline(const ChunkBits* first) {
+  HWY_INLINE Pipeline(const Pass& pass, const ChunkBits* first) : live_columns_{load_bits(pass.live.columns), load_bits(pass.live.columns + kLanes)} {
 #pragma GCC unroll 8
     for (Index step = 0; step < kSteps; ++step) {
       for (Index i = 0; i < kColours; ++i) {
@@ -140,7 +173,7 @@ class Pipeline {
       }
       for (Index slot = 0; slot < 2 && hands_on(step); ++slot) {
         const Index row = (kColours == 2 ? 0 : slot) - step - kStepsInSweep;
-        waiting_[step][slot] = rest_in(first + row * kPitch, colour_of(step, slot));
+        waiting_[step][slot] = rest_in<Care::watches>(first + row * kPitch, colour_of(step, slot), (row + colour_of(step, slot)) & 1);
       }
       seen_[step / kStepsInSweep] = hn::Zero(BitTag());
     }
@@ -149,8 +182,13 @@ class Pipeline {
   // The colour on which a step's i-th falling plane falls.
   static constexpr Index colour_of(Index step, Index i) { return 1 - (kColours == 2 ? i : step % 2); }
 
-  static HWY_INLINE Rest rest_in(const ChunkBits* row, Index colour) {
-    return {load_bits(row + ones_of(colour)), load_bits(row + twos_of(colour))};
+  // A sink beside a strip gains at most a grain a sweep, so it never topples if it starts a pass low enough.
+  template <Care kCare>
+  HWY_INLINE Rest rest_in(const ChunkBits* row, Index colour, Index parity) const {
+    static_assert(kSweeps <= kTallestStable);
+    const Rest rest{load_bits(row + ones_of(colour)), load_bits(row + twos_of(colour))};
+    if constexpr (kSinks || kCare == Care::none) return rest;
+    return {kSweeps < 3 ? rest.ones : hn::And(rest.ones, live_columns_[parity]), hn::And(rest.twos, live_columns_[parity])};
   }
 
   template <Care kCare>
@@ -180,13 +218,11 @@ class Pipeline {
         const Index parity = (kParity + step + colour) % 2;
         if constexpr (kCare == Care::watches) watch(pass, step, front - step, 1 - parity, level_[step][i]);
         Rest rest =
-            hands_on(step - kStepsInSweep) ? handed_on[step - kStepsInSweep][i] : rest_in(row, colour);
-        BitVector falling = absorb(rest.ones, rest.twos, above_[step][i], across(parity, level_[step][i]),
+            hands_on(step - kStepsInSweep) ? handed_on[step - kStepsInSweep][i] : rest_in<kCare>(row, colour, parity);
+        BitVector falling = absorb<kAdder>(rest.ones, rest.twos, above_[step][i], across(parity, level_[step][i]),
                                    level_[step][i], below[i]);
         if constexpr (kSinks) {
           falling = hn::And(falling, load_bits(row + live_of(kOrder, colour)));
-        } else if constexpr (kCare == Care::masks_columns) {
-          falling = hn::And(falling, load_bits(pass.live.columns + parity * kLanes));
         } else if constexpr (kCare == Care::watches) {
           falling = only(pass.live, front - step, parity, falling);
         }
@@ -213,6 +249,7 @@ class Pipeline {
       store_bits(watched, pass.top_row + (2 * step + parity) * kLanes);
   }
 
+  const std::array<BitVector, 2> live_columns_;
   // What falls into each stage, from the row above it and from its own.
   std::array<Falling, kSteps> above_;
   std::array<Falling, kSteps> level_;
