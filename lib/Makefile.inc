@@ -276,6 +276,8 @@ lib_libsandpile_la_SOURCES = \
   codelets/sandpile/masked_multigrid.hpp \
   codelets/sandpile/multigrid.cpp \
   codelets/sandpile/multigrid.hpp \
+  codelets/sandpile/panel_slicing-inl.hpp \
+  codelets/sandpile/panel_sweeps-inl.hpp \
   codelets/sandpile/panels-inl.hpp \
   codelets/sandpile/parameters.h \
   codelets/sandpile/pipeline-inl.hpp \
@@ -284,7 +286,7 @@ lib_libsandpile_la_SOURCES = \
   codelets/sandpile/scan.cpp \
   codelets/sandpile/scan.hpp \
   codelets/sandpile/sinks.hpp \
-  codelets/sandpile/slicing.cpp \
+  codelets/sandpile/strips-inl.hpp \
   codelets/sandpile/sweep.hpp \
   codelets/sandpile/tile.cpp \
   codelets/sandpile/tile.hpp \

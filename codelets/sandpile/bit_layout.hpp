@@ -1,4 +1,4 @@
-// Where the bit-sliced kernel keeps each cell, so that its vectors are full at any width.
+// Where the bit-sliced kernel keeps each cell with AVX-512, so that its vectors are full at any width.
 //
 // A vector holds one chessboard colour of one row. Its 32-bit lanes are neighbouring pairs of columns, which
 // make a chunk, and the 32 bits of a lane are neighbouring chunks, which make a panel. The rectangle is cut

@@ -21,6 +21,9 @@ constexpr Index most_bit_planes_bytes(Extent extent) { return (extent.width + 20
 // What this rectangle takes, in either order and with this processor's vectors.
 Index bit_planes_bytes(Extent extent, bool with_sinks = false) noexcept;
 
+// Whether this processor gets the layout of bit_layout.hpp.
+bool uses_panels() noexcept;
+
 // `slice` copies cells of any size into the part `where` of the planes, and `unslice` copies them out.
 // Heights must be at most 7, and in the asynchronous order those of the second colour at most 3; sweeps
 // preserve both limits. If a height is over its limit, `slice` returns false and leaves garbage in `where`.

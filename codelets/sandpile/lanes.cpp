@@ -11,10 +11,29 @@ HWY_BEFORE_NAMESPACE();
 namespace scree::sandpile::HWY_NAMESPACE {
 namespace {
 
+template <class Cell>
+struct Lanes {
+  using Lane = Cell;
+  using Vector = hn::Vec<Tag<Lane>>;
+  static constexpr Index kStrips = 1;
+  static constexpr Index kRestPlanes = 1;
+
+  static Lane strip_mask(Index /*strip*/) { return static_cast<Lane>(~Lane{0}); }
+
+  static HWY_INLINE Vector pair(Vector first, Vector second) { return hn::Add(first, second); }
+
+  static HWY_INLINE Vector absorb(Lane* rest, Vector /*a*/, Vector a_pair, Vector /*b*/, Vector b_pair) {
+    const Tag<Lane> tag;
+    const Vector height = hn::Add(hn::Add(a_pair, b_pair), hn::Load(tag, rest));
+    hn::Store(hn::And(height, hn::Set(tag, 3)), tag, rest);
+    return hn::ShiftRight<2>(height);
+  }
+};
+
 // Splits each height into its rest and its falling grains. In the asynchronous order, the second colour
 // topples later, so all its grains go into the rest.
 template <class Cell>
-void split(View<Cell> cells, const Planes<Cell>& planes, const SweepJob& job) {
+void split(View<Cell> cells, const Planes<Lanes<Cell>>& planes, const SweepJob& job) {
   std::fill(planes.rest(-1, 0), planes.rest(planes.rows + 1, 0), 0);
   for (Index row = 0; row < cells.height(); ++row) {
     for (Index parity = 0; parity < 2; ++parity) {
@@ -31,7 +50,7 @@ void split(View<Cell> cells, const Planes<Cell>& planes, const SweepJob& job) {
 }
 
 template <class Cell>
-void join(const Planes<Cell>& planes, const SweepJob& job, View<Cell> cells) {
+void join(const Planes<Lanes<Cell>>& planes, const SweepJob& job, View<Cell> cells) {
   const Index pairs = cells.width() / 2;
   for (Index row = 0; row < cells.height(); ++row) {
     for (Index parity = 0; parity < 2; ++parity) {
@@ -53,7 +72,7 @@ void join(const Planes<Cell>& planes, const SweepJob& job, View<Cell> cells) {
 
 template <class Cell>
 SweepResult sweep_cells(View<Cell> cells, const SweepJob& job) {
-  const Planes<Cell> planes(cells.extent(), job.order, job.workspace, !job.sinks.none());
+  const Planes<Lanes<Cell>> planes(cells.extent(), job.order, job.workspace, !job.sinks.none());
   split(cells, planes, job);
   planes.mark(job.sinks);
   const SweepResult result = run_wavefront(planes, job);

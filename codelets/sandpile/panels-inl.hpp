@@ -1,4 +1,4 @@
-// The bit-sliced kernel's planes in memory, and the copying of their ghosts. bit_layout.hpp has the layout.
+// The bit-sliced kernel's planes for AVX-512, and the copying of their ghosts. bit_layout.hpp has the layout.
 //
 // A height up to 7 is one bit in each of three planes. Ones and twos are its rest, and a bit in the fours is
 // a toppling whose grains are still falling. Colour 0 topples first. On the chessboard, only it has fours.
@@ -13,6 +13,7 @@
 
 #include "codelets/sandpile/bit_layout.hpp"
 
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 HWY_BEFORE_NAMESPACE();
 namespace scree::sandpile::HWY_NAMESPACE {
 
@@ -142,5 +143,6 @@ struct Panels : BitLayout {
 
 }  // namespace scree::sandpile::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+#endif
 
 #endif

@@ -11,6 +11,7 @@
 
 #include "codelets/sandpile/panels-inl.hpp"
 
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 HWY_BEFORE_NAMESPACE();
 namespace scree::sandpile::HWY_NAMESPACE {
 
@@ -21,7 +22,6 @@ enum class Adder {
 
 // `absorb` adds four neighbours' falling grains to a rest with three full adders, and returns the last carry:
 // the cells that topple next.
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 // The compiler would fuse these again, and choose worse operands to overwrite.
 template <int kTable>
 HWY_INLINE BitVector ternary(BitVector overwritten, BitVector second, BitVector third) {
@@ -62,49 +62,15 @@ HWY_INLINE BitVector absorb(BitVector& ones, BitVector& twos, BitVector north, B
   }
   return north;
 }
-#else
-// Without ternary logic, an operation is saved by computing each carry xor `partial` in place of the carry.
-template <Adder>
-HWY_INLINE BitVector absorb(BitVector& ones, BitVector& twos, BitVector north, BitVector aside,
-                            BitVector beside, BitVector south) {
-  const BitVector first_pair = hn::Xor(north, aside);
-  const BitVector second_pair = hn::Xor(beside, south);
-  const BitVector partial = hn::Xor(first_pair, ones);
-  const BitVector first_carry = hn::Or(hn::Xor(north, partial), first_pair);
-  const BitVector second_carry = hn::AndNot(second_pair, hn::Xor(beside, partial));
-  const BitVector one_carry = hn::Xor(first_carry, second_carry);
-  ones = hn::Xor(partial, second_pair);
-  twos = hn::Xor(one_carry, twos);
-  return hn::Or(hn::AndNot(one_carry, hn::Xor(first_carry, partial)), hn::AndNot(twos, one_carry));
-}
-#endif
 
 // `across` gives the west neighbours of even columns, or the east ones of odd columns. They are in the next
 // lane; at the end of a chunk, that is the lane at the other end, one bit along.
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 HWY_INLINE BitVector across(Index parity, BitVector others) {
   const __m512i turned = parity == 0 ? _mm512_alignr_epi32(others.raw, others.raw, kLanes - 1)
                                      : _mm512_alignr_epi32(others.raw, others.raw, 1);
   return BitVector{parity == 0 ? _mm512_mask_add_epi32(turned, 1, turned, turned)
                                : _mm512_mask_srli_epi32(turned, 1U << (kLanes - 1), turned, 1)};
 }
-#else
-HWY_INLINE BitVector across(Index parity, BitVector others) {
-  HWY_ALIGN static constexpr auto kTables = [] {
-    std::array<std::array<ChunkBits, kLanes>, 4> tables{};
-    for (Index lane = 0; lane < kLanes; ++lane) {
-      tables[0][lane] = (lane + kLanes - 1) % kLanes;
-      tables[1][lane] = (lane + 1) % kLanes;
-    }
-    tables[2].front() = tables[3].back() = 1;
-    return tables;
-  }();
-  const BitVector turned =
-      hn::TableLookupLanes(others, hn::IndicesFromVec(BitTag(), load_bits(kTables[parity].data())));
-  const BitVector shifts = load_bits(kTables[2 + parity].data());
-  return parity == 0 ? turned << shifts : turned >> shifts;
-}
-#endif
 
 // One pass over a panel. Rows [top, bottom) come out right; a few rows round them may not.
 struct Pass {
@@ -259,5 +225,6 @@ class Pipeline {
 
 }  // namespace scree::sandpile::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+#endif
 
 #endif

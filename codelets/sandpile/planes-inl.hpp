@@ -1,8 +1,9 @@
-// The memory layout and the update of the lanes kernel.
+// The memory layout and the update that the lanes kernel and the bit-sliced kernel share.
 //
 // A height h is split into its rest (h mod 4) and its falling grains (h / 4), each stored in planes of its
 // own. An update adds the four neighbours' falling grains to the rest, and splits the sum again. Even and odd
-// columns (the two parities) are stored apart, so that a vector holds one colour of the chessboard. A sink
+// columns (the two parities) are stored apart, so that a vector holds one colour of the chessboard. The
+// template parameter `Form` gives the type of a lane and the addition: see lanes.cpp and bits.cpp. A sink
 // inside the rectangle is a cell whose falling grains are always set to zero.
 
 #if defined(SCREE_SANDPILE_PLANES_INL) == defined(HWY_TARGET_TOGGLE)
@@ -14,6 +15,7 @@
 
 #include <hwy/highway.h>
 
+#include "codelets/pinned-inl.hpp"
 #include "codelets/sandpile/sweep.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -23,23 +25,37 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class Lane>
 using Tag = hn::CappedTag<Lane, kWidestVectorBytes / sizeof(Lane)>;
 
-// All the planes of a row are adjacent in memory, so that a sweep streams through the cache.
+using scree::HWY_NAMESPACE::pinned;
+
 template <class Lane>
+HWY_INLINE hn::Vec<Tag<Lane>> load_once(const Lane* from) {
+  return pinned(hn::Load(Tag<Lane>(), from));
+}
+
+// The rectangle is cut into `Form::kStrips` strips of `rows` rows, and a lane holds the same cell of each
+// strip. All the planes of a row are adjacent in memory, so that a sweep streams through the cache.
+template <class Form>
 class Planes {
  public:
+  using Lane = typename Form::Lane;
+
   Planes(Extent cells, Order order, std::byte* memory, bool with_sinks)
       : extent(cells),
         lanes(static_cast<Index>(hn::Lanes(Tag<Lane>()))),
-        rows(round_up(cells.height, 2)),
+        // Strips start on even rows, so that a lane holds one colour.
+        rows(round_up(divide_up(cells.height, Form::kStrips), 2)),
         length(round_up(divide_up(cells.width, 2), lanes)),
         falling_length(2 * length + lanes),
         buffers(order == Order::synchronous ? 2 : 1),
         has_sinks(with_sinks),
-        pitch(2 * length + (buffers + (has_sinks ? 1 : 0)) * falling_length),
+        pitch(2 * Form::kRestPlanes * length + (buffers + (has_sinks ? 1 : 0)) * falling_length),
         masks_(reinterpret_cast<Lane*>(memory)),
         first_row_(masks_ + kMasks * length + pitch) {}
 
-  Lane* rest(Index row, Index parity) const { return first_row_ + row * pitch + parity * length; }
+  // A row's rests: `Form::kRestPlanes` consecutive vectors for each vector of cells.
+  Lane* rest(Index row, Index parity) const {
+    return first_row_ + row * pitch + parity * Form::kRestPlanes * length;
+  }
   // A row's falling grains. Only the synchronous order has a buffer 1. Rows -1 and `rows` exist too, and a
   // vector of zeros between the two parities stands for the sinks to the east and west.
   Lane* falling(Index buffer, Index row, Index parity) const {
@@ -53,20 +69,20 @@ class Planes {
   // Sets the bits of `cells` in the mask of sinks, which must be all zeros before.
   void mark(const Sinks& cells) const {
     for (Index row = 0; has_sinks && row < extent.height; ++row) {
+      const Lane strip = Form::strip_mask(row / rows);
       cells.for_each_sink_run(row, [&](Index left, Index right) {
         for (Index parity = 0; parity < 2; ++parity) {
-          Lane* plane = sinks(row, parity);
-          std::fill(plane + (left + 1 - parity) / 2, plane + (right + 1 - parity) / 2, kAll);
+          Lane* plane = sinks(row % rows, parity);
+          for (Index i = (left + 1 - parity) / 2, end = (right + 1 - parity) / 2; i < end; ++i)
+            plane[i] |= strip;
         }
       });
     }
   }
 
-  static constexpr auto kAll = static_cast<Lane>(~Lane{0});
-
   const Extent extent;
   const Index lanes;           // in a vector
-  const Index rows;            // even, since two are updated at a time
+  const Index rows;            // in a strip
   const Index length;          // lanes in one parity of a row
   const Index falling_length;  // lanes in both parities of a falling buffer
   const Index buffers;
@@ -86,8 +102,8 @@ class Planes {
 struct RowUpdate {
   RowUpdate() = default;
 
-  template <class Lane>
-  RowUpdate(const Planes<Lane>& planes, Index of_step, Index upper_row, Index upper_parity, Index from_buffer,
+  template <class Form>
+  RowUpdate(const Planes<Form>& planes, Index of_step, Index upper_row, Index upper_parity, Index from_buffer,
             Index to_buffer)
       : step(of_step), row(upper_row), parity(upper_parity), from(from_buffer), to(to_buffer) {
     const Index other = 1 - parity;
@@ -116,16 +132,7 @@ struct RowUpdate {
   Index to_sinks;  // the offset from a row's new falling grains to its mask of sinks
 };
 
-// Adds the grains that fall in to a rest, and returns those that fall next.
-template <class Lane>
-HWY_INLINE hn::Vec<Tag<Lane>> absorb(Lane* rest, hn::Vec<Tag<Lane>> grains) {
-  const Tag<Lane> tag;
-  const auto height = hn::Add(grains, hn::Load(tag, rest));
-  hn::Store(hn::And(height, hn::Set(tag, 3)), tag, rest);
-  return hn::ShiftRight<2>(height);
-}
-
-template <Index kRows, bool kSinks = false, class Lane>
+template <class Form, Index kRows, bool kSinks = false, class Lane>
 HWY_INLINE void update_rows(Lane* base, const Lane* live, const RowUpdate& at, Index length) {
   const Tag<Lane> tag;
   const auto lanes = static_cast<Index>(hn::Lanes(tag));
@@ -147,16 +154,22 @@ HWY_INLINE void update_rows(Lane* base, const Lane* live, const RowUpdate& at, I
   Index i = 0;
 #pragma GCC unroll 2
   do {
-    const auto shared_pair = hn::Add(hn::Load(tag, beside + i), hn::Load(tag, south + i));
-    const auto upper_pair = hn::Add(hn::Load(tag, north + i), hn::LoadU(tag, across + i));
+    const auto shared = load_once(beside + i);
+    const auto shared_pair = Form::pair(shared, hn::Load(tag, south + i));
+    const auto above = load_once(north + i);
+    const auto upper_pair = Form::pair(above, hn::LoadU(tag, across + i));
+    auto below = above;
     auto lower_pair = upper_pair;
-    if constexpr (kRows == 2)
-      lower_pair = hn::Add(hn::Load(tag, lower_south + i), hn::LoadU(tag, lower_across + i));
-    upper_falling = absorb(upper_rest + i, hn::Add(shared_pair, upper_pair));
+    if constexpr (kRows == 2) {
+      below = load_once(lower_south + i);
+      lower_pair = Form::pair(below, hn::LoadU(tag, lower_across + i));
+    }
+    upper_falling = Form::absorb(upper_rest + Form::kRestPlanes * i, shared, shared_pair, above, upper_pair);
     if constexpr (kSinks) upper_falling = hn::AndNot(hn::Load(tag, upper_sinks + i), upper_falling);
     hn::Store(upper_falling, tag, upper + i);
     if constexpr (kRows == 2) {
-      lower_falling = absorb(lower_rest + i, hn::Add(shared_pair, lower_pair));
+      lower_falling =
+          Form::absorb(lower_rest + Form::kRestPlanes * i, shared, shared_pair, below, lower_pair);
       if constexpr (kSinks) lower_falling = hn::AndNot(hn::Load(tag, lower_sinks + i), lower_falling);
       hn::Store(lower_falling, tag, lower + i);
     }
@@ -171,10 +184,10 @@ HWY_INLINE void update_rows(Lane* base, const Lane* live, const RowUpdate& at, I
 }
 
 // The hot loop. It is not inlined, so that it has all the registers to itself.
-template <bool kSinks, class Lane>
+template <class Form, bool kSinks, class Lane>
 HWY_NOINLINE void update_row_pairs(Lane* base, const Lane* live, const RowUpdate* next, const RowUpdate* end,
                                    Index length) {
-  for (; next != end; ++next) update_rows<2, kSinks>(base, live, *next, length);
+  for (; next != end; ++next) update_rows<Form, 2, kSinks>(base, live, *next, length);
 }
 
 }  // namespace scree::sandpile::HWY_NAMESPACE

@@ -23,18 +23,20 @@ inline bool still_falling(Order order, Index first_colour, Index row, Index pari
   return order == Order::synchronous || ((row + parity) & 1) == first_colour;
 }
 
-template <class Lane, Order kOrder>
+template <class Form, Order kOrder>
 class Wavefront {
+  using Lane = typename Form::Lane;
   static constexpr bool kSynchronous = kOrder == Order::synchronous;
   static constexpr Index kStepsInSweep = kSynchronous ? 1 : 2;
   static constexpr Index kColoursInStep = kSynchronous ? 2 : 1;
   static constexpr Index kDeepestPass = 16;
 
  public:
-  Wavefront(const Planes<Lane>& planes, const SweepJob& job)
+  Wavefront(const Planes<Form>& planes, const SweepJob& job)
       : planes_(planes),
         job_(job),
-        sink_row_(planes.extent.height < planes.rows ? planes.extent.height : -1) {}
+        sink_row_(planes.extent.height < Form::kStrips * planes.rows ? planes.extent.height % planes.rows
+                                                                     : -1) {}
 
   // The falling grains are in buffer 0, before and after.
   SweepResult run() {
@@ -71,7 +73,7 @@ class Wavefront {
     std::fill_n(masks, 2 * planes_.length, 0);
     for (Index parity = 0; parity < 2; ++parity, masks += planes_.length) {
       std::fill(masks + (columns.left + 1 - parity) / 2, masks + (columns.right + 1 - parity) / 2,
-                Planes<Lane>::kAll);
+                static_cast<Lane>(~Lane{0}));
     }
   }
 
@@ -80,8 +82,10 @@ class Wavefront {
     return {planes_, step, row, parity, buffer_at(step), buffer_at(step + 1)};
   }
 
-  // Runs `count` steps. The wavefront first updates a trapezoid, in which each step keeps one row further
-  // from the top and the bottom. The two triangles that remain are then updated a step at a time.
+  // Runs `count` steps. The last row of each strip is next to the first row of the following strip, so the
+  // stored rows form a ring, with a seam between the last and the first. The wavefront first updates a
+  // trapezoid, in which each step keeps one row further from the seam. The triangle that remains round the
+  // seam is then updated a step at a time.
   void pass(Index first, Index count) {
     const Index rows = planes_.rows;
     std::array<RowUpdate, kDeepestPass * kColoursInStep> front;
@@ -101,9 +105,10 @@ class Wavefront {
     }
 
     for (Index step = 0; step < count; ++step) {
-      const Index left = std::min(step + 1, rows);
-      update_range(first + step, std::max(rows - left, left), rows);
-      update_range(first + step, 0, left);
+      join_strips(buffer_at(first + step));
+      const Index seam = std::min(step + 1, rows);
+      update_range(first + step, std::max(rows - seam, seam), rows);
+      update_range(first + step, 0, seam);
     }
   }
 
@@ -123,11 +128,27 @@ class Wavefront {
     }
   }
 
+  void join_strips(Index buffer) const {
+    if constexpr (Form::kStrips > 1) {
+      const Tag<Lane> tag;
+      const Lane* first = planes_.falling(buffer, 0, 0);
+      const Lane* last = planes_.falling(buffer, planes_.rows - 1, 0);
+      Lane* above = planes_.falling(buffer, -1, 0);
+      Lane* below = planes_.falling(buffer, planes_.rows, 0);
+      for (Index i = 0, end = planes_.falling_length; i < end; i += static_cast<Index>(hn::Lanes(tag))) {
+        hn::Store(hn::ShiftLeft<1>(hn::Load(tag, last + i)), tag, above + i);
+        hn::Store(hn::ShiftRight<1>(hn::Load(tag, first + i)), tag, below + i);
+      }
+    }
+  }
+
   HWY_INLINE void update_unwatched(const RowUpdate* first, const RowUpdate* end, Index down) const {
     if (planes_.has_sinks) {
-      update_row_pairs<true>(planes_.rest(down, 0), planes_.live_columns(0), first, end, planes_.length);
+      update_row_pairs<Form, true>(planes_.rest(down, 0), planes_.live_columns(0), first, end,
+                                   planes_.length);
     } else {
-      update_row_pairs<false>(planes_.rest(down, 0), planes_.live_columns(0), first, end, planes_.length);
+      update_row_pairs<Form, false>(planes_.rest(down, 0), planes_.live_columns(0), first, end,
+                                    planes_.length);
     }
   }
 
@@ -135,27 +156,41 @@ class Wavefront {
   // notes whether a watched cell toppled, and counts the top row's topplings.
   template <Index kRows>
   HWY_NOINLINE void update(const RowUpdate& at, Index down) {
-    update_rows<kRows>(planes_.rest(down, 0), planes_.live_columns(0), at, planes_.length);
+    update_rows<Form, kRows>(planes_.rest(down, 0), planes_.live_columns(0), at, planes_.length);
     for (Index i = 0; i < kRows; ++i) {
       const Index row = at.row + down + i;
       const Index parity = at.parity ^ i;
-      if (planes_.has_sinks) silence_sinks(planes_.falling(at.to, row, parity), planes_.sinks(row, parity));
-      // An odd height leaves a row below the rectangle, which is a sink.
-      if (row == sink_row_) std::fill_n(planes_.falling(at.to, row, parity), planes_.length, 0);
+      if (planes_.has_sinks)
+        silence_inner_sinks(planes_.falling(at.to, row, parity), planes_.sinks(row, parity));
+      if (row == sink_row_) silence_sink(planes_.falling(at.to, row, parity));
       if (last_toppling_ <= at.step && any_falling(at.from, row, 1 - parity, true))
         last_toppling_ = at.step + 1;
       if (row == 0 && job_.spills.north.counts != nullptr) count_top_row(at.from, 1 - parity);
     }
   }
 
-  void silence_sinks(Lane* falling, const Lane* sinks) const {
+  // If the rectangle doesn't fill its strips, the row below it is stored and updated like any other. It is a
+  // sink, so clear its falling grains.
+  void silence_sink(Lane* falling) const {
+    const Lane live = strips_within(sink_row_, Rect::of(planes_.extent));
+    for (Index i = 0, end = planes_.length; i < end; ++i) falling[i] &= live;
+  }
+
+  void silence_inner_sinks(Lane* falling, const Lane* sinks) const {
     const Tag<Lane> tag;
     for (Index i = 0, end = planes_.length; i < end; i += static_cast<Index>(hn::Lanes(tag)))
       hn::Store(hn::AndNot(hn::Load(tag, sinks + i), hn::Load(tag, falling + i)), tag, falling + i);
   }
 
+  Lane strips_within(Index row, Rect rect) const {
+    Lane strips = 0;
+    for (Index strip = 0; strip < Form::kStrips; ++strip, row += planes_.rows) {
+      if (rect.top <= row && row < rect.bottom) strips |= Form::strip_mask(strip);
+    }
+    return strips;
+  }
+
   bool any_falling(Index buffer, Index row, Index parity, bool watched_only) const {
-    if (watched_only && (row < job_.watched.top || row >= job_.watched.bottom)) return false;
     const Tag<Lane> tag;
     const Lane* falling = planes_.falling(buffer, row, parity);
     const Lane* columns = watched_only ? planes_.watched_columns(parity) : planes_.live_columns(parity);
@@ -163,13 +198,15 @@ class Wavefront {
     for (Index i = 0; i < planes_.length; i += planes_.lanes) {
       seen = hn::OrAnd(seen, hn::Load(tag, falling + i), hn::Load(tag, columns + i));
     }
+    if (hn::AllTrue(tag, hn::Eq(seen, hn::Zero(tag)))) return false;
+    if (watched_only) seen = hn::And(seen, hn::Set(tag, strips_within(row, job_.watched)));
     return !hn::AllTrue(tag, hn::Eq(seen, hn::Zero(tag)));
   }
 
-  // Whether any cell is unstable; `steps` must make whole sweeps. Before the first step, there may
-  // be unstable cells of the second colour, which the falling planes don't show, so the answer then is yes.
+  // Whether any cell is unstable; `steps` must make whole sweeps. Before the first step, the lanes kernel may
+  // have unstable cells of the second colour, which the falling planes don't show, so the answer then is yes.
   bool unstable(Index steps, bool watched_only) const {
-    if (steps == 0 && !kSynchronous) return true;
+    if (steps == 0 && !kSynchronous && Form::kStrips == 1) return true;
     for (Index row = 0; row < planes_.rows; ++row) {
       for (Index parity = 0; parity < 2; ++parity) {
         if (still_falling(kOrder, job_.first_colour, row, parity) &&
@@ -188,24 +225,24 @@ class Wavefront {
     std::uint64_t* counts = job_.spills.north.counts + parity;
     const Index cells = (planes_.extent.width + 1 - parity) / 2;
     for (Index first = 0; first < cells; first += planes_.lanes) {
-      const auto fallen = hn::Load(tag, falling + first);
+      const auto fallen = hn::And(hn::Load(tag, falling + first), hn::Set(tag, Form::strip_mask(0)));
       if (hn::AllTrue(tag, hn::Eq(fallen, hn::Zero(tag)))) continue;
       for (Index i = first, end = std::min(first + planes_.lanes, cells); i < end; ++i) {
-        counts[2 * i] += falling[i] & watched[i];
+        counts[2 * i] += falling[i] & watched[i] & Form::strip_mask(0);
       }
     }
   }
 
-  const Planes<Lane> planes_;
+  const Planes<Form> planes_;
   const SweepJob job_;
   const Index sink_row_;
   Index last_toppling_ = 0;  // in steps
 };
 
-template <class Lane>
-SweepResult run_wavefront(const Planes<Lane>& planes, const SweepJob& job) {
-  if (job.order == Order::synchronous) return Wavefront<Lane, Order::synchronous>(planes, job).run();
-  return Wavefront<Lane, Order::asynchronous>(planes, job).run();
+template <class Form>
+SweepResult run_wavefront(const Planes<Form>& planes, const SweepJob& job) {
+  if (job.order == Order::synchronous) return Wavefront<Form, Order::synchronous>(planes, job).run();
+  return Wavefront<Form, Order::asynchronous>(planes, job).run();
 }
 
 }  // namespace scree::sandpile::HWY_NAMESPACE

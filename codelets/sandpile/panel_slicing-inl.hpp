@@ -1,16 +1,18 @@
-// Moves heights into the bit-sliced kernel's planes, and out again.
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "codelets/sandpile/slicing.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+// Moves heights into panels, and out again.
+#if defined(SCREE_SANDPILE_PANEL_SLICING_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SCREE_SANDPILE_PANEL_SLICING_INL
+#undef SCREE_SANDPILE_PANEL_SLICING_INL
+#else
+#define SCREE_SANDPILE_PANEL_SLICING_INL
+#endif
 
 #include <array>
 
 #include "codelets/sandpile/panels-inl.hpp"
 
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 HWY_BEFORE_NAMESPACE();
 namespace scree::sandpile::HWY_NAMESPACE {
-namespace {
 
 // A chunk's heights, as a pair of bytes for each lane.
 using PairTag = hn::Rebind<std::uint16_t, BitTag>;
@@ -65,11 +67,7 @@ class PanelRow {
 
  private:
   static HWY_INLINE BitVector or_where(hn::Mask<BitTag> mask, BitVector bits, BitVector more) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
     return BitVector{_mm512_mask_or_epi32(bits.raw, mask.raw, bits.raw, more.raw)};
-#else
-    return hn::Or(bits, hn::IfThenElseZero(mask, more));
-#endif
   }
 
   std::array<BitVector, kPlanes> planes_;
@@ -172,15 +170,13 @@ bool move_cells(const BitPlanes& planes, Rect where, RawView cells) {
   return fits;
 }
 
-}  // namespace
-
-bool slice(const BitPlanes& planes, Rect where, RawView cells) {
+inline bool slice(const BitPlanes& planes, Rect where, RawView cells) {
   return move_cells<true>(planes, where, cells);
 }
 
-void unslice(const BitPlanes& planes, Rect where, RawView cells) { move_cells<false>(planes, where, cells); }
+inline void unslice(const BitPlanes& planes, Rect where, RawView cells) { move_cells<false>(planes, where, cells); }
 
-void mark_sinks(const BitPlanes& planes, const Sinks& sinks) {
+inline void mark_sinks(const BitPlanes& planes, const Sinks& sinks) {
   if (!planes.with_sinks) return;
   const Panels panels(planes);
   for_each_piece(panels, Rect::of(planes.extent), [&](const Piece& piece) {
@@ -200,25 +196,6 @@ void mark_sinks(const BitPlanes& planes, const Sinks& sinks) {
 
 }  // namespace scree::sandpile::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+#endif
 
-#if HWY_ONCE
-namespace scree::sandpile {
-
-HWY_EXPORT(slice);
-HWY_EXPORT(unslice);
-HWY_EXPORT(mark_sinks);
-
-bool slice(const BitPlanes& planes, Rect where, RawView cells) noexcept {
-  return HWY_DYNAMIC_DISPATCH(slice)(planes, where, cells);
-}
-
-void unslice(const BitPlanes& planes, Rect where, RawView cells) noexcept {
-  HWY_DYNAMIC_DISPATCH(unslice)(planes, where, cells);
-}
-
-void mark_sinks(const BitPlanes& planes, const Sinks& sinks) noexcept {
-  HWY_DYNAMIC_DISPATCH(mark_sinks)(planes, sinks);
-}
-
-}  // namespace scree::sandpile
 #endif
