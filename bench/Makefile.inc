@@ -1,6 +1,7 @@
 EXTRA_PROGRAMS += bench/bench
 bench_bench_SOURCES = \
   bench/avalanches.cpp \
+  bench/bit_kernel.cpp \
   bench/devices.cpp \
   bench/groups.hpp \
   bench/main.cpp \

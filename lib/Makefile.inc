@@ -261,6 +261,7 @@ lib_libsandpile_la_SOURCES = \
   codelets/sandpile/autovectorised.cpp \
   codelets/sandpile/bit_layout.cpp \
   codelets/sandpile/bit_layout.hpp \
+  codelets/sandpile/bit_targets.hpp \
   codelets/sandpile/bits.cpp \
   codelets/sandpile/bits.hpp \
   codelets/sandpile/burn.cpp \

@@ -41,6 +41,7 @@ tests_scree_tests_SOURCES = \
   tests/runtime/surroundings_test.cpp \
   tests/runtime/tasks_test.cpp \
   tests/sandpile/answers_test.cpp \
+  tests/sandpile/bits_test.cpp \
   tests/sandpile/checkpoint_test.cpp \
   tests/sandpile/domain_test.cpp \
   tests/sandpile/group_test.cpp \

@@ -33,7 +33,7 @@ double cost_of(const BitLayout& layout) {
 
 BitLayout BitLayout::of(const BitPlanes& planes, Index lanes) {
   BitLayout best = in_strips(planes, lanes, 1, 1);
-  const Index most_bytes = most_bit_planes_bytes(planes.extent);
+  const Index most_bytes = bit_planes_bytes(planes.extent);
   for (Index strips = 1;
        strips <= std::clamp<Index>(planes.extent.height / kDeepestPipeline, 1, kChunksInPanel); ++strips) {
     for (Index ghost_chunks = 1; ghost_chunks <= 4; ghost_chunks *= 2) {

@@ -13,15 +13,16 @@
 #if HWY_ONCE
 namespace scree::sandpile {
 
-HWY_EXPORT(bit_planes_bytes);
+HWY_EXPORT(used_plane_bytes);
+HWY_EXPORT(usual_adder);
 HWY_EXPORT(uses_panels);
 HWY_EXPORT(slice);
 HWY_EXPORT(unslice);
 HWY_EXPORT(mark_sinks);
-HWY_EXPORT(sweep_bits);
+HWY_EXPORT(sweep_planes);
 
-Index bit_planes_bytes(Extent extent, bool with_sinks) noexcept {
-  return HWY_DYNAMIC_DISPATCH(bit_planes_bytes)(extent, with_sinks);
+Index used_plane_bytes(Extent extent, bool with_sinks) noexcept {
+  return HWY_DYNAMIC_DISPATCH(used_plane_bytes)(extent, with_sinks);
 }
 
 bool uses_panels() noexcept { return HWY_DYNAMIC_DISPATCH(uses_panels)(); }
@@ -39,7 +40,11 @@ void mark_sinks(const BitPlanes& planes, const Sinks& sinks) noexcept {
 }
 
 SweepResult sweep_bits(const BitPlanes& planes, const SweepJob& job) noexcept {
-  return HWY_DYNAMIC_DISPATCH(sweep_bits)(planes, job);
+  return sweep_bits(planes, job, HWY_DYNAMIC_DISPATCH(usual_adder)());
+}
+
+SweepResult sweep_bits(const BitPlanes& planes, const SweepJob& job, Adder adder) noexcept {
+  return HWY_DYNAMIC_DISPATCH(sweep_planes)(planes, job, adder);
 }
 
 }  // namespace scree::sandpile

@@ -16,13 +16,10 @@ struct BitPlanes {
   bool with_sinks = false;  // whether there is a further plane, which `mark_sinks` fills
 };
 
-// Enough for the planes of this rectangle, or of any smaller one.
-constexpr Index most_bit_planes_bytes(Extent extent) { return (extent.width + 2048) * (extent.height + 64); }
-// What this rectangle takes, in either order and with this processor's vectors.
-Index bit_planes_bytes(Extent extent, bool with_sinks = false) noexcept;
-
-// Whether this processor gets the layout of bit_layout.hpp.
-bool uses_panels() noexcept;
+// Enough for the planes of this rectangle, or of any smaller one, on any processor.
+constexpr Index bit_planes_bytes(Extent extent, bool /*with_sinks*/ = false) {
+  return (extent.width + 2048) * (extent.height + 64);
+}
 
 // `slice` copies cells of any size into the part `where` of the planes, and `unslice` copies them out.
 // Heights must be at most 7, and in the asynchronous order those of the second colour at most 3; sweeps

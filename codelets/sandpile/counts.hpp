@@ -20,10 +20,12 @@ struct NeighbouringRows {
 std::uint64_t add_laplacian(NeighbouringRows<std::uint64_t> counts, std::span<std::uint64_t> grains) noexcept;
 
 // The same on the live cells of one row.
-inline std::uint64_t add_laplacian_on(const Sinks& sinks, NeighbouringRows<std::uint64_t> counts, std::uint64_t* grains) {
+inline std::uint64_t add_laplacian_on(const Sinks& sinks, NeighbouringRows<std::uint64_t> counts,
+                                      std::uint64_t* grains) {
   std::uint64_t bound = 0;
   sinks.for_each_live_run(0, [&](Index left, Index right) {
-    bound |= add_laplacian({counts.above + left, counts.here + left, counts.below + left}, {grains + left, grains + right});
+    bound |= add_laplacian({counts.above + left, counts.here + left, counts.below + left},
+                           {grains + left, grains + right});
   });
   return bound;
 }

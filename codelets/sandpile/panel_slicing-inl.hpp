@@ -174,7 +174,9 @@ inline bool slice(const BitPlanes& planes, Rect where, RawView cells) {
   return move_cells<true>(planes, where, cells);
 }
 
-inline void unslice(const BitPlanes& planes, Rect where, RawView cells) { move_cells<false>(planes, where, cells); }
+inline void unslice(const BitPlanes& planes, Rect where, RawView cells) {
+  move_cells<false>(planes, where, cells);
+}
 
 inline void mark_sinks(const BitPlanes& planes, const Sinks& sinks) {
   if (!planes.with_sinks) return;

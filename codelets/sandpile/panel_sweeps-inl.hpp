@@ -114,9 +114,10 @@ class PanelSweeps {
   }
 
   Index take_pass(Index panel, Pass pass, Index sweeps) const {
-    const auto run = sweeps == 1   ? Pipeline<kOrder, kReach, kSinks, kAdder>::run
-                     : sweeps == 2 ? Pipeline<kOrder, std::min<Index>(2, kSweepsInPass) * kReach, kSinks, kAdder>::run
-                                   : Pipeline<kOrder, kSweepsInPass * kReach, kSinks, kAdder>::run;
+    const auto run = sweeps == 1 ? Pipeline<kOrder, kReach, kSinks, kAdder>::run
+                     : sweeps == 2
+                         ? Pipeline<kOrder, std::min<Index>(2, kSweepsInPass) * kReach, kSinks, kAdder>::run
+                         : Pipeline<kOrder, kSweepsInPass * kReach, kSinks, kAdder>::run;
     const ChunkBits first_strip = panels_.bits_of(panel, 0, panels_.strip_chunks);
     if (job_.spills.north.counts == nullptr || first_strip == 0 || pass.top > 0) return run(pass);
 
@@ -151,12 +152,14 @@ SweepResult sweep_with(const Panels& panels, const SweepJob& job) {
                : PanelSweeps<Order::asynchronous, false, kAdder>(panels, job).run();
 }
 
-inline SweepResult sweep_bits(const BitPlanes& planes, const SweepJob& job) {
-  if (__builtin_cpu_is("amd")) return sweep_with<Adder::mixed>(Panels(planes), job);
+inline SweepResult sweep_planes(const BitPlanes& planes, const SweepJob& job, Adder adder) {
+  if (adder == Adder::mixed) return sweep_with<Adder::mixed>(Panels(planes), job);
   return sweep_with<Adder::fewest>(Panels(planes), job);
 }
 
-inline Index bit_planes_bytes(Extent extent, bool with_sinks) {
+inline Adder usual_adder() { return __builtin_cpu_is("amd") ? Adder::mixed : Adder::fewest; }
+
+inline Index used_plane_bytes(Extent extent, bool with_sinks) {
   const auto bytes = [&](Order order) {
     return BitLayout::of({nullptr, extent, order, 0, with_sinks}, kLanes).bytes();
   };

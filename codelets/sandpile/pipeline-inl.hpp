@@ -9,19 +9,13 @@
 
 #include <array>
 
+#include "codelets/sandpile/bit_targets.hpp"
 #include "codelets/sandpile/panels-inl.hpp"
 
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 HWY_BEFORE_NAMESPACE();
 namespace scree::sandpile::HWY_NAMESPACE {
 
-enum class Adder {
-  fewest,  // the fewest instructions
-  mixed,   // AMD's cores issue ternary logic at half the rate of binary, so some is traded for that
-};
-
-// `absorb` adds four neighbours' falling grains to a rest with three full adders, and returns the last carry:
-// the cells that topple next.
 // The compiler would fuse these again, and choose worse operands to overwrite.
 template <int kTable>
 HWY_INLINE BitVector ternary(BitVector overwritten, BitVector second, BitVector third) {
@@ -47,6 +41,8 @@ HWY_INLINE void full_add(BitVector& sum, BitVector& carry, BitVector third) {
   }
 }
 
+// Adds four neighbours' falling grains to a rest with three full adders, and returns the last carry: the
+// cells that topple next.
 template <Adder kAdder>
 HWY_INLINE BitVector absorb(BitVector& ones, BitVector& twos, BitVector north, BitVector aside,
                             BitVector beside, BitVector south) {
@@ -130,7 +126,8 @@ class Pipeline {
   using Falling = std::array<BitVector, kColours>;
 
   // The later stages start above the first row, on cells that are taken to be at rest.
-  HWY_INLINE Pipeline(const Pass& pass, const ChunkBits* first) : live_columns_{load_bits(pass.live.columns), load_bits(pass.live.columns + kLanes)} {
+  HWY_INLINE Pipeline(const Pass& pass, const ChunkBits* first)
+      : live_columns_{load_bits(pass.live.columns), load_bits(pass.live.columns + kLanes)} {
 #pragma GCC unroll 8
     for (Index step = 0; step < kSteps; ++step) {
       for (Index i = 0; i < kColours; ++i) {
@@ -139,7 +136,8 @@ class Pipeline {
       }
       for (Index slot = 0; slot < 2 && hands_on(step); ++slot) {
         const Index row = (kColours == 2 ? 0 : slot) - step - kStepsInSweep;
-        waiting_[step][slot] = rest_in<Care::watches>(first + row * kPitch, colour_of(step, slot), (row + colour_of(step, slot)) & 1);
+        waiting_[step][slot] = rest_in<Care::watches>(first + row * kPitch, colour_of(step, slot),
+                                                      (row + colour_of(step, slot)) & 1);
       }
       seen_[step / kStepsInSweep] = hn::Zero(BitTag());
     }
@@ -154,7 +152,8 @@ class Pipeline {
     static_assert(kSweeps <= kTallestStable);
     const Rest rest{load_bits(row + ones_of(colour)), load_bits(row + twos_of(colour))};
     if constexpr (kSinks || kCare == Care::none) return rest;
-    return {kSweeps < 3 ? rest.ones : hn::And(rest.ones, live_columns_[parity]), hn::And(rest.twos, live_columns_[parity])};
+    return {kSweeps < 3 ? rest.ones : hn::And(rest.ones, live_columns_[parity]),
+            hn::And(rest.twos, live_columns_[parity])};
   }
 
   template <Care kCare>
@@ -183,10 +182,10 @@ class Pipeline {
         const Index colour = colour_of(step, i);
         const Index parity = (kParity + step + colour) % 2;
         if constexpr (kCare == Care::watches) watch(pass, step, front - step, 1 - parity, level_[step][i]);
-        Rest rest =
-            hands_on(step - kStepsInSweep) ? handed_on[step - kStepsInSweep][i] : rest_in<kCare>(row, colour, parity);
-        BitVector falling = absorb<kAdder>(rest.ones, rest.twos, above_[step][i], across(parity, level_[step][i]),
-                                   level_[step][i], below[i]);
+        Rest rest = hands_on(step - kStepsInSweep) ? handed_on[step - kStepsInSweep][i]
+                                                   : rest_in<kCare>(row, colour, parity);
+        BitVector falling = absorb<kAdder>(rest.ones, rest.twos, above_[step][i],
+                                           across(parity, level_[step][i]), level_[step][i], below[i]);
         if constexpr (kSinks) {
           falling = hn::And(falling, load_bits(row + live_of(kOrder, colour)));
         } else if constexpr (kCare == Care::watches) {

@@ -12,7 +12,7 @@
 
 #include <array>
 
-#include "codelets/sandpile/bits.hpp"
+#include "codelets/sandpile/bit_targets.hpp"
 #include "codelets/sandpile/wavefront-inl.hpp"
 
 #if !(HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
@@ -223,11 +223,13 @@ inline void unslice(const BitPlanes& planes, Rect where, RawView cells) {
 
 inline void mark_sinks(const BitPlanes& planes, const Sinks& sinks) { planes_of(planes).mark(sinks); }
 
-inline SweepResult sweep_bits(const BitPlanes& planes, const SweepJob& job) {
+inline SweepResult sweep_planes(const BitPlanes& planes, const SweepJob& job, Adder /*adder*/) {
   return run_wavefront(planes_of(planes), job);
 }
 
-inline Index bit_planes_bytes(Extent extent, bool with_sinks) {
+inline Adder usual_adder() { return Adder::fewest; }
+
+inline Index used_plane_bytes(Extent extent, bool with_sinks) {
   return (round_up(divide_up(extent.height, Bits::kStrips), 2) + 3) *
          ((with_sinks ? 5 : 4) * round_up(extent.width, 2 * kWidestVectorBytes) +
           (with_sinks ? 3 : 2) * kWidestVectorBytes);

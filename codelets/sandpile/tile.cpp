@@ -4,7 +4,7 @@
 #include <array>
 #include <optional>
 
-#include "codelets/sandpile/bits.hpp"
+#include "codelets/sandpile/bit_targets.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -108,7 +108,7 @@ class TileRun {
     if (job_.kernel == Kernel::bits && tallest <= kTallestInBits) {
       const BitPlanes planes{workspace_, window.extent(), job_.order, sweeps.first_colour,
                              !sweeps.sinks.none()};
-      std::fill_n(planes.memory, bit_planes_bytes(planes.extent, planes.with_sinks), std::byte{});
+      std::fill_n(planes.memory, used_plane_bytes(planes.extent, planes.with_sinks), std::byte{});
       mark_sinks(planes, sweeps.sinks);
       if (slice(planes, Rect::of(planes.extent), cells_.window(window))) {
         const Index toppled = sweep_bits(planes, sweeps).last_toppling;
@@ -150,8 +150,7 @@ Index tile_workspace_bytes(Kernel kernel, Order order, Extent padded, Index cell
   if (needs_overflow_zone(kernel, order)) widest = 8;
   const Index for_cells = round_up(padded.cells() * widest, kWidestVectorBytes) +
                           sweep_workspace_bytes(padded, widest, with_sinks);
-  return spill_bytes(padded) +
-         std::max(for_cells, kernel == Kernel::bits ? most_bit_planes_bytes(padded) : 0);
+  return spill_bytes(padded) + std::max(for_cells, kernel == Kernel::bits ? bit_planes_bytes(padded) : 0);
 }
 
 SweepResult topple_tile(RawView cells, const TileJob& job, std::byte* workspace, Surplus& surplus) noexcept {

@@ -15,11 +15,13 @@ namespace {
 using Solve = std::function<sandpile::Stabilised(sandpile::Options)>;
 
 // Returns false if the run ended before it came to toppling that often.
-bool stop_in_toppling(const Solve& solve, Index times, const std::filesystem::path& path, sandpile::Options options) {
+bool stop_in_toppling(const Solve& solve, Index times, const std::filesystem::path& path,
+                      sandpile::Options options) {
   engine::Checkpointer checkpointer({.problem = "pile", .save_to = path});
   options.watch = {&checkpointer};
   options.observer = [&](const sandpile::Status& status) {
-    if (status.phase == "toppling" && status.toppling.tiles == 0 && --times == 0) checkpointer.ask_to_stop(SIGTERM);
+    if (status.phase == "toppling" && status.toppling.tiles == 0 && --times == 0)
+      checkpointer.ask_to_stop(SIGTERM);
   };
   try {
     solve(options);
@@ -59,7 +61,8 @@ BOOST_AUTO_TEST_CASE(every_level_resumes_in_every_symmetry_and_with_other_tiles)
   for (const std::string symmetry : {"ad", "o", "adt", "window"}) {
     ReferencePile start({402, 402}, Cells(Index{402} * 402));
     for (auto& cell : start.heights) cell = symmetry == "window" ? 1 : random.between(0, 8);
-    symmetry == "window" ? void(start.heights[200 * 402 + 170] = 35000) : make_symmetric(start.heights, start.extent, symmetry);
+    symmetry == "window" ? void(start.heights[200 * 402 + 170] = 35000)
+                         : make_symmetric(start.heights, start.extent, symmetry);
     const Solve solve = [&](sandpile::Options options) {
       options.head_start = sandpile::HeadStart::always;
       return sandpile::stabilise(session, start.as_heights(), options);
@@ -70,8 +73,9 @@ BOOST_AUTO_TEST_CASE(every_level_resumes_in_every_symmetry_and_with_other_tiles)
     for (; stop_in_toppling(solve, stops / 2 + 1, folder / "saved", {settings.at(stops % 2)}); ++stops) {
       for (const sandpile::Settings& resumed : settings) {
         engine::Checkpointer checkpointer({.problem = "pile", .resume_from = folder / "saved"});
-        BOOST_TEST((cells_of(solve({.settings = resumed, .watch = {&checkpointer}}).heights.view()) == expected),
-                   symmetry << ", stop " << stops);
+        BOOST_TEST(
+            (cells_of(solve({.settings = resumed, .watch = {&checkpointer}}).heights.view()) == expected),
+            symmetry << ", stop " << stops);
       }
     }
     BOOST_TEST(stops >= 6);

@@ -84,9 +84,15 @@ BOOST_AUTO_TEST_CASE(piles_on_a_larger_grid_are_stabilised_in_a_window) {
       [](Index row, Index column) { return row / 9 == 30 && column / 5 == 70 ? 1000 : 2; },
       [&](Index row, Index column) { return row == 280 && column == 20 ? 40000 : random.between(0, 3); },
       // The first window is too small for these: the sand round the pile is denser than the mean.
-      [](Index row, Index column) { return row == 300 && column == 350 ? 35000 : std::abs(row - 300) < 90 ? 2 : 0; },
-      [](Index row, Index column) { return row == 30 && column == 350 ? 35000 : row < 190 ? 2 : 0; },
-      [](Index row, Index column) { return row == 300 && column == 350 ? 35000 : row % 300 < 99 ? 3 : 0; }};
+      [](Index row, Index column) {
+        return row == 300 && column == 350 ? 35000 : std::abs(row - 300) < 90 ? 2 : 0;
+      },
+      [](Index row, Index column) { return row == 30 && column == 350 ? 35000
+                                           : row < 190                ? 2
+                                                                      : 0; },
+      [](Index row, Index column) { return row == 300 && column == 350 ? 35000
+                                           : row % 300 < 99            ? 3
+                                                                       : 0; }};
   for (const Pattern& pattern : patterns) {
     const ReferencePile start = painted({700, 600}, pattern);
     check_against_toppling(*this, start);
@@ -96,7 +102,8 @@ BOOST_AUTO_TEST_CASE(piles_on_a_larger_grid_are_stabilised_in_a_window) {
     BOOST_TEST(result.grains == plain.grains);
   }
   const auto sweeps_on = [this](Index side) {
-    return sandpile::stabilise(*this, sandpile::with_pile(sandpile::filled_start({side, side}, 0), 1 << 18)).iterations;
+    return sandpile::stabilise(*this, sandpile::with_pile(sandpile::filled_start({side, side}, 0), 1 << 18))
+        .iterations;
   };
   BOOST_TEST(sweeps_on(3000) == sandpile::pile_on_plane(*this, 1 << 18).iterations);
 }
@@ -143,7 +150,8 @@ BOOST_AUTO_TEST_CASE(a_bad_guess_costs_only_time) {
     for (const Spoiler& spoil : spoilers) {
       Cells guess = pile.odometer;
       std::transform(guess.begin(), guess.end(), guess.begin(), spoil);
-      const auto result = sandpile::finish_from_guess(*this, {{extent}, {}, start.view()}, as_odometer(extent, guess), 0, {});
+      const auto result =
+          sandpile::finish_from_guess(*this, {{extent}, {}, start.view()}, as_odometer(extent, guess), 0, {});
       check_exact(result, pile.heights, pile.odometer);
       corrections += result.corrections;
     }
@@ -194,7 +202,8 @@ BOOST_AUTO_TEST_CASE(the_poisson_solver_finds_a_known_solution_at_any_size_and_i
     double worst = 0;
     for (Index row = 0; row < sand.height(); ++row) {
       for (Index column = fold.diagonal ? row : 0; column < sand.width(); ++column) {
-        const double error = solved.view()(row, column) - static_cast<double>(known[row * extent.width + column]);
+        const double error =
+            solved.view()(row, column) - static_cast<double>(known[row * extent.width + column]);
         worst = std::abs(error) <= worst ? worst : std::abs(error);
       }
     }

@@ -101,7 +101,8 @@ BOOST_AUTO_TEST_CASE(each_gives_the_plain_loops_result_on_any_domain) {
     ReferencePile start = random_pile(random, extent);
     make_symmetric(start.heights, extent, symmetry);
     if (random.one_in(4)) ++start.heights[random.between(0, extent.cells() - 1)];
-    Shape shape = random.one_in(3) ? random_shape(random, extent) : Shape{extent, std::vector(extent.cells(), true)};
+    Shape shape =
+        random.one_in(3) ? random_shape(random, extent) : Shape{extent, std::vector(extent.cells(), true)};
     make_symmetric(shape.live, extent, random.one_in(4) ? "" : symmetry);
 
     sandpile::Options options{.head_start = HeadStart::always, .domain = shape.domain()};
@@ -121,7 +122,8 @@ BOOST_AUTO_TEST_CASE(each_holds_on_a_grid_large_enough_to_be_toppled_folded) {
   Random random(3);
   for (const std::string& symmetry : kSymmetries) {
     for (const Index parities : {0, 1, 2, 3}) {
-      const Extent extent{420 + parities % 2, needs_square(symmetry) ? 420 + parities % 2 : 450 + parities / 2};
+      const Extent extent{420 + parities % 2,
+                          needs_square(symmetry) ? 420 + parities % 2 : 450 + parities / 2};
       BOOST_TEST_INFO_SCOPE(symmetry << " on " << extent.width << "x" << extent.height);
       ReferencePile start = symmetric_noise(random, extent, symmetry, 7);
       sandpile::Options options{.head_start = HeadStart::never, .keep_odometer = true};
@@ -152,7 +154,8 @@ BOOST_AUTO_TEST_CASE(the_folded_proof_agrees_with_toppling_the_sink) {
     const auto symmetry = random.pick<std::string>({"a", "d", "ad", "t", "adt"});
     const Extent extent = extent_for(random, symmetry, 3, 12);
     const Shape all{extent, std::vector(extent.cells(), true)};
-    Cells cells = MaskedPile(all, symmetric_noise(random, extent, symmetry, 3).heights).make_recurrent().heights();
+    Cells cells =
+        MaskedPile(all, symmetric_noise(random, extent, symmetry, 3).heights).make_recurrent().heights();
     std::uint64_t& lowered = cells[random.between(0, extent.cells() - 1)];
     lowered -= lowered > 0 ? 1 : 0;
     make_symmetric(cells, extent, symmetry);
@@ -174,7 +177,9 @@ BOOST_AUTO_TEST_CASE(the_folded_count_refuses_one_grain_too_many_anywhere) {
       const auto start = sandpile::refolded(*this, pile.as_heights(), {pile.extent}, fold);
       const auto result = sandpile::refolded(*this, pile.stabilise().as_heights(), {pile.extent}, fold);
       const sandpile::Odometer odometer(fold.kept());
-      const auto count = [&] { sandpile::march(this, fold, start.view(), result.view(), pile.odometer, odometer); };
+      const auto count = [&] {
+        sandpile::march(this, fold, start.view(), result.view(), pile.odometer, odometer);
+      };
       BOOST_CHECK_NO_THROW(count());
       for (Index row = 0; row < fold.kept().height; ++row) {
         for (Index column = fold.diagonal ? row : 0; column < fold.kept().width; ++column) {

@@ -15,8 +15,8 @@
 #include "tests/stencil/trials.hpp"
 #include "tests/support/percolation_reference.hpp"
 #include "tests/support/reference.hpp"
-#include "tests/support/wave_reference.hpp"
 #include "tests/support/symmetries.hpp"
+#include "tests/support/wave_reference.hpp"
 
 namespace scree::test {
 namespace {
@@ -190,9 +190,11 @@ bool head_start_trial(Trial& trial) {
   runtime::Session& session = trial.session;
   const auto symmetry = random.pick(kSymmetries);
   const Index side = random.between(130, 460);
-  const Extent extent = needs_square(symmetry) ? Extent{side, side} : random.pick<Extent>({{side, random.between(130, 460)},
-                                             {random.between(770, 800), random.between(60, 99)},
-                                             {random.between(60, 99), random.between(770, 800)}});
+  const Extent extent = needs_square(symmetry)
+                            ? Extent{side, side}
+                            : random.pick<Extent>({{side, random.between(130, 460)},
+                                                   {random.between(770, 800), random.between(60, 99)},
+                                                   {random.between(60, 99), random.between(770, 800)}});
   const bool round = session.cpu_workers() > 0 && random.one_in(3);
   const bool inverts = random.one_in(3);
   const Index noise = random.pick<Index>({0, 3});
@@ -200,8 +202,8 @@ bool head_start_trial(Trial& trial) {
   for (auto& cell : start.heights) cell += random.between(0, noise);
   start.heights[extent.height / 2 * extent.width + extent.width / 2] += random.pick<Index>({0, 35000});
   make_symmetric(start.heights, extent, symmetry);
-  trial.description = fmt::format("head start on {}x{}, disc {}, inverse {}, noise {}, symmetry '{}'", extent.width,
-                                  extent.height, round, inverts, noise, symmetry);
+  trial.description = fmt::format("head start on {}x{}, disc {}, inverse {}, noise {}, symmetry '{}'",
+                                  extent.width, extent.height, round, inverts, noise, symmetry);
 
   const auto solve = [&](sandpile::HeadStart head_start, const engine::Hooks& hooks,
                          Interruptions* interruptions) {

@@ -13,7 +13,9 @@ namespace scree::test {
 // half turn and a quarter turn.
 inline const std::vector<std::string> kSymmetries{"", "a", "d", "ad", "h", "t", "o", "to", "q", "adt"};
 
-inline bool needs_square(const std::string& symmetry) { return symmetry.find_first_of("toq") != std::string::npos; }
+inline bool needs_square(const std::string& symmetry) {
+  return symmetry.find_first_of("toq") != std::string::npos;
+}
 
 // Each cell takes the value of the first that it can be mapped to.
 template <class Values>
@@ -35,7 +37,8 @@ void make_symmetric(Values& values, Extent extent, const std::string& symmetry) 
     orbit = {cell};
     for (std::size_t i = 0; i < orbit.size(); ++i) {
       for (const char map : symmetry) {
-        if (std::count(orbit.begin(), orbit.end(), image(map, orbit[i])) == 0) orbit.push_back(image(map, orbit[i]));
+        if (std::count(orbit.begin(), orbit.end(), image(map, orbit[i])) == 0)
+          orbit.push_back(image(map, orbit[i]));
       }
     }
     values[cell] = values[*std::min_element(orbit.begin(), orbit.end())];

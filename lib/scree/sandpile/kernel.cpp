@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "codelets/programs.hpp"
-#include "codelets/sandpile/bits.hpp"
+#include "codelets/sandpile/bit_targets.hpp"
 #include "codelets/sandpile/launch.hpp"
 #include "scree/geometry/grid.hpp"
 
@@ -116,7 +116,7 @@ void TopplingKernel::absorb(const engine::TileStep& step, RawView cells, engine:
 }
 
 Index TopplingKernel::resident_bytes(Extent padded) const {
-  return kWidestVectorBytes + bit_planes_bytes(padded, !domain_.is_rectangle());
+  return kWidestVectorBytes + used_plane_bytes(padded, !domain_.is_rectangle());
 }
 
 std::optional<engine::TileResult> TopplingKernel::advance_resident(const engine::TileStep& step,

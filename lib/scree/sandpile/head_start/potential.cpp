@@ -83,7 +83,8 @@ std::uint64_t topple_by(runtime::Session& session, const FoldedStart& start, con
   std::atomic<std::uint64_t> bound = 0;
   counts.for_each_slice(session, "sandpile_topple_by", [&](Rect slice) {
     for_each_row_with_neighbours<std::uint64_t>(start.fold, slice, 0, read, [&](Rect cells, auto rows) {
-      bound |= add_laplacian_on(start.domain.sinks(cells), rows, &start.sand.as<std::uint64_t>()(cells.top, cells.left));
+      bound |= add_laplacian_on(start.domain.sinks(cells), rows,
+                                &start.sand.as<std::uint64_t>()(cells.top, cells.left));
     });
   });
   return session.ranks().maximum(bound.load());
