@@ -1,6 +1,7 @@
 #include "scree/sandpile/head_start/density.hpp"
 
 #include <array>
+#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -91,6 +92,23 @@ class Enlargement {
 };
 
 }  // namespace
+
+bool is_typical(runtime::Session& session, const CoarseResult& result, const Domain& domain) {
+  // As measured: the grains that are missing for each cell along the sink, and four standard deviations of a
+  // cell's share in the sum.
+  constexpr double kMissingOnRim = 0.35;
+  constexpr double kSpread = 1.5;
+  if (!domain.is_rectangle() || result.fold != Fold{result.fold.whole}) return false;
+  const auto fits = [&](Rect window, Index rim) {
+    const auto cells = static_cast<double>(window.extent().cells());
+    const auto grains = static_cast<double>(take_census(session, result.heights, window).grains);
+    return std::abs(grains + kMissingOnRim * static_cast<double>(rim) - kTypicalDensity * cells) <
+           kSpread * std::sqrt(cells);
+  };
+  const auto [width, height] = result.fold.whole;
+  return fits(result.heights.bounds(), 2 * (width + height)) &&
+         fits({width / 4, height / 4, 3 * width / 4, 3 * height / 4}, 0);
+}
 
 Density expected_density(runtime::Session& session, const Fold& fold, std::span<const CoarseResult> results) {
   Density density(fold.kept(), {session.ranks()});

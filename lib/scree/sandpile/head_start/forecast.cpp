@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace scree::sandpile {
 namespace {
@@ -10,6 +11,10 @@ namespace {
 constexpr Index kSamplesAcross = 63;
 // Doubling the side multiplies an odometer, and so a given error in density, by this.
 constexpr double kOdometerGrowth = 4;
+
+double dot(const std::vector<double>& a, const std::vector<double>& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
 
 }  // namespace
 
@@ -29,37 +34,35 @@ std::vector<double> sample_odometer(const Odometer& odometer, const Fold& fold) 
   return samples;
 }
 
-// The errors of patterned starts jump about, up to a quarter of the side, and a correction costs more than
-// that.
+// The errors of most starts jump about, in proportion to the side. A correction costs as much as a margin of
+// a sixth of it.
 double Forecast::overshoot(Extent cells) const {
   const double busy_side = std::min(std::sqrt(busy_share * static_cast<double>(cells.cells())),
                                     static_cast<double>(std::min(cells.width, cells.height)));
-  return std::max(least_overshoot, busy_side / 4);
+  return std::max(least_overshoot, busy_side / (error.empty() ? 4 : 7));
 }
 
-void Forecast::learn(const std::vector<double>& guess, const std::vector<double>& exact) {
+void Forecast::learn(const std::vector<double>& guess, const std::vector<double>& exact, Index side) {
   error.resize(guess.size());
   std::vector<double> latest(guess.size());
   for (std::size_t i = 0; i < latest.size(); ++i)
     latest[i] = guess[i] - exact[i] + drift * kOdometerGrowth * error[i];
+  const auto [lowest, highest] = std::ranges::minmax(latest);
+  const double largest = std::max(highest, -lowest);
+  const double overlap = dot(latest, error);
+  const bool repeats = overlap > 0.9 * std::sqrt(dot(latest, latest) * dot(error, error));
 
-  // The toppling takes time in proportion to the spread of the error, so take the drift that would have left
-  // least.
-  double least_spread = HUGE_VAL;
-  for (const double tried : {0.0, 0.5, 0.625, 0.75}) {
-    double highest = 0;
-    double lowest = 0;
-    for (std::size_t i = 0; i < latest.size(); ++i) {
-      highest = std::max(highest, latest[i] - tried * kOdometerGrowth * error[i]);
-      lowest = std::min(lowest, latest[i] - tried * kOdometerGrowth * error[i]);
-    }
-    // A small gain is as likely to be chance.
-    if (highest - lowest >= 0.85 * least_spread) continue;
-    least_spread = highest - lowest;
-    drift = tried;
-    // Errors double with the side, and the drift itself is uncertain by about a fifth.
-    least_overshoot =
-        2 * highest + 0.2 * tried * kOdometerGrowth * *std::max_element(latest.begin(), latest.end());
+  if (repeats && largest > static_cast<double>(side) / 2) {
+    // A level that is off by chance spoils two errors, in opposite ways. So a large drift is followed by a
+    // small one. The figures are fitted to piles.
+    const double last_drift = std::clamp(overlap / dot(error, error) / kOdometerGrowth, 0.5, 1.5);
+    drift = 0.82 / std::sqrt(last_drift);
+    least_overshoot = 0.13 * drift * kOdometerGrowth * largest;
+  } else {
+    // Half as much again as the recent levels would have needed, at twice their side.
+    const double needed = 1.5 * std::max(highest, 0.0);
+    least_overshoot = 2 * std::midpoint(needed, drift == 0 ? least_overshoot : needed);
+    drift = 0;
   }
   const auto at_rest = std::count(exact.begin(), exact.end(), 0.0);
   busy_share = 1 - static_cast<double>(at_rest) / static_cast<double>(exact.size());

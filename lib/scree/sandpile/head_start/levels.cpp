@@ -57,10 +57,11 @@ Heights topple_unproven(runtime::Session& session, const Level& level, const Opt
 }
 
 Odometer guess_from(runtime::Session& session, const Level& level, std::span<const CoarseResult> results) {
-  Aim aim{.density = expected_density(session, level.fold, results), .kind = Counts::natural};
+  Aim aim = aim_from(session, level, results);
+  aim.kind = Counts::natural;
   if (!level.fill) return counts_to_reach(session, level, aim);
   // The rim's load only raises the whole odometer, which is more exact to add than to solve for.
-  aim.more = -static_cast<double>(*level.fill);
+  aim.more -= static_cast<double>(*level.fill);
   aim.raised = rim_load(level.fold.whole);
   return counts_to_reach(session, {level.fold}, aim);
 }
@@ -105,7 +106,8 @@ Stabilised solve_levels(runtime::Session& session, std::vector<Level> hierarchy,
     }
     const double margin = std::clamp(forecast.overshoot(here.fold.whole), 1.0, 0x1p62);
     solved = finish_from_guess(session, here, std::move(guess), static_cast<std::uint64_t>(margin), at_level);
-    forecast.learn(guessed, sample_odometer(solved.odometer, here.fold));
+    forecast.learn(guessed, sample_odometer(solved.odometer, here.fold),
+                   here.domain.breadth(here.fold.whole));
   } while (++level <= std::ssize(hierarchy));
   hierarchy.clear();
   coarser = {};

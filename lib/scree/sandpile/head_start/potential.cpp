@@ -54,6 +54,11 @@ SignedSand difference(runtime::Session& session, Extent cells, RawView plus, Raw
   return sand;
 }
 
+Aim aim_from(runtime::Session& session, const FoldedStart& level, std::span<const CoarseResult> results) {
+  if (is_typical(session, results.front(), level.domain)) return {.more = kTypicalDensity};
+  return {.density = expected_density(session, level.fold, results)};
+}
+
 Odometer counts_to_reach(runtime::Session& session, const FoldedStart& start, const Aim& aim) {
   // It first holds the solution, as doubles.
   Odometer counts(start.fold.kept(), {session.ranks()});

@@ -22,6 +22,9 @@ struct Aim {
   double tolerance = kGuessTolerance;
 };
 
+// What the results of coarser levels, the last one first, lead a level to expect.
+Aim aim_from(runtime::Session& session, const FoldedStart& level, std::span<const CoarseResult> results);
+
 // The counts that come nearest to that. The start's sand may be an empty view.
 Odometer counts_to_reach(runtime::Session& session, const FoldedStart& start, const Aim& aim);
 

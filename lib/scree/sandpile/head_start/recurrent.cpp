@@ -78,7 +78,7 @@ Stabilised recurrent_by_levels(runtime::Session& session, RawView start, const C
       Aim aim{.more = kTallestStable};
       if (level > 1) {
         const CoarseResult coarse{hierarchy[level - 2].fold, solved.heights.view()};
-        aim = {.density = expected_density(session, here.fold, std::span(&coarse, 1))};
+        aim = aim_from(session, here, std::span(&coarse, 1));
       }
       solved = {};
       partly = aim_at(session, {here.fold, here.domain, here.sand, sign}, std::move(aim), margin);
