@@ -12,6 +12,13 @@ constexpr Index kSamplesAcross = 63;
 // Doubling the side multiplies an odometer, and so a given error in density, by this.
 constexpr double kOdometerGrowth = 4;
 
+struct Range {
+  double spread() const { return highest - lowest; }
+
+  double lowest = 0;
+  double highest = 0;
+};
+
 double dot(const std::vector<double>& a, const std::vector<double>& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
@@ -47,22 +54,29 @@ void Forecast::learn(const std::vector<double>& guess, const std::vector<double>
   std::vector<double> latest(guess.size());
   for (std::size_t i = 0; i < latest.size(); ++i)
     latest[i] = guess[i] - exact[i] + drift * kOdometerGrowth * error[i];
-  const auto [lowest, highest] = std::ranges::minmax(latest);
-  const double largest = std::max(highest, -lowest);
-  const double overlap = dot(latest, error);
-  const bool repeats = overlap > 0.9 * std::sqrt(dot(latest, latest) * dot(error, error));
+  // Of the last error, had its guess been made with that drift.
+  const auto range_with = [&](double tried) {
+    Range range;
+    for (std::size_t i = 0; i < latest.size(); ++i) {
+      range.highest = std::max(range.highest, latest[i] - tried * kOdometerGrowth * error[i]);
+      range.lowest = std::min(range.lowest, latest[i] - tried * kOdometerGrowth * error[i]);
+    }
+    return range;
+  };
 
-  if (repeats && largest > static_cast<double>(side) / 2) {
-    // A level that is off by chance spoils two errors, in opposite ways. So a large drift is followed by a
-    // small one. The figures are fitted to piles.
-    const double last_drift = std::clamp(overlap / dot(error, error) / kOdometerGrowth, 0.5, 1.5);
-    drift = 0.82 / std::sqrt(last_drift);
-    least_overshoot = 0.13 * drift * kOdometerGrowth * largest;
+  const double spread = range_with(0).spread();
+  const double overlap = dot(latest, error);
+  if (spread > static_cast<double>(side) &&
+      overlap > 0.9 * std::sqrt(dot(latest, latest) * dot(error, error))) {
+    // The error keeps its shape and outgrows the side, as in a pile, to which these figures are fitted. A
+    // level that is off by chance spoils two errors in opposite ways, so a small drift follows a large one.
+    drift = 0.77 / std::cbrt(std::clamp(overlap / dot(error, error) / kOdometerGrowth, 0.5, 1.5));
+    least_overshoot = 0.13 * drift * kOdometerGrowth * spread;
   } else {
-    // Half as much again as the recent levels would have needed, at twice their side.
-    const double needed = 1.5 * std::max(highest, 0.0);
-    least_overshoot = 2 * std::midpoint(needed, drift == 0 ? least_overshoot : needed);
-    drift = 0;
+    // The toppling takes time in proportion to the spread. A small gain is as likely to be chance.
+    drift = range_with(0.5).spread() < 0.7 * spread ? 0.5 : 0;
+    // A running mean of half as much again as was needed, doubled with the side.
+    least_overshoot = 2 * std::midpoint(least_overshoot, 1.5 * range_with(drift).highest);
   }
   const auto at_rest = std::count(exact.begin(), exact.end(), 0.0);
   busy_share = 1 - static_cast<double>(at_rest) / static_cast<double>(exact.size());

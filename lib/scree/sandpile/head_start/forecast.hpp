@@ -14,12 +14,12 @@ std::vector<double> sample_odometer(const Odometer& odometer, const Fold& fold);
 struct Forecast {
   // How far the next guess is likely to be too high.
   double overshoot(Extent cells) const;
-  // Takes the samples of a guess that was made with `drift`, and of the exact odometer. Errors well within
-  // the grid's `side` are put down to chance.
+  // Takes the samples of a guess that was made with `drift`, and of the exact odometer. Errors are judged
+  // against the grid's `side`.
   void learn(const std::vector<double>& guess, const std::vector<double>& exact, Index side = 0);
 
   // How much of the change in density from the level before last to the last should be expected again.
-  // Piles drift steadily as their patterns sharpen; other starts jump about, and are best left alone.
+  // Piles drift steadily as their patterns sharpen; most other starts jump about, and are best left alone.
   double drift = 0;
   std::vector<double> error;  // the last level's, had it used no drift
   double least_overshoot = 0;
