@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <string_view>
 
 #include "codelets/sandpile/sweep.hpp"
@@ -107,6 +108,26 @@ Heights spirals(Extent cells, const runtime::Ranks& ranks) {
   return std::move(canvas.heights);
 }
 
+// Returns the input's grains and its tallest value. Cells that are too narrow for those wrap round.
+Census add_input(io::ArrayReader& reader, Rect place, const Heights& heights) {
+  Census census;
+  heights.ranks().together([&] {
+    reader.read([&](Index row, Index column, std::span<const std::uint64_t> values) {
+      Census of_run;
+      for (const std::uint64_t grains : values) of_run += {.grains = grains, .tallest = grains};
+      census += of_run;
+      const Rect run = Rect{column, row, column + std::ssize(values), row + 1}.placed_in(place);
+      heights.for_each_block(run, [&](Rect part) {
+        visit_unsigned(heights.view().window(part), [&](auto typed) {
+          std::transform(typed.row(0), typed.row(0) + part.width(), &values[part.left - run.left],
+                         typed.row(0), std::plus());
+        });
+      });
+    });
+  });
+  return census;
+}
+
 struct NamedStart {
   std::string_view name;
   Heights (*make)(Extent, const runtime::Ranks&);
@@ -162,26 +183,16 @@ Heights read_start(io::ArrayReader& reader, Rect grid, const runtime::Ranks& ran
                     box.left, box.right - 1, box.top, box.bottom - 1, grid.left, grid.right - 1, grid.top,
                     grid.bottom - 1));
   }
-  // The first reading finds how wide the cells must be. A list may name a cell many times.
-  Census census;
-  ranks.together([&] {
-    reader.read([&](Index /*row*/, Index /*column*/, std::span<const std::uint64_t> values) {
-      for (const std::uint64_t grains : values) census += {.grains = grains, .tallest = grains};
-    });
-  });
+  // Most starts fit the narrowest cells, and are read only once. A list may name a cell many times.
+  Heights heights = make_heights(grid.extent(), 0, ranks);
+  const Census census = add_input(reader, box.relative_to(grid), heights);
   check_grains(census.grains);
-  Heights heights = make_heights(grid.extent(), reader.list_bounds() ? census.grains : census.tallest, ranks);
-  const Rect place = box.relative_to(grid);
-  ranks.together([&] {
-    reader.read([&](Index row, Index column, std::span<const std::uint64_t> values) {
-      const Rect run = Rect{column, row, column + std::ssize(values), row + 1}.placed_in(place);
-      heights.for_each_block(run, [&](Rect part) {
-        visit_unsigned(heights.view().window(part), [&](auto typed) {
-          for (Index i = 0; i < part.width(); ++i) typed.row(0)[i] += values[part.left - run.left + i];
-        });
-      });
-    });
-  });
+  const std::uint64_t tallest = reader.list_bounds() ? census.grains : census.tallest;
+  if (bytes_to_hold(tallest_reachable(Order::asynchronous, tallest)) > heights.cell_bytes()) {
+    heights = {};
+    heights = make_heights(grid.extent(), tallest, ranks);
+    add_input(reader, box.relative_to(grid), heights);
+  }
   if (!reader.list_bounds()) return heights;
   const Index bytes =
       bytes_to_hold(tallest_reachable(Order::asynchronous, find_tallest(ranks, heights.view())));
