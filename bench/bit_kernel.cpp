@@ -23,7 +23,7 @@ double bit_updates_a_second(Extent cells, sandpile::Order order, bool masked) {
     for (Index column = row % 2; column < cells.width; column += 2)
       sandpile::set_height(start.view(), row, column, 7);
   }
-  domain.clear_outside(start.view());
+  domain.clear_outside(start.view(), {});
   sandpile::mark_sinks(planes, domain.sinks(job.watched));
   if (!sandpile::slice(planes, job.watched, start.view())) throw std::logic_error("The start is too tall.");
   double best = HUGE_VAL;

@@ -35,12 +35,13 @@ bool stop_in_toppling(const Solve& solve, Index times, const std::filesystem::pa
 
 BOOST_AUTO_TEST_SUITE(sandpile_checkpoints)
 
-BOOST_AUTO_TEST_CASE(version_1_resumes_from_every_stage_and_after_being_saved_again) {
+BOOST_AUTO_TEST_CASE(every_version_resumes_from_every_stage_and_after_being_saved_again) {
   runtime::Session session;
   const Scratch folder;
-  for (const auto& [name, solve] : stopped_piles()) {
+  for (const auto& [name, solve, version] : stopped_piles()) {
     BOOST_TEST_INFO_SCOPE(name);
-    const std::string saved = SCREE_SOURCE_DIR "/tests/data/" + name + ".v1.ckpt";
+    const std::string saved =
+        SCREE_SOURCE_DIR "/tests/data/" + name + ".v" + std::to_string(version) + ".ckpt";
     engine::Checkpointer stopper({.problem = name, .save_to = folder / "again", .resume_from = saved});
     stopper.ask_to_stop(SIGTERM);
     BOOST_CHECK_THROW(solve(session, {.watch = {&stopper}}), engine::Stopped);

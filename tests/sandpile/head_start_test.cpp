@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "scree/sandpile/group.hpp"
+#include "scree/sandpile/head_start/density.hpp"
 #include "scree/sandpile/head_start/finish.hpp"
 #include "scree/sandpile/head_start/poisson.hpp"
 #include "scree/sandpile/head_start/proof.hpp"
@@ -124,6 +125,22 @@ BOOST_AUTO_TEST_CASE(a_sum_of_recurrent_piles_is_guessed_from_its_class) {
   BOOST_TEST((class_of_sum(identity, fours) == 4U));
   BOOST_TEST((class_of_sum(fours, fours) == 8U));
   BOOST_TEST(!class_of_sum(recurrent, recurrent));
+}
+
+BOOST_AUTO_TEST_CASE(only_a_result_of_even_noise_counts_as_typical) {
+  Random random(9);
+  const auto ends_typical = [&](Index most_on_left, Index most_on_right) {
+    const ReferencePile noise = painted({300, 200}, [&](Index, Index column) {
+      return random.between(0, column < 150 ? most_on_left : most_on_right);
+    });
+    const auto result = sandpile::stabilise(*this, noise.as_heights()).heights;
+    return sandpile::is_typical(*this, {{noise.extent}, result.view()}, {});
+  };
+  BOOST_TEST(ends_typical(8, 8));
+  BOOST_TEST(!ends_typical(3, 3));
+  BOOST_TEST(!ends_typical(5, 1));
+  const auto identity = sandpile::identity(*this, {300, 200}).heights;
+  BOOST_TEST(!sandpile::is_typical(*this, {{identity.extent()}, identity.view()}, {}));
 }
 
 BOOST_AUTO_TEST_CASE(a_bad_guess_costs_only_time) {

@@ -139,7 +139,7 @@ BOOST_AUTO_TEST_CASE(each_holds_on_a_grid_large_enough_to_be_toppled_folded) {
 }
 
 BOOST_AUTO_TEST_CASE(tiles_below_the_diagonal_are_left_out) {
-  for (const Index side : {2600, 2601}) {
+  for (const Index side : {5000, 5001}) {
     const auto folded = sandpile::identity(*this, {side, side});
     const auto whole = sandpile::identity(*this, {side, side}, {.settings = {.tile_width = side}});
     BOOST_TEST((folded.plan.diagonal && !whole.plan.diagonal));

@@ -1,4 +1,4 @@
-// Sandpile jobs whose checkpoints, written by 0.2.0 in the middle of each kind of stage, are in tests/data.
+// Sandpile jobs whose checkpoints, written in the middle of each kind of stage, are in tests/data.
 #pragma once
 
 #include <functional>
@@ -13,6 +13,7 @@ namespace scree::test {
 struct StoppedPile {
   std::string name;  // of the file, and of its problem
   std::function<sandpile::Stabilised(runtime::Session&, sandpile::Options)> solve;
+  int version = 1;  // of the file's format
 };
 
 inline std::vector<StoppedPile> stopped_piles() {
@@ -33,10 +34,25 @@ inline std::vector<StoppedPile> stopped_piles() {
              options.domain = Domain::disc({90, 90});
              return inverse(session, named_start("DIM", {90, 90}, session.ranks()), options);
            }},
-          {"inverse-by-definition", [](runtime::Session& session, Options options) {
+          {"inverse-by-definition",
+           [](runtime::Session& session, Options options) {
              options.head_start = HeadStart::never;
              return inverse(session, named_start("DIM", {40, 30}, session.ranks()), options);
-           }}};
+           }},
+          {"window",
+           [](runtime::Session& session, Options options) {
+             options.head_start = HeadStart::always;
+             const runtime::Ranks& ranks = session.ranks();
+             return stabilise(session, with_pile(filled_start({400, 300}, 1, ranks), 30000, ranks), options);
+           },
+           2},
+          {"uniform-class",
+           [](runtime::Session& session, Options options) {
+             options.head_start = HeadStart::always;
+             const Heights neutral = identity(session, {256, 256}).heights;
+             return add(session, neutral.view(), neutral.view(), options);
+           },
+           2}};
 }
 
 }  // namespace scree::test

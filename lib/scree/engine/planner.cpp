@@ -149,9 +149,8 @@ class Planner {
                           real(std::min(height, kernel_.window_rows + pass * kernel_.window_rows_per_step));
     const bool in_cache = !hardware_.has_cpu || window <= kUsableCache * real(hardware_.l2_bytes);
 
-    const double a_row = kernel_.cost_of_cells != nullptr ? kernel_.cost_of_cells(mean_width) : mean_width;
-    const double a_step =
-        (a_row + kernel_.row_cost) * mean_height * (in_cache ? 1 : out_of_cache_factor(hardware_.l2_bytes));
+    const double a_step = (mean_width + kernel_.row_cost) * mean_height *
+                          (in_cache ? 1 : out_of_cache_factor(hardware_.l2_bytes));
     const double a_pass =
         kernel_.load_cost * real(width * height) + kernel_.edge_cost * real(width * height - tile.cells());
     const bool sends = width * height > tile.cells() && tiling.size() > 1 && request_.rank_grid.cells() > 1;

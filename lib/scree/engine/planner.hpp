@@ -24,8 +24,6 @@ struct KernelProfile {
   bool drops_rows = false;
   bool drops_columns = false;
   bool is_symmetric = false;  // see Forms: its halos reach beyond mirrors
-  // A step's cost for a row of that many cells, where it is not just their number.
-  double (*cost_of_cells)(double width) = nullptr;
 
   // What must fit in the second-level cache: these rows of the padded tile, at these bytes a cell.
   Index window_bytes_per_cell = 0;
