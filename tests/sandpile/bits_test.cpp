@@ -58,11 +58,12 @@ void check_planes(std::uint64_t seed) {
       masked ? random_shape(random, extent) : Shape{extent, std::vector(extent.cells(), true)};
   const sandpile::Domain domain = shape.domain();
   Cells top_row(extent.width);
+  const Rect watched = part_of(random, extent);
   const sandpile::SweepJob job{.order = random.pick<Order>({Order::synchronous, Order::asynchronous}),
                                .sweeps = random.between(1, 40),
                                .lazy = random.one_in(2),
-                               .watched = part_of(random, extent),
-                               .spills = {.north = {top_row.data()}},
+                               .watched = watched,
+                               .spills = {.north = {watched.top == 0 ? top_row.data() : nullptr}},
                                .first_colour = random.between(0, 1),
                                .needs_only_watched = random.one_in(2)};
   // A thin start comes to rest on the way.

@@ -7,6 +7,7 @@
 #include "scree/sandpile.hpp"
 #include "scree/sandpile/head_start/march.hpp"
 #include "scree/sandpile/head_start/proof.hpp"
+#include "scree/sandpile/toppling.hpp"
 #include "tests/sandpile/masked_pile.hpp"
 #include "tests/support/symmetries.hpp"
 
@@ -139,11 +140,30 @@ BOOST_AUTO_TEST_CASE(each_holds_on_a_grid_large_enough_to_be_toppled_folded) {
 }
 
 BOOST_AUTO_TEST_CASE(tiles_below_the_diagonal_are_left_out) {
-  for (const Index side : {5000, 5001}) {
-    const auto folded = sandpile::identity(*this, {side, side});
-    const auto whole = sandpile::identity(*this, {side, side}, {.settings = {.tile_width = side}});
-    BOOST_TEST((folded.plan.diagonal && !whole.plan.diagonal));
-    BOOST_TEST(sandpile::same_cells(folded.heights.view(), whole.heights.view()));
+  // So large that the diagonal pays on any machine, and so thin that it soon comes to rest.
+  constexpr Index kSide = 6001;
+  Random random(3);
+  const sandpile::Heights start({kSide, kSide}, 1);
+  const auto cells = start.view().as<std::uint8_t>();
+  for (Index row = 0; row < kSide; ++row) {
+    for (Index column = row; column < kSide; ++column)
+      cells.row(row)[column] = cells.row(column)[row] = random.one_in(4) ? 4 : 1;
+  }
+  for (const Index whole : {kSide, 2 * kSide - 1, 2 * kSide}) {
+    BOOST_TEST_INFO_SCOPE(whole);
+    const auto topple = [&](bool diagonal, Cells& top_row) {
+      const Fold fold{{whole, whole}, whole > kSide, whole > kSide, diagonal};
+      auto toppled =
+          sandpile::Toppling(*this, sandpile::converted(start.view(), 1, ranks()), fold, top_row, {}, {})
+              .run({}, {});
+      BOOST_TEST(toppled.plan.diagonal == diagonal);
+      if (diagonal) sandpile::fill_below_diagonal(*this, toppled.heights);
+      return std::move(toppled.heights);
+    };
+    Cells top_row(whole);
+    Cells expected_top_row(whole);
+    BOOST_TEST(sandpile::same_cells(topple(true, top_row).view(), topple(false, expected_top_row).view()));
+    BOOST_TEST((top_row == expected_top_row));
   }
 }
 
