@@ -328,6 +328,8 @@ lib_libsandpile_la_SOURCES = \
   lib/scree/sandpile/head_start/proof.hpp \
   lib/scree/sandpile/head_start/recurrent.cpp \
   lib/scree/sandpile/head_start/recurrent.hpp \
+  lib/scree/sandpile/head_start/relays.cpp \
+  lib/scree/sandpile/head_start/relays.hpp \
   lib/scree/sandpile/head_start/resample.cpp \
   lib/scree/sandpile/head_start/resample.hpp \
   lib/scree/sandpile/head_start/sink_distances.cpp \

@@ -46,8 +46,8 @@ struct BitLayout {
   Index plane_bytes() const {
     return panels * stored_rows() * vectors_in_row * lanes * Index{sizeof(ChunkBits)};
   }
-  // The planes, then each panel's masks: four vectors for its columns, and two words for each row.
-  Index mask_words() const { return round_up(4 * lanes + 2 * stored_rows(), lanes); }
+  // The planes, then each panel's masks: six vectors for its columns, and three words for each row.
+  Index mask_words() const { return round_up(6 * lanes + 3 * stored_rows(), lanes); }
   Index bytes() const { return plane_bytes() + panels * mask_words() * Index{sizeof(ChunkBits)}; }
 
   Index lanes = 0;

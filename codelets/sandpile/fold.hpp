@@ -1,6 +1,7 @@
 // A sandpile keeps the symmetries of its start, so only one part of it need be stored and worked on.
 #pragma once
 
+#include "codelets/sandpile/sweep.hpp"
 #include "scree/geometry/boundary.hpp"
 
 namespace scree::sandpile {
@@ -13,10 +14,20 @@ struct Fold {
   // The kept part is its own transpose. Its cells below the diagonal may hold anything.
   bool diagonal = false;
   bool flipped = false;  // it is stored upside down, which turns the other diagonal into that one
+  bool relayed = false;  // a mirror between two cells is replaced by a further column or row, of relays
 
   Extent kept() const {
-    return {across ? divide_up(whole.width, 2) : whole.width,
-            down ? divide_up(whole.height, 2) : whole.height};
+    const auto half = [&](Index side) { return relayed ? side / 2 + 1 : divide_up(side, 2); };
+    return {across ? half(whole.width) : whole.width, down ? half(whole.height) : whole.height};
+  }
+  Relays relays() const {
+    return {relayed && across && whole.width % 2 == 0, relayed && down && whole.height % 2 == 0};
+  }
+  Fold with_relays(bool wanted) const {
+    Fold other = *this;
+    other.relayed = wanted;
+    other.relayed = other.relays().any();
+    return other;
   }
   // The same symmetries, on another grid.
   Fold on(Extent other) const { return {other, across, down, diagonal, flipped}; }
@@ -38,10 +49,9 @@ struct Fold {
   }
 
   BoundaryKinds boundaries() const {
-    const auto kind = [](bool mirrors, Index axis) {
-      return !mirrors   ? BoundaryKind::fixed
-             : axis < 0 ? BoundaryKind::mirror
-                        : BoundaryKind::mirror_about_edge;
+    const auto kind = [&](bool mirrors, Index axis) {
+      if (axis >= 0) return BoundaryKind::mirror_about_edge;
+      return mirrors && !relayed ? BoundaryKind::mirror : BoundaryKind::fixed;
     };
     return {.right = kind(across, axis_column()), .bottom = kind(down, axis_row())};
   }

@@ -19,17 +19,23 @@ namespace scree::sandpile::HWY_NAMESPACE {
 // As measured: what 32 vector registers hold.
 constexpr Index most_sweeps_in_pass(Adder adder) { return adder == Adder::fewest ? 3 : 2; }
 
-template <Order kOrder, bool kSinks, Adder kAdder>
+template <Order kOrder, bool kSinks, bool kRelays, Adder kAdder>
 class PanelSweeps {
   static constexpr Index kSweepsInPass = most_sweeps_in_pass(kAdder);
   static constexpr Index kReach = 2 / falling_colours(kOrder);  // of a sweep, and so its steps
+  template <Index kSweeps>
+  using PipelineOf = Pipeline<kOrder, kSweeps * kReach, kSinks, kRelays, kAdder>;
 
  public:
   PanelSweeps(const Panels& panels, const SweepJob& job) : panels_(panels), job_(job) {}
 
   SweepResult run() {
+    const auto [width, height] = panels_.planes.extent;
+    const Rect relays{width - (job_.relays.last_column ? 1 : 0), height - (job_.relays.last_row ? 1 : 0),
+                      width, height};
     for (Index panel = 0; panel < panels_.panels; ++panel) {
-      panels_.describe(panel, Rect::of(panels_.planes.extent), true, panels_.live(panel));
+      panels_.describe(panel, {0, 0, width, height}, true, panels_.live(panel));
+      if constexpr (kRelays) panels_.describe(panel, relays, true, panels_.relays(panel));
       panels_.describe(panel, job_.watched, false, panels_.watched(panel));
     }
     bool moves = true;
@@ -101,7 +107,8 @@ class PanelSweeps {
           .first_colour = job_.first_colour,
           .live = live,
           .watched = panels_.watched(panel),
-          .whole_rows = panels_.last_rows,
+          .relays = panels_.relays(panel),
+          .whole_rows = panels_.last_rows - (job_.relays.last_row ? 1 : 0),
           .is_full = is_full,
           .watches = last_toppling_ < before + count,
           .top_row = nullptr};
@@ -114,10 +121,9 @@ class PanelSweeps {
   }
 
   Index take_pass(Index panel, Pass pass, Index sweeps) const {
-    const auto run = sweeps == 1 ? Pipeline<kOrder, kReach, kSinks, kAdder>::run
-                     : sweeps == 2
-                         ? Pipeline<kOrder, std::min<Index>(2, kSweepsInPass) * kReach, kSinks, kAdder>::run
-                         : Pipeline<kOrder, kSweepsInPass * kReach, kSinks, kAdder>::run;
+    const auto run = sweeps == 1   ? PipelineOf<1>::run
+                     : sweeps == 2 ? PipelineOf<2>::run
+                                   : PipelineOf<kSweepsInPass>::run;
     const ChunkBits first_strip = panels_.bits_of(panel, 0, panels_.strip_chunks);
     if (job_.spills.north.counts == nullptr || first_strip == 0 || pass.top > 0) return run(pass);
 
@@ -141,20 +147,21 @@ class PanelSweeps {
   Index busy_panel_ = 0;
 };
 
-template <Adder kAdder>
+template <bool kSinks, Adder kAdder>
 SweepResult sweep_with(const Panels& panels, const SweepJob& job) {
-  const bool sinks = panels.planes.with_sinks;
-  if (panels.planes.order == Order::synchronous) {
-    return sinks ? PanelSweeps<Order::synchronous, true, kAdder>(panels, job).run()
-                 : PanelSweeps<Order::synchronous, false, kAdder>(panels, job).run();
-  }
-  return sinks ? PanelSweeps<Order::asynchronous, true, kAdder>(panels, job).run()
-               : PanelSweeps<Order::asynchronous, false, kAdder>(panels, job).run();
+  if (job.order == Order::synchronous)
+    return PanelSweeps<Order::synchronous, kSinks, false, kAdder>(panels, job).run();
+  return job.relays.any() ? PanelSweeps<Order::asynchronous, kSinks, true, kAdder>(panels, job).run()
+                          : PanelSweeps<Order::asynchronous, kSinks, false, kAdder>(panels, job).run();
 }
 
 inline SweepResult sweep_planes(const BitPlanes& planes, const SweepJob& job, Adder adder) {
-  if (adder == Adder::mixed) return sweep_with<Adder::mixed>(Panels(planes), job);
-  return sweep_with<Adder::fewest>(Panels(planes), job);
+  const Panels panels(planes);
+  if (adder == Adder::mixed)
+    return planes.with_sinks ? sweep_with<true, Adder::mixed>(panels, job)
+                             : sweep_with<false, Adder::mixed>(panels, job);
+  return planes.with_sinks ? sweep_with<true, Adder::fewest>(panels, job)
+                           : sweep_with<false, Adder::fewest>(panels, job);
 }
 
 inline Adder usual_adder() { return __builtin_cpu_is("amd") ? Adder::mixed : Adder::fewest; }

@@ -59,6 +59,8 @@ struct Panels : BitLayout {
 
   CellSet live(Index panel) const { return cell_set(panel, 0); }
   CellSet watched(Index panel) const { return cell_set(panel, 1); }
+  // Here a cell need be in only one of the masks.
+  CellSet relays(Index panel) const { return cell_set(panel, 2); }
 
   // Fills a set with the cells of `rect`, and with their ghosts if asked.
   void describe(Index panel, Rect rect, bool with_ghosts, const CellSet& set) const {
@@ -94,7 +96,7 @@ struct Panels : BitLayout {
  private:
   CellSet cell_set(Index panel, Index which) const {
     ChunkBits* masks = reinterpret_cast<ChunkBits*>(planes.memory + plane_bytes()) + panel * mask_words();
-    return {masks + 2 * which * kLanes, masks + 4 * kLanes + which * stored_rows() + spare_rows()};
+    return {masks + 2 * which * kLanes, masks + 6 * kLanes + which * stored_rows() + spare_rows()};
   }
 
   // Fills the ghost rows above the panel's strips for a `direction` of -1, and those below for 1.

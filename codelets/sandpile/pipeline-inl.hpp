@@ -73,15 +73,15 @@ struct Pass {
   ChunkBits* first_row;  // row 0
   Index top, bottom;
   Index first_colour;
-  CellSet live, watched;
-  Index whole_rows;  // from row 0: those that are live in every strip
+  CellSet live, watched, relays;
+  Index whole_rows;  // from row 0: those that are live in every strip, and are not relays
   bool is_full;      // all the panel's columns are live
   bool watches;      // whether to find the last step that topples a watched cell
   // If not null, gets the topplings of row 0: for each step, the even columns and then the odd ones.
   ChunkBits* top_row;
 };
 
-template <Order kOrder, Index kSteps, bool kSinks, Adder kAdder>
+template <Order kOrder, Index kSteps, bool kSinks, bool kRelays, Adder kAdder>
 class Pipeline {
   static constexpr Index kColours = falling_colours(kOrder);  // that a step updates
   static constexpr Index kStepsInSweep = 2 / kColours;
@@ -184,8 +184,15 @@ class Pipeline {
         if constexpr (kCare == Care::watches) watch(pass, step, front - step, 1 - parity, level_[step][i]);
         Rest rest = hands_on(step - kStepsInSweep) ? handed_on[step - kStepsInSweep][i]
                                                    : rest_in<kCare>(row, colour, parity);
-        BitVector falling = absorb<kAdder>(rest.ones, rest.twos, above_[step][i],
-                                           across(parity, level_[step][i]), level_[step][i], below[i]);
+        const BitVector aside = across(parity, level_[step][i]);
+        BitVector falling =
+            absorb<kAdder>(rest.ones, rest.twos, above_[step][i], aside, level_[step][i], below[i]);
+        if constexpr (kRelays) {
+          const BitVector west = parity == 0 ? aside : level_[step][i];
+          falling = blend(load_bits(pass.relays.columns + parity * kLanes), west, falling);
+          if constexpr (kCare == Care::watches)
+            falling = blend(in_every_lane(pass.relays.rows[front - step]), above_[step][i], falling);
+        }
         if constexpr (kSinks) {
           falling = hn::And(falling, load_bits(row + live_of(kOrder, colour)));
         } else if constexpr (kCare == Care::watches) {

@@ -104,7 +104,7 @@ struct RowUpdate {
 
   template <class Form>
   RowUpdate(const Planes<Form>& planes, Index of_step, Index upper_row, Index upper_parity, Index from_buffer,
-            Index to_buffer)
+            Index to_buffer, bool has_relay_column)
       : step(of_step), row(upper_row), parity(upper_parity), from(from_buffer), to(to_buffer) {
     const Index other = 1 - parity;
     const auto* base = planes.rest(0, 0);
@@ -121,6 +121,10 @@ struct RowUpdate {
     to_sinks = (planes.buffers - to) * planes.falling_length;
     upper_live = (parity + 1) * planes.length - planes.lanes;
     lower_live = (other + 1) * planes.length - planes.lanes;
+    const Index last = planes.extent.width - 1;
+    relay_row = !has_relay_column ? 2 : last % 2 == parity ? 0 : 1;
+    relay = (relay_row == 0 ? upper_falling : lower_falling) + last / 2;
+    relayed = (relay_row == 0 ? std::min(beside, across) : std::min(south, lower_across)) + last / 2;
   }
 
   Index step, row, parity, from, to;
@@ -130,6 +134,8 @@ struct RowUpdate {
   // Offsets into `live_columns` of the masks for the last vector of each row.
   Index upper_live, lower_live;
   Index to_sinks;  // the offset from a row's new falling grains to its mask of sinks
+  // Which of the two rows has a relay of this colour, or 2; and the offsets of it and its west neighbour.
+  Index relay_row, relay, relayed;
 };
 
 template <class Form, Index kRows, bool kSinks = false, class Lane>
@@ -181,6 +187,7 @@ HWY_INLINE void update_rows(Lane* base, const Lane* live, const RowUpdate& at, I
   if constexpr (kRows == 2) {
     hn::Store(hn::And(lower_falling, hn::Load(tag, live + at.lower_live)), tag, lower + length - lanes);
   }
+  if (at.relay_row < kRows) base[at.relay] = base[at.relayed];
 }
 
 // The hot loop. It is not inlined, so that it has all the registers to itself.

@@ -30,6 +30,20 @@ struct Spills {
   Spill north = {}, south = {}, west = {}, east = {};
 };
 
+// A cell beside a mirror gets back from its image what it gives. On the chessboard the image would have the
+// wrong colour, so a relay takes its place: a cell that topples as often as its west or north neighbour just
+// has. A relay's height modulo 4 means nothing.
+struct Relays {
+  bool last_column = false;
+  bool last_row = false;
+
+  bool any() const { return last_column || last_row; }
+  // Those of a rectangle's window.
+  Relays in(Rect window, Extent all) const {
+    return {last_column && window.right == all.width, last_row && window.bottom == all.height};
+  }
+};
+
 struct SweepJob {
   Order order = Order::synchronous;
   Index sweeps = 0;
@@ -46,6 +60,7 @@ struct SweepJob {
   // most 3, but otherwise arbitrary.
   Sinks sinks = {};
   bool needs_only_watched = false;  // other cells may be left holding anything that fits
+  Relays relays = {};               // only on the chessboard
 };
 
 struct SweepResult {

@@ -40,7 +40,8 @@ struct TileJob {
   std::uint64_t* top_row_topplings = nullptr;
 
   Index l1_bytes = 0;
-  Sinks sinks = {};  // covers `padded`; sinks lose their grains, but may end with any height up to 3
+  Sinks sinks = {};    // covers `padded`; sinks lose their grains, but may end with any height up to 3
+  Relays relays = {};  // of `padded`
 
   // The job for `count` sweeps of `window`, which is relative to `padded`. Chessboard colours follow the
   // whole grid's coordinates, so that all windows agree on them.
@@ -55,7 +56,8 @@ struct TileJob {
             .first_colour = (padded.top + padded.left + window.top + window.left) & 1,
             .l1_bytes = l1_bytes,
             .workspace = workspace,
-            .sinks = sinks.window(window).pruned()};
+            .sinks = sinks.window(window).pruned(),
+            .relays = relays.in(window, padded.extent())};
   }
 };
 

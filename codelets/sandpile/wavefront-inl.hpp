@@ -36,7 +36,8 @@ class Wavefront {
       : planes_(planes),
         job_(job),
         sink_row_(planes.extent.height < Form::kStrips * planes.rows ? planes.extent.height % planes.rows
-                                                                     : -1) {}
+                                                                     : -1),
+        relay_row_(job.relays.last_row ? (planes.extent.height - 1) % planes.rows : -1) {}
 
   // The falling grains are in buffer 0, before and after.
   SweepResult run() {
@@ -77,9 +78,15 @@ class Wavefront {
     }
   }
 
+  // Whether one of these stored rows holds the relays, or the sinks below the rectangle.
+  bool ends_within(Index first, Index last) const {
+    const auto within = [&](Index row) { return row >= 0 && first <= row && row <= last; };
+    return within(sink_row_) || within(relay_row_);
+  }
+
   RowUpdate plan(Index step, Index row, Index colour) const {
     const Index parity = kSynchronous ? colour : ~(row + step + job_.first_colour) & 1;
-    return {planes_, step, row, parity, buffer_at(step), buffer_at(step + 1)};
+    return {planes_, step, row, parity, buffer_at(step), buffer_at(step + 1), job_.relays.last_column};
   }
 
   // Runs `count` steps. The last row of each strip is next to the first row of the following strip, so the
@@ -94,9 +101,8 @@ class Wavefront {
     }
     for (Index down = 0; down < rows - 2; down += 2) {
       const RowUpdate* end = front.data() + std::min(count, down / 2 + 1) * kColoursInStep;
-      const bool near_sink = down + 1 - count < sink_row_ && sink_row_ <= down + 2;
       const RowUpdate* next = front.data();
-      if (!near_sink) {
+      if (!ends_within(down + 2 - count, down + 2)) {
         // Once a step is known to have toppled a watched cell, it can use the fast loop, which doesn't check.
         next = std::min(end, next + std::max<Index>(0, last_toppling_ - first) * kColoursInStep);
         update_unwatched(front.data(), next, down);
@@ -118,7 +124,7 @@ class Wavefront {
       Index down = 0;
       for (; top + down + 1 < bottom; down += 2) {
         const Index row = top + down;
-        if (step < last_toppling_ && row != 0 && row != sink_row_ && row + 1 != sink_row_) {
+        if (step < last_toppling_ && row != 0 && !ends_within(row, row + 1)) {
           update_unwatched(&at, &at + 1, down);
         } else {
           update<2>(at, down);
@@ -163,6 +169,7 @@ class Wavefront {
       if (planes_.has_sinks)
         silence_inner_sinks(planes_.falling(at.to, row, parity), planes_.sinks(row, parity));
       if (row == sink_row_) silence_sink(planes_.falling(at.to, row, parity));
+      if (row == relay_row_) relay(planes_.falling(at.to, row, parity));
       if (last_toppling_ <= at.step && any_falling(at.from, row, 1 - parity, true))
         last_toppling_ = at.step + 1;
       if (row == 0 && job_.spills.north.counts != nullptr) count_top_row(at.from, 1 - parity);
@@ -174,6 +181,12 @@ class Wavefront {
   void silence_sink(Lane* falling) const {
     const Lane live = strips_within(sink_row_, Rect::of(planes_.extent));
     for (Index i = 0, end = planes_.length; i < end; ++i) falling[i] &= live;
+  }
+
+  void relay(Lane* HWY_RESTRICT falling) const {
+    const Lane* north = falling - planes_.pitch;
+    const Lane strip = Form::strip_mask((planes_.extent.height - 1) / planes_.rows);
+    for (Index i = 0, end = planes_.length; i < end; ++i) falling[i] ^= (falling[i] ^ north[i]) & strip;
   }
 
   void silence_inner_sinks(Lane* falling, const Lane* sinks) const {
@@ -236,6 +249,7 @@ class Wavefront {
   const Planes<Form> planes_;
   const SweepJob job_;
   const Index sink_row_;
+  const Index relay_row_;
   Index last_toppling_ = 0;  // in steps
 };
 

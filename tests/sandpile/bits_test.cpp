@@ -26,6 +26,11 @@ Rect part_of(Random& random, Extent extent) {
           extent.height - random.between(0, extent.height / 4)};
 }
 
+bool is_relay(Index at, Extent extent, const sandpile::SweepJob& job) {
+  return (job.relays.last_column && at % extent.width == extent.width - 1) ||
+         (job.relays.last_row && at / extent.width == extent.height - 1);
+}
+
 // One sweep of plain cells. Returns the cells that toppled.
 std::vector<Index> sweep_cells(Cells& cells, const Shape& shape, const sandpile::SweepJob& job) {
   const auto [width, height] = shape.extent;
@@ -43,7 +48,12 @@ std::vector<Index> sweep_cells(Cells& cells, const Shape& shape, const sandpile:
       cells[at] -= 4;
       for (const Index next :
            {at - width, at + width, at % width > 0 ? at - 1 : -1, (at + 1) % width > 0 ? at + 1 : -1}) {
-        if (next >= 0 && next < width * height && shape.live[next]) ++cells[next];
+        if (next < 0 || next >= width * height || !shape.live[next]) continue;
+        if (!is_relay(next, shape.extent, job)) {
+          ++cells[next];
+        } else if (next - at == (job.relays.last_row && next / width == height - 1 ? width : 1)) {
+          cells[next] += 4;
+        }
       }
     }
   }
@@ -59,13 +69,16 @@ void check_planes(std::uint64_t seed) {
   const sandpile::Domain domain = shape.domain();
   Cells top_row(extent.width);
   const Rect watched = part_of(random, extent);
-  const sandpile::SweepJob job{.order = random.pick<Order>({Order::synchronous, Order::asynchronous}),
+  const auto order = random.pick<Order>({Order::synchronous, Order::asynchronous, Order::asynchronous});
+  const bool may_relay = order == Order::asynchronous && !masked && std::min(extent.width, extent.height) > 2;
+  const sandpile::SweepJob job{.order = order,
                                .sweeps = random.between(1, 40),
                                .lazy = random.one_in(2),
                                .watched = watched,
                                .spills = {.north = {watched.top == 0 ? top_row.data() : nullptr}},
                                .first_colour = random.between(0, 1),
-                               .needs_only_watched = random.one_in(2)};
+                               .needs_only_watched = random.one_in(2),
+                               .relays = {may_relay && random.one_in(2), may_relay && random.one_in(2)}};
   // A thin start comes to rest on the way.
   const Index least = random.pick<Index>({0, 2, 2});
   const Index odds = random.pick<Index>({2, 50, 2000});
@@ -100,7 +113,9 @@ void check_planes(std::uint64_t seed) {
   Index wrong = 0;
   bool active = false;
   for (Index at = 0; at < extent.cells(); ++at) {
-    if (shape.live[at] && (is_watched(at) || !job.needs_only_watched) && swept[at] != cells[at]) ++wrong;
+    if (shape.live[at] && (is_watched(at) || !job.needs_only_watched) &&
+        (swept[at] ^ cells[at]) > (is_relay(at, extent, job) ? 3U : 0U))
+      ++wrong;
     active = active || (is_watched(at) && cells[at] > 3);
   }
   BOOST_TEST(wrong == 0);
@@ -115,7 +130,7 @@ BOOST_AUTO_TEST_SUITE(bit_planes)
 
 BOOST_AUTO_TEST_CASE(sweep_as_plain_cells_do_at_any_width_with_either_adder) {
   on_every_target([] {
-    for (std::uint64_t seed = 0; seed < (sandpile::uses_panels() ? 300 : 40); ++seed) {
+    for (std::uint64_t seed = 0; seed < (sandpile::uses_panels() ? 300 : 80); ++seed) {
       BOOST_TEST_INFO_SCOPE("seed " << seed);
       check_planes(seed);
     }

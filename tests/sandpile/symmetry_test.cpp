@@ -7,6 +7,7 @@
 #include "scree/sandpile.hpp"
 #include "scree/sandpile/head_start/march.hpp"
 #include "scree/sandpile/head_start/proof.hpp"
+#include "scree/sandpile/head_start/relays.hpp"
 #include "scree/sandpile/toppling.hpp"
 #include "tests/sandpile/masked_pile.hpp"
 #include "tests/support/symmetries.hpp"
@@ -152,13 +153,14 @@ BOOST_AUTO_TEST_CASE(tiles_below_the_diagonal_are_left_out) {
   for (const Index whole : {kSide, 2 * kSide - 1, 2 * kSide}) {
     BOOST_TEST_INFO_SCOPE(whole);
     const auto topple = [&](bool diagonal, Cells& top_row) {
-      const Fold fold{{whole, whole}, whole > kSide, whole > kSide, diagonal};
-      auto toppled =
-          sandpile::Toppling(*this, sandpile::converted(start.view(), 1, ranks()), fold, top_row, {}, {})
-              .run({}, {});
+      const Fold fold = Fold{{whole, whole}, whole > kSide, whole > kSide, diagonal}.with_relays(true);
+      auto toppled = sandpile::Toppling(
+                         *this, sandpile::with_relays(sandpile::converted(start.view(), 1, ranks()), fold),
+                         fold, top_row, {}, {})
+                         .run({}, {});
       BOOST_TEST(toppled.plan.diagonal == diagonal);
       if (diagonal) sandpile::fill_below_diagonal(*this, toppled.heights);
-      return std::move(toppled.heights);
+      return sandpile::without_relays(std::move(toppled.heights), fold);
     };
     Cells top_row(whole);
     Cells expected_top_row(whole);

@@ -78,7 +78,8 @@ TileJob TopplingKernel::job_for(const engine::TileStep& step) const {
           .padded = step.padded,
           .owned = step.owned,
           .l1_bytes = l1_bytes_,
-          .sinks = domain_.sinks(step.padded).pruned()};
+          .sinks = domain_.sinks(step.padded).pruned(),
+          .relays = plan_.relays.in(step.padded, cells_)};
 }
 
 bool TopplingKernel::counts_top_row(const engine::TileStep& step) const {

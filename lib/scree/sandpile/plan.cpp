@@ -142,7 +142,8 @@ void check_at_least(const std::optional<Index>& value, Index least, const std::s
 }  // namespace
 
 Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const Census& census,
-                 const runtime::Session& session, const BoundaryKinds& boundaries, bool allows_diagonal) {
+                 const runtime::Session& session, const BoundaryKinds& boundaries, bool allows_diagonal,
+                 Relays relays) {
   check_at_least(settings.tile_width, 1, "A tile's width");
   check_at_least(settings.tile_height, 1, "A tile's height");
   check_at_least(settings.depth, 1, "The depth");
@@ -152,7 +153,8 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   const bool accelerated = session.has_accelerators();
   const bool has_mirrors =
       is_mirror(std::max({boundaries.left, boundaries.top, boundaries.right, boundaries.bottom}));
-  const Index zone = has_mirrors ? 0 : zone_for_whole_piles(settings, cells, census, session).value_or(0);
+  const Index zone =
+      has_mirrors || relays.any() ? 0 : zone_for_whole_piles(settings, cells, census, session).value_or(0);
   const Index longest_side = std::min({zone > 0 ? kSmallestTile : longest_useful_side(cells, census),
                                        longest_affordable_side(cells, cell_bytes, session.shares()),
                                        longest_shareable_side(cells, census, session)});
@@ -160,6 +162,7 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
       {.tile = {}, .step_limit = settings.iteration_limit, .lazy = settings.lazy, .boundaries = boundaries},
       settings.order,
       settings.kernel};
+  plan.relays = relays;
   // Devices can't go row by row, nor fill an overflow zone.
   if (accelerated && needs_overflow_zone(plan.kernel, settings.order)) plan.kernel = Kernel::bits;
 

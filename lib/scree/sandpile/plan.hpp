@@ -12,12 +12,13 @@ struct Plan : engine::Plan {
   Kernel kernel = Kernel::bits;           // the one asked for, unless the tiles are too thin for its halo
   bool overflow_zones = false;            // in place of ghosts
   std::optional<engine::Loop> loop = {};  // in place of the task graph
+  Relays relays = {};
 };
 
-// Throws InputError for a tile, depth or limit out of range. Mirrors and a diagonal need a kernel with
-// ghosts.
+// Throws InputError for a tile, depth or limit out of range. Mirrors, relays and a diagonal need a kernel
+// with ghosts.
 Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const Census& census,
                  const runtime::Session& session, const BoundaryKinds& boundaries = {},
-                 bool allows_diagonal = false);
+                 bool allows_diagonal = false, Relays relays = {});
 
 }  // namespace scree::sandpile

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "scree/geometry/error.hpp"
+#include "scree/sandpile/head_start/relays.hpp"
 #include "scree/sandpile/head_start/symmetry.hpp"
 #include "scree/sandpile/picture.hpp"
 
@@ -33,16 +34,12 @@ Toppling::Toppling(runtime::Session& session, Heights start, const Fold& fold,
 
 void Toppling::plan_for(Settings settings, const Census& census) {
   check_grains(census.grains);
-  const BoundaryKinds mirrors = fold_.boundaries();
-  // A mirror between two cells would swap the chessboard's colours.
-  if (mirrors.right == BoundaryKind::mirror || mirrors.bottom == BoundaryKind::mirror)
-    settings.order = Order::synchronous;
   if (const Index bytes = bytes_to_hold(tallest_reachable(settings.order, census.tallest));
       bytes > heights().cell_bytes()) {
     heights() = converted(heights().view(), bytes, ranks_);
   }
-  plan_ =
-      choose_plan(settings, fold_.kept(), heights().cell_bytes(), census, session_, mirrors, fold_.diagonal);
+  plan_ = choose_plan(settings, fold_.kept(), heights().cell_bytes(), census, session_, fold_.boundaries(),
+                      fold_.diagonal, fold_.relays());
 }
 
 Toppled Toppling::run(const Settings& settings, const engine::ProgressCallback& progress,
@@ -89,7 +86,7 @@ void Toppling::synchronise() {
   std::vector<std::uint64_t> counts = kernel_->take_top_row();
   ranks_.reduce(std::span(counts), runtime::Reduction::sum);
   std::transform(counts.begin(), counts.end(), top_row.begin(), top_row.begin(), std::plus());
-  for (Index column = fold_.kept().width; column < std::ssize(top_row); ++column)
+  for (Index column = fold_.with_relays(false).kept().width; column < std::ssize(top_row); ++column)
     top_row[column] = top_row[fold_.kept_column(column)];
   domain_.clear_outside(heights().view(), ranks_);
 }
@@ -118,8 +115,8 @@ engine::Scene Toppling::scene() {
           .rim = 1,
           .draw = [this](const auto& use) {
             if (fold_ == Fold{fold_.whole}) return draw_on_first(ranks_, heights().view(), use, domain_);
-            const Heights whole =
-                unfolded(session_, converted(heights().view(), heights().cell_bytes(), ranks_), fold_);
+            Heights kept = without_relays(converted(heights().view(), heights().cell_bytes(), ranks_), fold_);
+            const Heights whole = unfolded(session_, std::move(kept), fold_.with_relays(false));
             draw_on_first(ranks_, whole.view(), use, domain_);
           }};
 }

@@ -13,7 +13,7 @@ namespace scree::sandpile {
 class Toppling : engine::Run {
  public:
   // `start` is the kept part, as the result is, and `top_row` is whole. A checkpoint, if there is one, takes
-  // the place of both.
+  // the place of both. On the chessboard, mirrors between two cells must be relayed.
   Toppling(runtime::Session& session, Heights start, const Fold& fold, std::span<std::uint64_t> top_row,
            engine::Hooks hooks, Domain domain);
 

@@ -1,5 +1,6 @@
 #include "scree/sandpile/head_start/folded_toppling.hpp"
 
+#include "scree/sandpile/head_start/relays.hpp"
 #include "scree/sandpile/head_start/symmetry.hpp"
 #include "scree/sandpile/toppling.hpp"
 
@@ -20,11 +21,6 @@ Fold fold_to_topple(const runtime::Session& session, const Fold& stored, const O
   }
   fold.across = stored.across && width >= kShortestToppledFolded;
   fold.down = stored.down && height >= kShortestToppledFolded;
-  // An even side takes the synchronous order, whose double cost only a second fold makes up for.
-  if (fold.across != fold.down) {
-    fold.across = fold.across && width % 2 == 1;
-    fold.down = fold.down && height % 2 == 1;
-  }
   fold.diagonal = stored.diagonal && !session.ranks().several();
   return fold;
 }
@@ -48,25 +44,30 @@ Fold fold_of(const State::Attempts& attempts, const Fold& stored) {
 Toppled topple_folded(runtime::Session& session, PartlyToppled& partly, const Fold& stored,
                       State::Attempts& attempts, const Options& options) {
   Fold fold = fold_to_topple(session, stored, options);
+  const auto relayed = [&] { return fold.with_relays(options.settings.order == Order::asynchronous); };
   if (const auto state = state_of(options.watch); state->toppling) {
     // Heights that were toppled without a symmetry may have lost it for the time being.
     Fold saved = fold_of(attempts, stored);
     fold = fold.common_with(saved);
     Heights& heights = state->toppling->heights;
     if (heights.extent() == stored.whole) saved.across = saved.down = false;  // as version 1 has them
+    saved = saved.with_relays(heights.extent() != saved.kept());
     if (heights.extent() != saved.kept()) options.watch.checkpointer()->refuse("its grid has another size");
     heights.distribute(session.ranks());
-    heights = refolded(session, std::move(heights), saved, fold);
+    if (saved != relayed()) {
+      heights = refolded(session, without_relays(std::move(heights), saved), saved.with_relays(false), fold);
+      heights = with_relays(std::move(heights), relayed());
+    }
   } else {
-    partly.heights = refolded(session, std::move(partly.heights), stored, fold);
+    partly.heights = with_relays(refolded(session, std::move(partly.heights), stored, fold), relayed());
   }
   attempts.kept = fold.kept();
   attempts.diagonal = fold.diagonal ? 1 : 0;
 
   Toppled toppled =
-      Toppling(session, std::move(partly.heights), fold, partly.top_row, options.watch, options.domain)
+      Toppling(session, std::move(partly.heights), relayed(), partly.top_row, options.watch, options.domain)
           .run(options.settings, announce(options, "toppling"));
-  toppled.heights = refolded(session, std::move(toppled.heights), fold, stored);
+  toppled.heights = refolded(session, without_relays(std::move(toppled.heights), relayed()), fold, stored);
   attempts.iterations += toppled.iterations;
   return toppled;
 }
