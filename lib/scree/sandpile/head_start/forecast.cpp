@@ -46,7 +46,7 @@ std::vector<double> sample_odometer(const Odometer& odometer, const Fold& fold) 
 double Forecast::overshoot(Extent cells) const {
   const double busy_side = std::min(std::sqrt(busy_share * static_cast<double>(cells.cells())),
                                     static_cast<double>(std::min(cells.width, cells.height)));
-  return std::max(least_overshoot, busy_side / (error.empty() ? 4 : 7));
+  return std::max(least_overshoot, busy_side / (error.empty() ? 4 : 10));
 }
 
 void Forecast::learn(const std::vector<double>& guess, const std::vector<double>& exact, Index side) {
