@@ -169,6 +169,28 @@ BOOST_AUTO_TEST_CASE(tiles_below_the_diagonal_are_left_out) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(relays_give_back_their_grains_at_any_sweep) {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    BOOST_TEST_INFO_SCOPE("seed " << seed);
+    Random random(seed);
+    const auto symmetry = random.pick<std::string>({"a", "d", "ad"});
+    const Extent extent = extent_for(random, symmetry, 20, 50);
+    const ReferencePile start = symmetric_noise(random, extent, symmetry, random.pick<Index>({7, 250}));
+    const Fold fold{extent, symmetry != "d", symmetry != "a"};
+    const auto topple = [&](sandpile::Heights heights, std::optional<Index> sweeps) {
+      const Fold relayed = fold.with_relays(true);
+      sandpile::Toppling toppling(*this, sandpile::with_relays(std::move(heights), relayed), relayed, {}, {},
+                                  {});
+      return sandpile::without_relays(toppling.run({.iteration_limit = sweeps}, {}).heights, relayed);
+    };
+    auto kept = sandpile::refolded(*this, start.as_heights(), {extent}, fold);
+    kept = topple(topple(std::move(kept), random.between(1, 20)), {});
+    const auto plain = sandpile::stabilise(*this, start.as_heights());
+    BOOST_TEST(
+        sandpile::same_cells(sandpile::unfolded(*this, std::move(kept), fold).view(), plain.heights.view()));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(the_folded_proof_agrees_with_toppling_the_sink) {
   std::array<int, 2> verdicts{};
   for (std::uint64_t seed = 0; seed < 600; ++seed) {
