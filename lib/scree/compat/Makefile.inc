@@ -47,7 +47,8 @@ RETIRED_TEXT = $(top_srcdir)/lib/scree/compat/retired.hpp
 
 install-data-hook:
 	@for header in $(RETIRED_PATHS); do \
-	  $(INSTALL_DATA) $(RETIRED_TEXT) '$(DESTDIR)$(includedir)'/scree/$$header || exit 1; \
+	  target='$(DESTDIR)$(includedir)'/scree/$$header; \
+	  $(MKDIR_P) "$${target%/*}" && $(INSTALL_DATA) $(RETIRED_TEXT) "$$target" || exit 1; \
 	done
 
 # For programs that are compiled with -I. -Ilib, without installing. A header that is still there serves itself.
