@@ -108,6 +108,8 @@ lib_libsanitized_a_CXXFLAGS = -fPIC -pthread $(OPENMP_CXXFLAGS) $(SANITIZERS)
 CLEANFILES += $(EXTRA_LIBRARIES) tests/sanitized_tests$(EXEEXT)
 SANITIZED_PROGRAMS_OBJECT = codelets/lib_libsanitized_a-programs.$(OBJEXT)
 $(SANITIZED_PROGRAMS_OBJECT): $(KERNEL_FILES)
+# Tracking the scope of each vector temporary makes the kernels many times slower to compile and to run.
+$(filter codelets/%,$(lib_libsanitized_a_OBJECTS)): private CXXFLAGS += -fno-sanitize-address-use-after-scope
 
 tests/sanitized_tests$(EXEEXT): $(tests_scree_tests_OBJECTS) $(APP_PARTS) lib/libsanitized.a
 	$(AM_V_GEN)$(CXX) $(AM_CXXFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $(tests_scree_tests_OBJECTS) $(APP_PARTS) \
