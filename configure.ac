@@ -2,7 +2,7 @@ AC_INIT([Scree], [0.2.0], [], [scree])
 AC_CONFIG_SRCDIR([lib/scree/stencil.hpp])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
-AM_INIT_AUTOMAKE([foreign subdir-objects no-define -Wall])
+AM_INIT_AUTOMAKE([foreign subdir-objects no-define -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 : "${CXXFLAGS=-O3 -g1}"

@@ -19,7 +19,7 @@ Extent extent_for_planes(Random& random) {
   }
 }
 
-Rect part_of(Random& random, Extent extent) {
+Rect most_of(Random& random, Extent extent) {
   const Index left = random.between(0, extent.width / 4);
   const Index top = random.one_in(2) ? 0 : random.between(0, extent.height / 4);
   return {left, top, extent.width - random.between(0, extent.width / 4),
@@ -68,7 +68,7 @@ void check_planes(std::uint64_t seed) {
       masked ? random_shape(random, extent) : Shape{extent, std::vector(extent.cells(), true)};
   const sandpile::Domain domain = shape.domain();
   Cells top_row(extent.width);
-  const Rect watched = part_of(random, extent);
+  const Rect watched = most_of(random, extent);
   const auto order = random.pick<Order>({Order::synchronous, Order::asynchronous, Order::asynchronous});
   const bool may_relay = order == Order::asynchronous && !masked && std::min(extent.width, extent.height) > 2;
   const sandpile::SweepJob job{.order = order,

@@ -97,7 +97,7 @@ BOOST_AUTO_TEST_CASE(a_domain_knows_whether_it_is_its_own_transpose) {
 BOOST_AUTO_TEST_CASE(each_gives_the_plain_loops_result_on_any_domain) {
   for (std::uint64_t seed = 0; seed < 240; ++seed) {
     Random random(seed);
-    const std::string symmetry = kSymmetries[seed % kSymmetries.size()];
+    const std::string& symmetry = kSymmetries[seed % kSymmetries.size()];
     const Extent extent = extent_for(random, symmetry, 16, 40);
     BOOST_TEST_INFO_SCOPE("seed " << seed);
     ReferencePile start = random_pile(random, extent);
@@ -186,8 +186,8 @@ BOOST_AUTO_TEST_CASE(relays_give_back_their_grains_at_any_sweep) {
     auto kept = sandpile::refolded(*this, start.as_heights(), {extent}, fold);
     kept = topple(topple(std::move(kept), random.between(1, 20)), {});
     const auto plain = sandpile::stabilise(*this, start.as_heights());
-    BOOST_TEST(
-        sandpile::same_cells(sandpile::unfolded(*this, std::move(kept), fold).view(), plain.heights.view()));
+    const auto whole = sandpile::unfolded(*this, std::move(kept), fold);
+    BOOST_TEST(sandpile::same_cells(whole.view(), plain.heights.view()));
   }
 }
 

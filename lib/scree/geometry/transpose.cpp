@@ -5,10 +5,13 @@
 namespace scree {
 namespace {
 
+template <class Cell>
+constexpr Index kCellsInWord = 8 / sizeof(Cell);
+
 // A square of cells whose rows are one word each. Its quarters are swapped, then theirs, and so on.
 template <class Cell>
 void transpose_square(const Cell* from, Index from_pitch, Cell* to, Index to_pitch) {
-  constexpr Index kSide = sizeof(std::uint64_t) / sizeof(Cell);
+  constexpr Index kSide = kCellsInWord<Cell>;
   std::array<std::uint64_t, kSide> rows;
   for (Index i = 0; i < kSide; ++i) std::memcpy(&rows[i], from + i * from_pitch, sizeof rows[i]);
 #pragma GCC unroll 4
@@ -28,7 +31,7 @@ void transpose_square(const Cell* from, Index from_pitch, Cell* to, Index to_pit
 
 template <class Cell>
 void transpose_block(const View<Cell> from, const View<Cell> to) {
-  constexpr Index kSide = sizeof(std::uint64_t) / sizeof(Cell);
+  constexpr Index kSide = kCellsInWord<Cell>;
   const Extent squares{from.width() / kSide * kSide, from.height() / kSide * kSide};
   for (Index row = 0; row < squares.height; row += kSide) {
     for (Index column = 0; column < squares.width; column += kSide)

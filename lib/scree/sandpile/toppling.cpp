@@ -32,7 +32,7 @@ Toppling::Toppling(runtime::Session& session, Heights start, const Fold& fold,
   domain_.clear_outside(heights().view(), ranks_);
 }
 
-void Toppling::plan_for(Settings settings, const Census& census) {
+void Toppling::plan_for(const Settings& settings, const Census& census) {
   check_grains(census.grains);
   if (const Index bytes = bytes_to_hold(tallest_reachable(settings.order, census.tallest));
       bytes > heights().cell_bytes()) {

@@ -23,7 +23,7 @@ class Toppling : engine::Run {
 
  private:
   Heights& heights() { return state_->heights; }
-  void plan_for(Settings settings, const Census& census);
+  void plan_for(const Settings& settings, const Census& census);
 
   Index step() const override { return state_->sweeps; }
   bool is_finished() const override { return reached_limit_ || simulation_->at_rest(); }
