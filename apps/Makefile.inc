@@ -97,3 +97,13 @@ $(man1_MANS): $(bin_PROGRAMS)
 	$(AM_V_GEN)app=$@; app=$${app%.1}$(EXEEXT); \
 	  $(HELP2MAN) --no-info --name="$$($$app --help | sed -n '1s/\.$$//p')" --output=$@ $$app
 endif
+
+# For scripts/build-simulator. SimGrid loads a program once for each rank, as a shared library, and starts it at
+# StarPU's `main`. Its own is renamed only after compiling, so that it still need not return a value.
+.PHONY: simulated-parts simulated-program
+simulated-parts: lib/libscree.a $(APP_PARTS) scree/.made
+simulated-program:
+	$(filter-out -DSCREE_WITHOUT_OLD_NAMES,$(CXXCOMPILE)) $(PUBLIC_FLAGS) -c "$$SOURCE" -o "$$PROGRAM.o"
+	objcopy --redefine-sym main=scree_program_main "$$PROGRAM.o"
+	$(CXX) $(AM_CXXFLAGS) -shared -Wl,-Bsymbolic,-u,main,-u,starpu_main,-u,_starpu_mpi_simgrid_init,--as-needed \
+	  -o "$$PROGRAM" "$$PROGRAM.o" $(APP_PARTS) lib/libscree.a $(DEPENDENCY_LIBS) $(STARPU_LIBS) -Wl,-z,defs

@@ -45,6 +45,7 @@ lib_libcore_la_SOURCES = \
   lib/scree/engine/balance.hpp \
   lib/scree/engine/checkpointer.cpp \
   lib/scree/engine/checkpointer.hpp \
+  lib/scree/engine/combining_queue.hpp \
   lib/scree/engine/distributed_grid.cpp \
   lib/scree/engine/distributed_grid.hpp \
   lib/scree/engine/driver.cpp \
@@ -64,8 +65,12 @@ lib_libcore_la_SOURCES = \
   lib/scree/engine/plan.hpp \
   lib/scree/engine/planner.cpp \
   lib/scree/engine/planner.hpp \
+  lib/scree/engine/rehearsal.cpp \
+  lib/scree/engine/rehearsal.hpp \
   lib/scree/engine/rounds.cpp \
   lib/scree/engine/rounds.hpp \
+  lib/scree/engine/sharing.cpp \
+  lib/scree/engine/sharing.hpp \
   lib/scree/engine/simulation.cpp \
   lib/scree/engine/simulation.hpp \
   lib/scree/engine/task_graph.cpp \
@@ -73,10 +78,15 @@ lib_libcore_la_SOURCES = \
   lib/scree/engine/task_setup.hpp \
   lib/scree/engine/tile_data.cpp \
   lib/scree/engine/tile_data.hpp \
+  lib/scree/engine/tile_memory.hpp \
+  lib/scree/engine/tile_places.cpp \
+  lib/scree/engine/tile_places.hpp \
   lib/scree/engine/tile_store.cpp \
   lib/scree/engine/tile_store.hpp \
   lib/scree/engine/tile_task.cpp \
   lib/scree/engine/tile_task.hpp \
+  lib/scree/engine/workload.cpp \
+  lib/scree/engine/workload.hpp \
   lib/scree/geometry/boundary.hpp \
   lib/scree/geometry/error.hpp \
   lib/scree/geometry/grid.cpp \
@@ -120,6 +130,7 @@ lib_libcore_la_SOURCES = \
   lib/scree/io/png_rows.hpp \
   lib/scree/io/spool.cpp \
   lib/scree/io/spool.hpp \
+  lib/scree/io/task_details.hpp \
   lib/scree/io/text_array.cpp \
   lib/scree/io/text_array.hpp \
   lib/scree/io/text_brackets.cpp \
@@ -146,6 +157,7 @@ lib_libcore_la_SOURCES = \
   lib/scree/runtime/affinity.hpp \
   lib/scree/runtime/bus_traffic.cpp \
   lib/scree/runtime/bus_traffic.hpp \
+  lib/scree/runtime/codelet.cpp \
   lib/scree/runtime/codelet.hpp \
   lib/scree/runtime/control_group.cpp \
   lib/scree/runtime/control_group.hpp \
@@ -159,6 +171,7 @@ lib_libcore_la_SOURCES = \
   lib/scree/runtime/environment.hpp \
   lib/scree/runtime/gpu_choice.cpp \
   lib/scree/runtime/gpu_choice.hpp \
+  lib/scree/runtime/handles.cpp \
   lib/scree/runtime/host_tasks.cpp \
   lib/scree/runtime/limits.cpp \
   lib/scree/runtime/limits.hpp \
@@ -170,14 +183,21 @@ lib_libcore_la_SOURCES = \
   lib/scree/runtime/model_files.hpp \
   lib/scree/runtime/mpi.cpp \
   lib/scree/runtime/network.hpp \
+  lib/scree/runtime/numa.cpp \
+  lib/scree/runtime/numa.hpp \
   lib/scree/runtime/passive_openmp.cpp \
   lib/scree/runtime/passive_openmp.hpp \
   lib/scree/runtime/ranks.cpp \
   lib/scree/runtime/ranks.hpp \
   lib/scree/runtime/scheduler.cpp \
   lib/scree/runtime/scheduler.hpp \
+  lib/scree/runtime/semaphore.cpp \
+  lib/scree/runtime/semaphore.hpp \
   lib/scree/runtime/session.cpp \
   lib/scree/runtime/session.hpp \
+  lib/scree/runtime/simulated_network.cpp \
+  lib/scree/runtime/simulator.cpp \
+  lib/scree/runtime/simulator.hpp \
   lib/scree/runtime/slices.cpp \
   lib/scree/runtime/slices.hpp \
   lib/scree/runtime/starpu_variables.cpp \
@@ -186,6 +206,8 @@ lib_libcore_la_SOURCES = \
   lib/scree/runtime/startup.hpp \
   lib/scree/runtime/stopwatch.hpp \
   lib/scree/runtime/task_listener.hpp \
+  lib/scree/runtime/task_records.cpp \
+  lib/scree/runtime/task_tally.hpp \
   lib/scree/runtime/tasks.cpp \
   lib/scree/runtime/tasks.hpp \
   lib/scree/runtime/team.cpp \
@@ -242,6 +264,7 @@ lib_libpercolation_la_SOURCES = \
   lib/scree/percolation/descent.hpp \
   lib/scree/percolation/journal.cpp \
   lib/scree/percolation/journal.hpp \
+  lib/scree/percolation/kernel.hpp \
   lib/scree/percolation/lattice.cpp \
   lib/scree/percolation/lattice.hpp \
   lib/scree/percolation/model.cpp \

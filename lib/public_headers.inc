@@ -67,6 +67,7 @@ PUBLIC_FILES = \
   lib/scree/io/png_array.hpp \
   lib/scree/io/png_rows.hpp \
   lib/scree/io/spool.hpp \
+  lib/scree/io/task_details.hpp \
   lib/scree/io/text_array.hpp \
   lib/scree/io/text_fields.hpp \
   lib/scree/io/text_lines.hpp \

@@ -3,8 +3,12 @@ AC_DEFUN([SCREE_WITH_MPI], [
   AC_ARG_WITH([mpi], [AS_HELP_STRING([--without-mpi], [leave MPI out])])
   AC_ARG_VAR([MPICC], [the compiler wrapper of the MPI to use; the default is mpicc, or else pkg-config's mpi-c])
   scree_mpi=no
-  AS_IF([test "$with_mpi" != no], [
-    scree_starpu_mpi=starpumpi-${scree_starpu_module@%:@starpu-}
+  scree_starpu_mpi=starpumpi-${scree_starpu_module@%:@starpu-}
+  AS_IF([test "$scree_simulated" = yes], [
+    scree_mpi=simulated
+    MPI_CFLAGS="-isystem `$PKG_CONFIG --variable=prefix simgrid`/include/smpi"
+    MPI_LIBS=`$PKG_CONFIG --libs "$scree_starpu_mpi"`
+  ], [test "$with_mpi" != no], [
     AS_IF([! $PKG_CONFIG --exists "$scree_starpu_mpi"], [scree_mpi="no: this StarPU has none"], [
       # A wrapper comes first, since it is what `module load` changes.
       SCREE_MPI_TRY([`${MPICC:-mpicc} -show 2>/dev/null`], [${MPICC:-mpicc}])

@@ -9,6 +9,7 @@
 #include "apps/common/launch.hpp"
 #include "scree/io/timing_csv.hpp"
 #include "scree/runtime/environment.hpp"
+#include "scree/runtime/simulator.hpp"
 
 namespace scree::apps {
 namespace {
@@ -30,6 +31,12 @@ std::optional<engine::Checkpointer> checkpointer_for(const SharedFlags& flags,
   return std::make_optional<engine::Checkpointer>(checkpoints, flags.session.ranks);
 }
 
+runtime::SessionOptions session_options(const SharedFlags& flags, bool times_only) {
+  runtime::SessionOptions options = flags.session;
+  options.times_only = times_only && !flags.needs_cells();
+  return options;
+}
+
 // What the app chose by itself.
 const char* automatic_settings(const SharedFlags& flags) {
   if (flags.tile_width() || flags.tile_height()) return flags.depth ? "none" : "depth";
@@ -44,10 +51,10 @@ std::string size_text(Extent extent) {
 }
 
 AppRun::AppRun(const std::string& program, const SharedFlags& flags,
-               const std::function<std::string()>& problem)
+               const std::function<std::string()>& problem, bool times_only)
     : flags_(with_distinct_files(flags)),
       checkpointer_(checkpointer_for(flags, problem)),
-      session_(flags.session) {
+      session_(session_options(flags, times_only)) {
   if (checkpointer_) hooks_.add(*checkpointer_);
   if (flags.checkpoints.save_to) save_on_signal_.emplace(*checkpointer_);
   warn_of_limits(session_);
@@ -72,10 +79,11 @@ void AppRun::append_timing_row(const RunSummary& summary) const {
   std::replace(devices.begin(), devices.end(), ',', '+');
   std::string config = fmt::format("ranks={},depth={},devices={},auto={},result={}", session_.ranks().count(),
                                    summary.depth, devices, automatic_settings(flags_), summary.result);
+  if (runtime::is_simulated()) config += ",simulated=1";
   if (!summary.threads) config += ",policy=" + session_.policy();
   if (summary.updates) config += fmt::format(",updates={}", *summary.updates);
   if (summary.cycles_per_point) config += fmt::format(",cycles_per_point={:.4g}", *summary.cycles_per_point);
-  const io::TimingRow row{.machine = host.data(),
+  const io::TimingRow row{.machine = runtime::is_simulated() ? "simulated " + runtime::read_variable("SCREE_MACHINE").value_or("") : host.data(),
                           .size = summary.size,
                           .tilew = summary.tile.width,
                           .tileh = summary.tile.height,

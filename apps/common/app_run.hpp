@@ -26,14 +26,18 @@ struct RunSummary {
   std::string result = {};  // a digest: see digest.hpp
 };
 
+// In place of a digest, where a simulator has skipped the kernels.
+inline constexpr const char* kNoResult = "skipped";
+
 // N, if it is a square, or WxH.
 std::string size_text(Extent extent);
 
 // Every rank makes the same calls.
 class AppRun {
  public:
-  // `problem` is for checkpoints: it describes all that decides the result. Starts the clock.
-  AppRun(const std::string& program, const SharedFlags& flags, const std::function<std::string()>& problem);
+  // `problem` is for checkpoints: it describes all that decides the result. Starts the clock. With
+  // `times_only`, a simulator need not compute the result: see runtime::Session::skips_kernels.
+  AppRun(const std::string& program, const SharedFlags& flags, const std::function<std::string()>& problem, bool times_only = false);
 
   runtime::Session& session() { return session_; }
   const engine::Hooks& hooks() const { return hooks_; }

@@ -1,4 +1,5 @@
 #include "apps/common/json_report.hpp"
+#include "scree/runtime/simulator.hpp"
 
 namespace scree::apps {
 
@@ -12,6 +13,10 @@ void add_run(Json& json, const runtime::Session& session, Extent rank_grid, doub
   json["scheduler"] = session.scheduler();
   json["policy"] = session.policy();
   json["seconds"] = seconds;
+  if (runtime::is_simulated()) {
+    json["simulated"] = true;
+    json["kernels_ran"] = !session.skips_kernels();
+  }
   json["tasks"]["cpu"] = ranks.sum(tasks.cpu);
   json["tasks"]["opencl"] = ranks.sum(tasks.opencl);
   json["tasks"]["cuda"] = ranks.sum(tasks.cuda);

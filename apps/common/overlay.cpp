@@ -49,7 +49,7 @@ void Overlay::task_ran(const runtime::TaskRecord& task) noexcept {
   const std::lock_guard lock(mutex_);
   busy_seconds_.resize(std::max(std::ssize(busy_seconds_), task.worker.number + 1));
   busy_seconds_[task.worker.number] += task.end - task.start;
-  if (!task.tile.empty()) latest_[{task.tile.top, task.tile.left}] = {task.tile, task.worker.number};
+  if (task.round >= 0) latest_[{task.tile.top, task.tile.left}] = {task.tile, task.worker.number};
 }
 
 void Overlay::collect() {

@@ -60,7 +60,7 @@ Json as_json(const SandpileRequest& request, const runtime::Session& session,
   if (request.verify) json["verified"] = true;
   json["stable"] = result.stable;
   json["iterations"] = result.iterations;
-  json["grains"] = result.grains;
+  json["grains"] = session.skips_kernels() ? Json() : Json(result.grains);
   return json;
 }
 
@@ -78,7 +78,7 @@ std::string size_with_ring(const sandpile::Stabilised& result) {
   return size_text(result.heights.view().bounds().grown(1).extent());
 }
 
-RunSummary summary_of(const SandpileRequest& request, const sandpile::Stabilised& result) {
+RunSummary summary_of(const SandpileRequest& request, const runtime::Session& session, const sandpile::Stabilised& result) {
   const sandpile::Plan& plan = result.plan;
   RunSummary summary{.kernel = easypap_kernel(request),
                      .size = request.cells || request.input ? size_with_ring(result) : "unbounded",
@@ -88,7 +88,7 @@ RunSummary summary_of(const SandpileRequest& request, const sandpile::Stabilised
                      .tile = plan.tile,
                      .depth = plan.depth,
                      .iterations = result.iterations,
-                     .result = digest_of_grid(result.heights)};
+                     .result = session.skips_kernels() ? kNoResult : digest_of_grid(result.heights)};
   if (request.pile || request.needs_bounds()) summary.start = start_flags(request, false);
   if (plan.loop) summary.threads = plan.loop->team_size();
   if (!result.guessed)

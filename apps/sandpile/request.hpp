@@ -35,6 +35,11 @@ struct SandpileRequest {
   bool disc = false;
   MaskFlags mask;
 
+  // Unless the start is one of the other named ones.
+  std::optional<Index> uniform_height() const {
+    if (!start_name) return fill.value_or(0);
+    return start_name == "4partout" ? std::optional<Index>(4) : std::nullopt;
+  }
   // Such a job is sure to get a head start, if the grid is large and the options allow one.
   bool is_busy_everywhere() const {
     return start_name == "4partout" || fill >= 4 || identity || inverse || recurrent;

@@ -63,7 +63,7 @@ Json parameters(const WaveRequest& request, const wave::Result& solved) {
   return json;
 }
 
-RunSummary summary_of(const WaveRequest& request, const wave::Sheet& sheet, const wave::Solved& solved,
+RunSummary summary_of(const WaveRequest& request, const wave::Sheet& sheet, bool has_result, const wave::Solved& solved,
                       double cycles) {
   RunSummary summary{.kernel = kWaveProgram,
                      .size = size_text(request.intervals),
@@ -80,12 +80,18 @@ RunSummary summary_of(const WaveRequest& request, const wave::Sheet& sheet, cons
             : engine::Loop{engine::Loop::Kind::parallel_for, request.options.threads}.team_size();
   // The plain loop rounds differently, so it is compared only with itself.
   summary.tiling = request.variant == "seq" ? "plain" : "tuned";
-  summary.result = digest_of_grid(sheet.grid());
+  summary.result = has_result ? digest_of_grid(sheet.grid()) : kNoResult;
   return summary;
 }
 
+// The standard problem, with nothing to hear.
+bool is_plain_timing(const WaveRequest& request) {
+  return request.variant == "starpu" && !request.round && !request.mask && !request.input &&
+         request.strikes.empty() && !request.records();
+}
+
 void run(const WaveRequest& request) {
-  AppRun app(kWaveProgram, request.shared, [&] { return problem_of(request); });
+  AppRun app(kWaveProgram, request.shared, [&] { return problem_of(request); }, is_plain_timing(request));
   runtime::Session& session = app.session();
   wave::Sheet sheet = make_sheet(request);
   wave::Options options = request.options;
@@ -106,10 +112,10 @@ void run(const WaveRequest& request) {
     add_run(json, session, sheet.grid().rank_grid(), seconds);
     json["updates_per_second"] = rate;
     json["cycles_per_point"] = cycles;
-    json["energy"] = wave::energy(sheet, options.medium);
+    json["energy"] = session.skips_kernels() ? Json() : Json(wave::energy(sheet, options.medium));
     fmt::print("{}\n", one_line(json));
   }
-  app.finish([&] { return summary_of(request, sheet, solved, cycles); });
+  app.finish([&] { return summary_of(request, sheet, !session.skips_kernels(), solved, cycles); });
 }
 
 }  // namespace

@@ -28,6 +28,8 @@ struct Place {
   int x, top;
   i64 origin;  // the index of its top cell in the tile
   struct Rows live, owned, written;
+  int relay_row;  // counted from the block's top
+  bool is_relay;  // the whole column
 };
 
 struct Findings {
@@ -168,10 +170,34 @@ FUNCTION void store_bits(const struct Column* column, GLOBAL u32* cores) {
 
 FUNCTION u32 majority(u32 a, u32 b, u32 c) { return (a & b) | (c & (a | b)); }
 
-// Runs `steps` steps on a column of bits. `inland` says that the block lies wholly within the owned cells, so
-// its words need no masks.
+FUNCTION bool is_sink(GLOBAL const char* workspace, struct SandpileParameters p, struct Place place, int row) {
+  if (p.sink_rows < 0 || !rows_hold(place.live, row)) return false;
+  GLOBAL const u64* words = (GLOBAL const u64*)(workspace + p.sink_rows);
+  const int bit = p.sink_shift + place.x;
+  return (words[(i64)(place.top + row) * p.sink_pitch + bit / 64] >> bit % 64 & 1) != 0;
+}
+
+// The first launch gathers a thread's sinks, and stores them for the later ones. Returns whether it has any.
+FUNCTION bool load_sinks(u32* sinks, GLOBAL char* workspace, struct SandpileParameters p, struct Place place) {
+  GLOBAL u32* kept = (GLOBAL u32*)(workspace + p.sink_columns) + BLOCK * SAND_WORDS * SAND_COLUMNS + THREAD;
+  u32 any = 0;
+  UNROLL for (int word = 0; word < SAND_WORDS; ++word) {
+    sinks[word] = 0;
+    if (p.sink_rows < 0) continue;
+    if (p.launch > 1) sinks[word] = kept[word * SAND_COLUMNS];
+    UNROLL_BY(1) for (int row = word; p.launch == 1 && row < place.live.end; row += SAND_WORDS) {
+      sinks[word] |= (u32)is_sink(workspace, p, place, row) << row / SAND_WORDS;
+    }
+    kept[word * SAND_COLUMNS] = sinks[word];
+    any |= sinks[word];
+  }
+  return any != 0;
+}
+
+// Runs `steps` steps on a column of bits. `inland` says that the block lies wholly within the owned cells and
+// has no sink or relay, so its words need no masks. A relay topples as its neighbour just has.
 FUNCTION void topple_bits(struct Column* column, IN_SHARED u32 (*falling)[SAND_WORDS][SAND_COLUMNS],
-                          int steps, bool inland, struct Place place, struct Findings* findings) {
+                          int steps, bool inland, const u32* sinks, struct Place place, struct Findings* findings) {
   const int thread = THREAD;
   u32 top_row_topplings = 0;
   UNROLL_BY(2) for (int step = 1;; ++step) {
@@ -197,6 +223,12 @@ FUNCTION void topple_bits(struct Column* column, IN_SHARED u32 (*falling)[SAND_W
       column->ones[word] ^= partial ^ east;
       column->fours[word] = majority(carry, other_carry, column->twos[word]);
       column->twos[word] ^= carry ^ other_carry;
+      if (inland) continue;
+      const u32 relay = (u32)place.relay_row < SAND_ROWS && place.relay_row % SAND_WORDS == word
+                            ? 1U << place.relay_row / SAND_WORDS
+                            : 0;
+      const u32 fours = place.is_relay ? west : column->fours[word];
+      column->fours[word] = (fours ^ ((fours ^ north) & relay)) & ~sinks[word];
     }
   }
   findings->top_row_topplings += top_row_topplings;
@@ -216,9 +248,11 @@ FUNCTION struct Rows unstable_bits(const struct Column* column, struct Rows amon
 // Runs one step on ordinary integers. Sink cells must be zero in both `from` and `to`. Rows go in batches, so
 // that their loads are in flight together.
 #define SAND_BATCH 8
-FUNCTION void topple_numbers(GLOBAL const char* from, GLOBAL char* to, int bytes, int step, int first_colour,
-                             struct Place place, struct Findings* findings) {
+FUNCTION void topple_numbers(GLOBAL const char* from, GLOBAL char* to, int bytes, int step,
+                             GLOBAL const char* workspace, struct SandpileParameters p, struct Place place,
+                             struct Findings* findings) {
   const int thread = THREAD;
+  const int first_colour = p.first_colour;
   u64 north = 0;
   UNROLL_BY(1) for (int first = place.live.first; first < place.live.end; first += SAND_BATCH) {
     u64 heights[SAND_BATCH + 1], sideways[SAND_BATCH];
@@ -227,16 +261,19 @@ FUNCTION void topple_numbers(GLOBAL const char* from, GLOBAL char* to, int bytes
       heights[i] = load_cell(from, at + thread, bytes);
       if (i < SAND_BATCH)
         sideways[i] = load_cell(from, at + west_of(thread), bytes) / 4 +
-                      load_cell(from, at + east_of(thread), bytes) / 4;
+                      (place.is_relay ? 0 : load_cell(from, at + east_of(thread), bytes) / 4);
     }
     UNROLL for (int i = 0; i < SAND_BATCH; ++i) {
       const int row = first + i;
       if (row >= place.live.end) continue;
       const u64 south = row + 1 < place.live.end ? heights[i + 1] / 4 : 0;
       const u64 fallen = topples_at(step, first_colour, place.top + row, place.x) ? heights[i] / 4 : 0;
-      const u64 gained =
-          topples_at(step + 1, first_colour, place.top + row, place.x) ? north + south + sideways[i] : 0;
-      store_cell(to, row * SAND_COLUMNS + thread, bytes, heights[i] - 4 * fallen + gained);
+      const u64 received = row == place.relay_row ? 4 * north
+                           : place.is_relay       ? 4 * sideways[i]
+                                                  : north + south + sideways[i];
+      const u64 gained = topples_at(step + 1, first_colour, place.top + row, place.x) ? received : 0;
+      store_cell(to, row * SAND_COLUMNS + thread, bytes,
+                 is_sink(workspace, p, place, row) ? 0 : heights[i] - 4 * fallen + gained);
       if (fallen != 0 && rows_hold(place.owned, row)) findings->last_toppling = step;
       if (row == SAND_MARGIN) findings->top_row_topplings += fallen;
       north = heights[i] / 4;
@@ -251,7 +288,7 @@ FUNCTION void topple_tall(GLOBAL char* workspace, struct SandpileParameters p, i
   GLOBAL char* spare = workspace + p.spare + BLOCK * 2 * rectangle;
   const int end = steps > 0 ? clamped(p.source.bottom - place.top, 0, SAND_ROWS) : 0;
   for (int row = place.live.first; row < end; ++row) {
-    const u64 height = row < place.live.end
+    const u64 height = row < place.live.end && !is_sink(workspace, p, place, row)
                            ? load_cell(workspace + p.from, place.origin + (i64)row * p.width, p.cell_bytes)
                            : 0;
     store_cell(spare, row * SAND_COLUMNS + THREAD, p.cell_bytes, height);
@@ -262,10 +299,10 @@ FUNCTION void topple_tall(GLOBAL char* workspace, struct SandpileParameters p, i
     if (step > steps) break;
     GLOBAL const char* from = spare + (1 - step % 2) * rectangle;
     GLOBAL char* to = spare + step % 2 * rectangle;
-    if (p.cell_bytes == 1) topple_numbers(from, to, 1, step, p.first_colour, place, findings);
-    if (p.cell_bytes == 2) topple_numbers(from, to, 2, step, p.first_colour, place, findings);
-    if (p.cell_bytes == 4) topple_numbers(from, to, 4, step, p.first_colour, place, findings);
-    if (p.cell_bytes == 8) topple_numbers(from, to, 8, step, p.first_colour, place, findings);
+    if (p.cell_bytes == 1) topple_numbers(from, to, 1, step, workspace, p, place, findings);
+    if (p.cell_bytes == 2) topple_numbers(from, to, 2, step, workspace, p, place, findings);
+    if (p.cell_bytes == 4) topple_numbers(from, to, 4, step, workspace, p, place, findings);
+    if (p.cell_bytes == 8) topple_numbers(from, to, 8, step, workspace, p, place, findings);
   }
   for (int row = place.written.first; steps > 0 && row < place.written.end; ++row) {
     const u64 height = load_cell(spare + steps % 2 * rectangle, row * SAND_COLUMNS + THREAD, p.cell_bytes);
@@ -274,14 +311,29 @@ FUNCTION void topple_tall(GLOBAL char* workspace, struct SandpileParameters p, i
   }
 }
 
+// A thread a cell. This makes the images beyond a mirror or a diagonal.
+FUNCTION void copy_in_steps(GLOBAL char* workspace, struct SandpileParameters p) {
+  const i64 cell = BLOCK * BLOCK_THREADS + THREAD;
+  const i64 row = cell / p.owned.right;
+  const i64 column = cell % p.owned.right;
+  if (row >= p.owned.bottom) return;
+  store_cell(workspace + p.to, row * p.width + column, p.cell_bytes,
+             load_cell(workspace + p.from, row * p.row_step + column * p.column_step, p.cell_bytes));
+}
+
 KERNEL sandpile_sweeps(GLOBAL char* workspace, struct SandpileParameters p) {
   SHARED u32 falling[2][SAND_WORDS][SAND_COLUMNS];
   SHARED int report[SAND_REPORT_INTS];
   SHARED int is_tall;
   SHARED int is_unstable;
+  SHARED int has_ends;
+  if (p.row_step != 0 || p.column_step != 0) {
+    copy_in_steps(workspace, p);
+    return;
+  }
   const int thread = THREAD;
   if (thread < SAND_REPORT_INTS) report[thread] = 0;
-  if (thread == 0) is_tall = is_unstable = 0;
+  if (thread == 0) is_tall = is_unstable = has_ends = 0;
   BARRIER();
 
   const int across = (int)BLOCK % p.blocks_across;
@@ -295,7 +347,8 @@ KERNEL sandpile_sweeps(GLOBAL char* workspace, struct SandpileParameters p) {
                               (i64)top * p.width + x,
                               rows_within(p.source, x, top, 0),
                               owned,
-                              p.is_last != 0 ? owned : rows_within(p.source, x, top, SAND_MARGIN)};
+                              p.is_last != 0 ? owned : rows_within(p.source, x, top, SAND_MARGIN),
+ p.relay_row - top, x == p.relay_column};
   GLOBAL int* reported = (GLOBAL int*)(workspace + p.report);
   const bool from_cells = reported[SAND_LAST_TALL + (p.launch - 1) % 2] == p.launch - 1;
 
@@ -308,9 +361,14 @@ KERNEL sandpile_sweeps(GLOBAL char* workspace, struct SandpileParameters p) {
                  : slice_cells(&column, workspace + p.from, p.cell_bytes, p.width, p.first_colour, place)) {
     is_tall = 1;
   }
+  u32 sinks[SAND_WORDS];
+  if (load_sinks(sinks, workspace, p, place) || place.is_relay || rows_hold(place.live, place.relay_row))
+    has_ends = 1;
   u32 unstable = 0;
-  UNROLL for (int word = 0; word < SAND_WORDS; ++word) unstable |=
-      column.fours[word] & rows_in_word(place.live, word);
+  UNROLL for (int word = 0; word < SAND_WORDS; ++word) {
+    column.fours[word] &= ~sinks[word];
+    unstable |= column.fours[word] & rows_in_word(place.live, word);
+  }
   if (unstable != 0) is_unstable = 1;
   BARRIER();
 
@@ -319,11 +377,11 @@ KERNEL sandpile_sweeps(GLOBAL char* workspace, struct SandpileParameters p) {
   // it.
   const bool tall = is_tall != 0;
   const int bit_steps = !tall && is_unstable != 0 ? p.steps : 0;
-  const bool inland = left >= p.owned.left && left + SAND_COLUMNS <= p.owned.right && top >= p.owned.top &&
+  const bool inland = has_ends == 0 && left >= p.owned.left && left + SAND_COLUMNS <= p.owned.right && top >= p.owned.top &&
                       top + SAND_ROWS <= p.owned.bottom;
   struct Findings findings = {0, 0, {SAND_ROWS, 0}};
-  topple_bits(&column, falling, inland ? bit_steps : 0, true, place, &findings);
-  topple_bits(&column, falling, inland ? 0 : bit_steps, false, place, &findings);
+  topple_bits(&column, falling, inland ? bit_steps : 0, true, sinks, place, &findings);
+  topple_bits(&column, falling, inland ? 0 : bit_steps, false, sinks, place, &findings);
   if (!tall && p.is_last == 0) store_bits(&column, (GLOBAL u32*)(workspace + p.planes_to));
   if (!tall && p.is_last != 0) findings.unstable = unstable_bits(&column, owned);
   if (!tall && (from_cells || p.is_last != 0)) {

@@ -3,6 +3,7 @@
 #include "codelets/double_buffer.hpp"
 #include "codelets/programs.hpp"
 #include "codelets/sandpile/parameters.h"
+#include <vector>
 
 namespace scree::sandpile {
 namespace {
@@ -19,11 +20,52 @@ Extent blocks_over(Extent cells) {
 
 Index planes_bytes(Extent cells) { return blocks_over(cells).cells() * SAND_CORE_WORDS * Index{sizeof(u32)}; }
 
+Index spare_bytes(Extent cells, Index cell_bytes) {
+  return blocks_over(cells).cells() * 2 * SAND_ROWS * SAND_COLUMNS * cell_bytes;
+}
+
+Index sink_rows_bytes(Extent cells) {
+  return cells.height * (divide_up(cells.width, Sinks::kWordBits) + 1) * Index{sizeof(u64)};
+}
+
+Index sink_columns_bytes(Extent cells) {
+  return blocks_over(cells).cells() * SAND_WORDS * SAND_COLUMNS * Index{sizeof(u32)};
+}
+
+// To that offset.
+void send_sinks(device::Queue& queue, const Sinks& sinks, Extent cells, Index offset,
+                SandpileParameters& parameters) {
+  parameters.sink_rows = sinks.none() ? -1 : offset;
+  parameters.sink_columns = offset + sink_rows_bytes(cells);
+  if (sinks.none()) return;
+  parameters.sink_pitch = static_cast<int>(sinks.words_in(0).size());
+  parameters.sink_shift = static_cast<int>(sinks.first_bit());
+  std::vector<std::uint64_t> words;
+  words.reserve(cells.height * parameters.sink_pitch);
+  for (Index row = 0; row < cells.height; ++row)
+    words.insert(words.end(), sinks.words_in(row).begin(), sinks.words_in(row).end());
+  queue.send(std::as_bytes(std::span(words)), offset);
+}
+
 }  // namespace
+
+void enqueue_copy(device::Queue& queue, const device::View& first, Index row_step, Index column_step,
+                  const device::View& to) {
+  SandpileParameters parameters{};
+  parameters.from = first.offset;
+  parameters.to = to.offset;
+  parameters.row_step = row_step;
+  parameters.column_step = column_step;
+  parameters.owned = box_of(Rect::of(to.extent));
+  parameters.width = static_cast<int>(to.pitch);
+  parameters.cell_bytes = static_cast<int>(to.cell_bytes);
+  queue.launch(sandpile_program(), divide_up(to.extent.cells(), device::kBlockThreads),
+               std::as_bytes(std::span(&parameters, 1)));
+}
 
 Index device_workspace_bytes(Extent padded, Index cell_bytes) {
   return DoubleBuffer(padded, cell_bytes).end + findings_bytes(padded.width) + 2 * planes_bytes(padded) +
-         blocks_over(padded).cells() * 2 * SAND_ROWS * SAND_COLUMNS * cell_bytes;
+         spare_bytes(padded, cell_bytes) + sink_rows_bytes(padded) + sink_columns_bytes(padded);
 }
 
 DeviceSweeps::DeviceSweeps(device::Queue& queue, const TileJob& job, Index cell_bytes, bool count_top_row)
@@ -38,6 +80,11 @@ DeviceSweeps::DeviceSweeps(device::Queue& queue, const TileJob& job, Index cell_
   parameters.planes_from = buffers.end + findings_bytes(all.width());
   parameters.planes_to = parameters.planes_from + planes_bytes(all.extent());
   parameters.spare = parameters.planes_to + planes_bytes(all.extent());
+  send_sinks(queue, job.sinks, all.extent(), parameters.spare + spare_bytes(all.extent(), cell_bytes),
+             parameters);
+  constexpr int kNowhere = -2 * SAND_ROWS;
+  parameters.relay_column = job.relays.last_column ? static_cast<int>(all.right - 1) : kNowhere;
+  parameters.relay_row = job.relays.last_row ? static_cast<int>(all.bottom - 1) : kNowhere;
   parameters.owned = box_of(job.owned);
   parameters.width = static_cast<int>(all.width());
   parameters.cell_bytes = static_cast<int>(cell_bytes);

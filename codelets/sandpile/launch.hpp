@@ -9,6 +9,10 @@ namespace scree::sandpile {
 
 Index device_workspace_bytes(Extent padded, Index cell_bytes);
 
+// Fills `to` with cells that start at `first`, and lie that many cells apart. Both are in the workspace.
+void enqueue_copy(device::Queue& queue, const device::View& first, Index row_step, Index column_step,
+                  const device::View& to);
+
 // The padded tile must be at the start of the workspace, with no gaps between its rows.
 class DeviceSweeps {
  public:

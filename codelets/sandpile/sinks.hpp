@@ -44,6 +44,12 @@ class Sinks {
     none() ? action(Index{0}, window_.width()) : for_each_run(row, false, action);
   }
 
+  // The words that hold a row of the window, which starts at bit `first_bit` of them.
+  std::span<const std::uint64_t> words_in(Index row) const {
+    return {words_of(row) + window_.left / kWordBits, words_of(row) + divide_up(window_.right, kWordBits)};
+  }
+  Index first_bit() const { return window_.left % kWordBits; }
+
   // Sets the sink cells to zero. `cells` must cover the same rectangle as this window.
   void clear(RawView cells) const {
     for (Index row = 0; !none() && row < cells.height(); ++row)

@@ -20,6 +20,8 @@ EXAMPLES = """examples:
       --tile-heights 32 128 -- -a spirals --no-head-start
   scree-lab heatmap tiles.csv -o tiles.png
   scree-lab gantt traces/dmda.paje traces/eager.paje -o gantt.png
+  scree-lab analyse traces/two-ranks.paje -o why.png
+  scree-lab simulate --machine workstation --json -- wave2d -s 16384 -i 2048 --sched dmda
 """
 
 
@@ -46,6 +48,32 @@ def seconds(text: str) -> float:
     if not 0 < value <= 1e6:
         raise argparse.ArgumentTypeError("it must be above 0 and at most a million seconds")
     return value
+
+
+def add_machine_flags(parser: Parser, required: bool) -> None:
+    parser.add_argument(
+        "--machine",
+        required=required,
+        metavar="NAME",
+        help="to simulate: server, workstation, gpu-node, cluster, or a TOML file",
+    )
+    whole = shaped_like(r"\d{1,6}", "a whole number")
+    for flag, meaning in [("--nodes", "nodes"), ("--cores", "cores a node"), ("--gpus", "GPUs a node")]:
+        parser.add_argument(
+            flag, type=lambda text: int(whole(text)), metavar="N", help=f"in place of the machine's {meaning}"
+        )
+
+
+def add_simulate_flags(parser: Parser) -> None:
+    parser.usage = "scree-lab simulate --machine NAME [flags] -- APP [flags for the app]"
+    parser.epilog = (
+        "APP is an app's name, a .cpp file that uses Scree, or 'sweep' with its own arguments. The first use "
+        "builds StarPU and Scree for SimGrid, which takes some minutes."
+    )
+    add_machine_flags(parser, required=True)
+    parser.add_argument("--json", action="store_true", help="print the app's JSON; its seconds are simulated")
+    parser.add_argument("--measure-again", action="store_true", help="forget the kernels' measured times")
+    parser.set_defaults(command="simulate.simulate")
 
 
 def add_sweep_flags(parser: Parser) -> None:
@@ -83,6 +111,7 @@ def add_sweep_flags(parser: Parser) -> None:
     parser.add_argument("--time-limit", type=seconds, metavar="SECONDS", help="a longer run fails")
     parser.add_argument("--label", default="", help="for the label column")
     parser.add_argument("--dry-run", action="store_true", help="print the commands that are left to run")
+    add_machine_flags(parser, required=False)
     parser.set_defaults(command="sweep.sweep")
 
 
@@ -117,6 +146,7 @@ def make_parser() -> Parser:
         return sub
 
     add_sweep_flags(subcommand("sweep", "Time an app over every mix of some settings"))
+    add_simulate_flags(subcommand("simulate", "Run an app on a simulated machine"))
     speedup = timing_plot("speedup", "timing_plots", "Speed-up against workers")
     add_conditions(speedup, "--baseline", "compare with such runs (default: the fastest on fewest workers)")
     timing_plot("heatmap", "heatmap", "Time over tile width and height, with the default tile")
@@ -129,6 +159,8 @@ def make_parser() -> Parser:
     gantt.add_argument("--round", type=int, help="map this round (default: who computed each tile most)")
     gantt.add_argument("--kernel", metavar="NAME", help="map only this kernel's tasks")
     gantt.add_argument("--colour", choices=["worker", "kernel"], default="worker", help="of the tasks")
+    analyse = plot("analyse", "analyse", "A trace's bounds, idle time, traffic and models", "TRACE.paje")
+    analyse.add_argument("--json", action="store_true", help="print one JSON object")
     return parser
 
 
@@ -146,8 +178,10 @@ def drop_standard_output() -> None:
 
 def run(words: list[str]) -> int:
     app_flags: list[str] = []
-    if words[:1] == ["sweep"] and "--" in words:
+    if words[:1] in (["sweep"], ["simulate"]) and "--" in words:
         words, app_flags = words[: words.index("--")], words[words.index("--") + 1 :]
+    if words[:1] == ["simulate"] and app_flags[:1] == ["sweep"]:
+        return run(["sweep", *words[1:], *app_flags[1:]])
     options = make_parser().parse_args(words, argparse.Namespace(app_flags=app_flags))
     check_files(options)
     # Imported late, since matplotlib takes a second that --help and sweep don't need.

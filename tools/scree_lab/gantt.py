@@ -42,7 +42,10 @@ def tile_owners(trace: Trace, round_number: int | None, kernel: str | None) -> d
     counts = Counter(
         (task.tile, task.lane)
         for task in trace.tasks
-        if task.tile.width > 0 and round_number in (None, task.round) and kernel in (None, task.kernel)
+        if task.tile.width > 0
+        and round_number in (None, task.round)
+        # Passes over the whole grid have slices for tiles, which would hide the real ones.
+        and (kernel == task.kernel if kernel else task.round >= 0)
     )
     return {tile: lane for (tile, lane), _ in reversed(counts.most_common())}
 
@@ -97,7 +100,8 @@ def draw_chart(axes: Axes, trace: Trace, colours: Sequence[Colour], lane_colours
             extent = (0, trace.duration, lane + half, lane - half)
             axes.imshow(pixels[np.newaxis], extent=extent, aspect="auto", interpolation="antialiased")
     # An even sample of very many, which would paint the chart over.
-    transfers = trace.transfers[:: 1 + len(trace.transfers) // 300]
+    transfers = [*trace.transfers, *trace.copies]
+    transfers = transfers[:: 1 + len(transfers) // 300]
     lines = [[(t.start, t.sender), (t.end, t.receiver)] for t in transfers]
     axes.add_collection(
         LineCollection(lines, colors="black", linewidths=0.5, alpha=0.6 if len(lines) < 100 else 0.2)

@@ -18,6 +18,17 @@ class Tile(NamedTuple):
     height: int
 
 
+class Details(NamedTuple):
+    """docs/traces.md explains them. Traces of 0.2.0, and OpenMP's tasks, have none."""
+
+    id: int = 0
+    after: tuple[int, ...] = ()
+    phase: int = 0
+    ready: float = 0
+    taken: float = 0
+    predicted: float = 0
+
+
 class Task(NamedTuple):
     lane: int
     kernel: str
@@ -25,6 +36,7 @@ class Task(NamedTuple):
     end: float
     tile: Tile
     round: int
+    details: Details = Details()
 
 
 class Transfer(NamedTuple):
@@ -33,6 +45,8 @@ class Transfer(NamedTuple):
     start: float
     end: float
     size: int
+    task: int = 0  # the id of the task that wrote it
+    receipt: int = 0  # the id by which tasks name it
 
 
 @dataclass
@@ -41,10 +55,24 @@ class Trace:
 
     path: Path
     lanes: list[str] = field(default_factory=list)
-    workers: list[int] = field(default_factory=list)  # the other lanes are the ranks' networks
+    workers: list[int] = field(default_factory=list)  # the other lanes are the ranks' networks and memories
     tasks: list[Task] = field(default_factory=list)
     transfers: list[Transfer] = field(default_factory=list)
     duration: float = 0
+    copies: list[Transfer] = field(default_factory=list)  # between a rank's memories
+    ranks: list[int] = field(default_factory=list)  # of each lane
+    devices: list[str] = field(default_factory=list)  # of each lane that is a worker's
+    has_details: bool = False
+
+
+def details_in(event: dict[str, str]) -> Details:
+    if "Id" not in event:
+        return Details()
+    after = () if event["After"] == "-" else tuple(map(int, event["After"].split("+")))
+    ready, taken, predicted = (float(event[name]) for name in ("Ready", "Taken", "Predicted"))
+    if not math.isfinite(ready + taken + predicted):
+        raise ValueError
+    return Details(int(event["Id"]), after, int(event["Phase"]), ready, taken, predicted)
 
 
 class Reader:
@@ -54,8 +82,11 @@ class Reader:
         self.fields_being_defined: list[str] = []
         self.names: dict[str, str] = {}  # of types and values, by alias
         self.lanes: dict[str, int] = {}
-        self.running: dict[int, tuple[str, float, Tile, int]] = {}
-        self.sent: dict[str, tuple[int, float, int]] = {}
+        self.workers: set[int] = set()
+        self.running: dict[int, Task] = {}
+        self.sent: dict[str, Transfer] = {}
+        self.rank = 0  # of the containers that are being created
+        self.device = ""
         self.tiles: dict[tuple[str, ...], Tile] = {}
         self.open_containers = 0
 
@@ -83,12 +114,13 @@ class Reader:
             case "PajeSetState":
                 self.set_state(time, event)
             case "PajeStartLink":
-                self.sent[event["Key"]] = self.lanes[event["StartContainer"]], time, int(event["Bytes"])
-            case "PajeEndLink":
-                sender, start, size = self.sent.pop(event["Key"])
-                self.trace.transfers.append(
-                    Transfer(sender, self.lanes[event["EndContainer"]], start, time, size)
+                size, task, receipt = (int(event.get(name, 0)) for name in ("Bytes", "Task", "Receipt"))
+                self.sent[event["Key"]] = Transfer(
+                    self.lanes[event["StartContainer"]], 0, time, time, size, task, receipt
                 )
+            case "PajeEndLink":
+                moved = self.sent.pop(event["Key"])._replace(receiver=self.lanes[event["EndContainer"]], end=time)
+                (self.trace.copies if event["Value"] == "copy" else self.trace.transfers).append(moved)
             case "PajeDefineContainerType" | "PajeDefineEntityValue":
                 self.names[event["Alias"]] = event["Name"]
             case "PajeCreateContainer":
@@ -99,21 +131,30 @@ class Reader:
     def create_container(self, event: dict[str, str]) -> None:
         self.open_containers += 1
         kind = self.names[event["Type"]]
+        if kind in ("Rank", "Device"):
+            word = event["Name"].split()[-1]
+            self.rank, self.device = (int(word), "") if kind == "Rank" else (self.rank, word)
         if kind == "Worker":
             self.trace.workers.append(len(self.trace.lanes))
-        if kind in ("Worker", "Network"):
+            self.workers.add(len(self.trace.lanes))
+        if kind in ("Worker", "Network", "Memory"):
             self.lanes[event["Alias"]] = len(self.trace.lanes)
             self.trace.lanes.append(event["Name"])
+            self.trace.ranks.append(self.rank)
+            self.trace.devices.append(self.device)
 
     def set_state(self, time: float, event: dict[str, str]) -> None:
         lane = self.lanes[event["Container"]]
         if running := self.running.pop(lane, None):
-            kernel, start, tile, round_number = running
-            self.trace.tasks.append(Task(lane, kernel, start, time, tile, round_number))
+            self.trace.tasks.append(running._replace(end=time))
         if "Round" in event:
+            if lane not in self.workers:
+                raise ValueError
             sides = event["Left"], event["Top"], event["Width"], event["Height"]
             tile = self.tiles.get(sides) or self.tiles.setdefault(sides, Tile(*map(int, sides)))
-            self.running[lane] = self.names[event["Value"]], time, tile, int(event["Round"])
+            details = details_in(event)
+            self.trace.has_details |= details.id > 0
+            self.running[lane] = Task(lane, self.names[event["Value"]], time, time, tile, int(event["Round"]), details)
 
 
 def read_trace(path: Path) -> Trace:

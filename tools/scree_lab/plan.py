@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from scree_lab.errors import InputError
+from scree_lab.machines import COUNTS, machine_of
+from scree_lab.simulate import launcher_of, program_name
 
 Value = TypeVar("Value")
 
@@ -39,6 +41,7 @@ class Job:
     flags: tuple[str, ...]
     ranks: int
     left_to_app: str  # tile, depth, tile+depth or none
+    machine: str = ""  # all about it, if it is simulated
 
     @property
     def words(self) -> list[str]:
@@ -48,7 +51,7 @@ class Job:
     def digest(self) -> str:
         """Names the job in the CSV, wherever the app is and however it is launched."""
         identity = (platform.node(), self.environment, Path(self.app).name, self.flags, self.ranks)
-        return hashlib.sha256(ascii(identity).encode()).hexdigest()[:10]
+        return hashlib.sha256((ascii(identity) + self.machine).encode()).hexdigest()[:10]
 
     def __str__(self) -> str:
         return shlex.join([*(f"{name}={value}" for name, value in self.environment), *self.words])
@@ -70,8 +73,20 @@ def find_launcher() -> list[str]:
     return words
 
 
+def launcher_for(options: Namespace, ranks: int | None) -> tuple[str, ...]:
+    if options.machine:
+        return launcher_of(options, ranks)
+    return (*find_launcher(), "-np", str(ranks)) if ranks and ranks > 1 else ()
+
+
 def check_request(options: Namespace) -> None:
-    if not shutil.which(options.app):
+    if options.machine:
+        program_name(options.app)
+        if not all(map(uses_starpu, options.variants)):
+            raise InputError("Only the variant starpu can be simulated.")
+    elif any(getattr(options, key) is not None for key in COUNTS):
+        raise InputError("--nodes, --cores and --gpus need --machine.")
+    elif not shutil.which(options.app):
         raise InputError(f"There is no program '{options.app}'; give a built one, such as apps/ssandpile.")
     if bool(options.tile_widths) != bool(options.tile_heights):
         raise InputError("--tile-widths and --tile-heights go together.")
@@ -124,11 +139,12 @@ def jobs_of_variant(options: Namespace, variant: str | None) -> list[Job]:
         jobs.append(
             Job(
                 environment=tuple((name, str(value)) for name, value in environment.items() if value),
-                launcher=(*find_launcher(), "-np", str(ranks)) if ranks and ranks > 1 else (),
+                launcher=launcher_for(options, ranks),
                 app=options.app,
                 flags=(*words, *options.app_flags),
                 ranks=ranks or 1,
                 left_to_app="+".join(unset) or "none",
+                machine=repr((machine_of(options), ranks)) if options.machine else "",
             )
         )
     return jobs

@@ -1,9 +1,7 @@
 """Runs a sweep's jobs, checks their results against each other, and keeps their timings."""
 
-import contextlib
 import os
 import shlex
-import signal
 import subprocess
 import sys
 import tempfile
@@ -16,23 +14,14 @@ from tqdm import tqdm
 
 from scree_lab.errors import InputError
 from scree_lab.plan import Job, plan_jobs
+from scree_lab.processes import run_to_end
+from scree_lab.simulate import build
 from scree_lab.tables import Row, read_rows, read_some_rows
 from scree_lab.timing_file import COLUMNS, append_row, config_of, has_header, text_of
-
-SECONDS_TO_EXIT = 5
 
 
 class RunError(Exception):
     """One run failed. The sweep goes on."""
-
-
-def stop(process: subprocess.Popen[bytes]) -> None:
-    """With its children. It is asked first, since only mpirun can end the ranks on other machines."""
-    for number in (signal.SIGTERM, signal.SIGKILL):
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(process.pid, number)
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(SECONDS_TO_EXIT)
 
 
 def complaint_in(log: str, job: Job) -> str:
@@ -45,21 +34,17 @@ def complaint_in(log: str, job: Job) -> str:
 def run_job(job: Job, row_file: Path, time_limit: float | None) -> Row:
     row_file.unlink(missing_ok=True)
     with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen(
-            [*job.words, "-of", str(row_file)],
-            env=os.environ | dict(job.environment),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=log,
-            start_new_session=True,
-        )
         try:
-            status = process.wait(time_limit)
+            status = run_to_end(
+                [*job.words, "-of", row_file],
+                time_limit,
+                env=os.environ | dict(job.environment),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+            )
         except subprocess.TimeoutExpired:
             raise RunError(f"over the time limit of {time_limit:g} s") from None
-        finally:
-            if process.returncode is None:
-                stop(process)
         if status != 0:
             log.seek(0)
             ending = f"status {status}" if status > 0 else f"signal {-status}"
@@ -88,6 +73,8 @@ class Agreement:
         # The plain wave rounds differently from the tuned one.
         problem += ("plain",) if text_of(row, "tiling") == "plain" else ()
         result = config_of(row).get("result", "")
+        if result == "skipped":  # by the simulator
+            return None
         expected, source = self.first.setdefault(problem, (result, origin))
         return None if result == expected else f"{origin} gave {result}, but {source} gave {expected}"
 
@@ -119,6 +106,8 @@ def sweep(options: Namespace) -> int:
         print(*queue, sep="\n", end="\n" if queue else "")
         return 0
     check_writable(options.output)
+    if options.machine and queue:
+        build(options.app)  # now, or the first run would spend its time limit on that
 
     agreement = Agreement()
     digests = {job.digest for job in jobs}

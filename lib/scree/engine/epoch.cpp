@@ -3,10 +3,18 @@
 #include <bit>
 #include <cstdio>
 #include <numeric>
+#include <cmath>
 
-#include "scree/geometry/transpose.hpp"
 
 namespace scree::engine {
+
+namespace {
+
+// A thread takes only so many from the queue at a time, so that the first of many start soon, and others share
+// the rest.
+constexpr std::size_t kTasksAtATime = 4;
+
+}  // namespace
 
 Index magnitude(Index value) { return static_cast<Index>(std::bit_width<std::uint64_t>(value)); }
 
@@ -14,7 +22,8 @@ Epoch::Epoch(GraphState& state, Index steps, const Controls& controls)
     : state_(state),
       controls_(controls),
       steps_asked_(steps),
-      rounds_(tiling_.size(), kInFlightPerWorker * state.session.workers()),
+      rounds_(tiling_.size(), kInFlightPerWorker * state.session.workers(), setup_.plan.rounds_at_once,
+              [this](Index tile) { return tiles_.neighbours_of(tile); }),
       limit_(steps) {
   if (state.transfers)
     exchange_.emplace(state.transfers->links, setup_.forms.exchange(), rounds_, *state.transfers);
@@ -29,32 +38,9 @@ void Epoch::attempt(const Action& action) noexcept {
   }
 }
 
-void Epoch::update(const std::function<void()>& change) noexcept try {
-  std::vector<runtime::Transfer> receipts;
-  {
-    const std::lock_guard lock(mutex_);
-    change();
-    if (failed_ || (controls_.wants_pause && controls_.wants_pause())) stop_soon();
-    if (exchange_) {
-      exchange_->advance();
-      receipts = state_.transfers->flush();
-    }
-    while (steps_reached_ < std::min(limit_, rounds_.rounds_ended() * depth_)) {
-      steps_reached_ = std::min(limit_, steps_reached_ + depth_);
-      attempt([this] { setup_.kernel.reached(state_.steps_taken + steps_reached_); });
-    }
-    while (const auto id = rounds_.take()) submit(*id);
-  }
-  // Outside the lock, since a message that has already come is read at once.
-  for (runtime::Transfer& receipt : receipts) {
-    receipt.then = [this, peer = receipt.peer] {
-      update([this, peer] {
-        exchange_->read(peer, state_.transfers->activity_from(peer), [this](TileTaskId id) { wake(id); });
-        if (exchange_->stop_round() < INT64_MAX) stop_soon();
-      });
-    };
-    group_->receive(std::move(receipt));
-  }
+template <class Action>
+void Epoch::keep_books(const Action& action) noexcept try {
+  action();
 } catch (const std::exception& error) {
   attempt([] { throw; });
   if (!exchange_) return;
@@ -63,8 +49,56 @@ void Epoch::update(const std::function<void()>& change) noexcept try {
   ranks_.network()->abort(1);
 }
 
+void Epoch::update(CombiningQueue::Change change) noexcept {
+  keep_books([&] {
+    while (change) {
+      Errands errands;
+      queue_.post(
+          std::exchange(change, {}), [this](const CombiningQueue::Change& one) { keep_books(one); },
+          [&] { keep_books([&] { settle(errands); }); });
+      std::vector<TileTaskId> ids;
+      for (Claimed& claimed : errands.tasks) {
+        ids.push_back(claimed.id);
+        submit(std::move(claimed));
+      }
+      for (runtime::Transfer& receipt : errands.receipts) receive(std::move(receipt));
+      if (ids.empty()) return;
+      change = [this, ids = std::move(ids)] {
+        for (const TileTaskId id : ids) rounds_.submitted(id);
+      };
+    }
+  });
+}
+
+void Epoch::settle(Errands& errands) {
+  if (failed_ || (controls_.wants_pause && controls_.wants_pause())) stop_soon();
+  if (exchange_) {
+    exchange_->advance();
+    std::ranges::move(state_.transfers->flush(), std::back_inserter(errands.receipts));
+  }
+  while (steps_reached_ < std::min(limit_, rounds_.rounds_ended() * depth_)) {
+    steps_reached_ = std::min(limit_, steps_reached_ + depth_);
+    attempt([this] { setup_.kernel.reached(state_.steps_taken + steps_reached_); });
+  }
+  steps_to_report_.store(exchange_ ? steps_reached_ : steps_changed_, std::memory_order_relaxed);
+  tiles_to_report_.store(rounds_.tiles_in_oldest_round(), std::memory_order_relaxed);
+  for (std::optional<TileTaskId> id; errands.tasks.size() < kTasksAtATime && (id = rounds_.take());)
+    errands.tasks.push_back(claim(*id));
+}
+
+void Epoch::receive(runtime::Transfer receipt) {
+  receipt.then = [this, peer = receipt.peer] {
+    update([this, peer] {
+      exchange_->read(peer, state_.transfers->activity_from(peer), [this](TileTaskId id) { wake(id); });
+      if (exchange_->stop_round() < INT64_MAX) stop_soon();
+    });
+  };
+  group_->receive(std::move(receipt));
+}
+
 Outcome Epoch::run(bool on_caller) {
   tiles_.restart_rounds();
+  on_caller_ = on_caller;
   {
     runtime::TaskGroup group(state_.session, on_caller);
     group_ = &group;
@@ -82,11 +116,7 @@ Outcome Epoch::run(bool on_caller) {
 
 void Epoch::report_progress() {
   if (!controls_.progress) return;
-  std::unique_lock lock(mutex_);
-  const Progress progress{exchange_ ? steps_reached_ : steps_changed_, rounds_.tiles_in_oldest_round(),
-                          tiling_.size()};
-  lock.unlock();
-  attempt([&] { controls_.progress(progress); });
+  attempt([&] { controls_.progress({steps_to_report_, tiles_to_report_, tiling_.size()}); });
 }
 
 Outcome Epoch::conclude() {
@@ -127,60 +157,63 @@ void Epoch::wake(TileTaskId id) {
   }
 }
 
-void Epoch::submit(TileTaskId id) {
-  auto work = std::make_shared<TileTask>(setup_, id.tile);
-  work->step.steps = steps_in(id.round);
-  work->step.steps_before = state_.steps_taken + id.round * depth_;
-  const Rect padded = work->step.padded;
-  TileData& own = tiles_.data(id.tile);
+Epoch::Claimed Epoch::claim(TileTaskId id) {
+  Claimed claimed{id, std::make_shared<TileTask>(setup_, id.tile), {}};
+  claimed.work->step.steps = steps_in(id.round);
+  claimed.work->step.steps_before = state_.steps_taken + id.round * depth_;
+  claimed.is_first = !std::exchange(tiles_.data(id.tile).has_run, true);
+  claimed.accesses = claimed.work->claim_buffers(tiles_, id.round);
   tiles_.mark_changed(id.tile);
+  // Here, since two threads may submit tasks that share a handle.
+  for (const runtime::Access& access : on_caller_ ? std::span<runtime::Access>() : claimed.accesses)
+    access.handle->get();
+  return claimed;
+}
 
+void Epoch::submit(Claimed claimed) {
+  const TileTaskId id = claimed.id;
+  const std::shared_ptr<TileTask> work = std::move(claimed.work);
   runtime::Task task;
-  task.accesses.push_back({&own.body(), runtime::Mode::read_write});
-  tiling_.for_each_image(padded, [&](Index neighbour, Rect copy) {
-    const Rect image = tiling_.bounds(neighbour).placed_in(copy);
-    if (image == work->bounds || (!ghosts_ && !tiles_.has_data(neighbour))) return;
-    const bool is_transposed = setup_.is_left_out(neighbour);
-    const TileData::Edges& edges =
-        tiles_.data(is_transposed ? setup_.transpose_of(neighbour) : neighbour).edges_before(id.round);
-    if (!ghosts_ && edges.round != id.round - 1) return;  // older overflow has been delivered
-    const Side side = side_facing(image, work->bounds);
-    const Edge& edge = edges.sides[is_transposed ? transposed(side) : side];
-    task.accesses.push_back({&edge.handle, runtime::Mode::read});
-    work->edges_read.push_back(
-        {is_transposed ? transposed(edge.cells) : edge.cells.placed_in(copy), is_transposed});
-  });
-  for (const Edge& edge : own.claim_edges(id.round).sides) {
-    if (edge.cells.empty()) continue;
-    task.accesses.push_back({&edge.handle, runtime::Mode::write});
-    work->edges_written.push_back(edge.cells);
-  }
-  if (const Index bytes = setup_.resident_bytes(padded.extent()); bytes > 0) {
-    task.accesses.push_back({&own.resident(bytes), runtime::Mode::read_write});
-    work->resident = true;
-  }
-
-  task.footprint = {magnitude(padded.width()), magnitude(padded.height()), magnitude(work->step.steps),
-                    setup_.cell_bytes};
+  task.accesses = std::move(claimed.accesses);
   task.tile = work->bounds;
+  task.grid = tiling_.grid();
   task.round = state_.rounds_taken + id.round;
-  add_bodies(task, *work);
+  task.work = updates_in(work->step);
+  // Work within a fifth shares an entry.
+  task.footprint = {magnitude(work->step.padded.width()), std::llround(4 * std::log2(1 + task.work)),
+                    setup_.cell_bytes};
+  // The oldest round first, and within a round, the tiles that another rank waits for.
+  const bool faces_rank = exchange_ && state_.transfers->links.peers_of.contains(id.tile);
+  task.priority = -2 * id.round - (faces_rank ? 0 : 1);
+  task.simulated = setup_.simulated_cost(work->step);
+  state_.places->place(task, id.tile);
+  if (state_.skipped_times.empty()) {
+    add_bodies(task, *work);
+  } else {
+    const CoreTimes& times = state_.skipped_times[id.tile / tiling_.counts().width];
+    task.simulated.skipped_seconds = task.work * (claimed.is_first ? times.first : times.later);
+    task.body = [work](auto /*buffers*/, Index /*worker*/) { work->skip(); };
+  }
   task.then = [this, work, id] {
     attempt([&] { work->take_device_result(); });
-    update([&] { finish(id, *work); });
+    update([this, work, id, affected = work->affected_tiles()] { finish(id, *work, affected); });
   };
   group_->submit(codelet_, std::move(task));
 }
 
-std::byte* Epoch::scratch_of(Index worker) {
-  Buffer& scratch = state_.scratch[worker];
-  if (scratch.data() == nullptr) scratch = Buffer(setup_.scratch_bytes);
-  return scratch.data();
+std::byte* Epoch::scratch_of(Index worker, Extent padded) {
+  GraphState::Scratch& scratch = state_.scratch[worker];
+  if (const Index bytes = setup_.scratch_bytes(padded); bytes > scratch.bytes) {
+    scratch = {};
+    const Index enough = std::max(bytes, setup_.scratch_bytes(setup_.largest_on_cpu));
+    scratch = {Buffer(enough), enough};
+  }
+  return scratch.buffer.data();
 }
 
 void Epoch::add_bodies(runtime::Task& task, TileTask& work) {
   task.body = [this, &work](std::span<const RawView> buffers, Index worker) {
-    attempt([&] { work.run(buffers, scratch_of(worker)); });
+    attempt([&] { work.run(buffers, scratch_of(worker, work.step.padded.extent())); });
   };
   task.device_body = [this, &work](std::span<const device::View> buffers, device::Queue& queue) {
     attempt([&] { work.enqueue(buffers, queue); });
@@ -189,13 +222,13 @@ void Epoch::add_bodies(runtime::Task& task, TileTask& work) {
   task.team_body = [this, &work](std::span<const RawView> buffers, std::span<const Index> team) {
     attempt([&] {
       std::vector<std::byte*> scratch;
-      for (const Index worker : team) scratch.push_back(scratch_of(worker));
+      for (const Index worker : team) scratch.push_back(scratch_of(worker, work.step.padded.extent()));
       work.run_as_team(buffers, scratch);
     });
   };
 }
 
-void Epoch::finish(TileTaskId id, const TileTask& work) {
+void Epoch::finish(TileTaskId id, const TileTask& work, std::span<const Index> affected) {
   const Index steps = work.result.last_change;
   const double updates =
       static_cast<double>(work.bounds.extent().cells()) * static_cast<double>(std::max<Index>(steps, 1));
@@ -208,11 +241,6 @@ void Epoch::finish(TileTaskId id, const TileTask& work) {
   };
   if (work.result.active) wake_next(id.tile, steps_remain);
   if (work.result.active && !steps_remain) active_at_limit_.push_back(id.tile);
-  std::vector<Index> affected;
-  for (const Rect cells : work.affected)
-    tiling_.for_each_image(cells, [&](Index tile, Rect /*copy*/) {
-      if (!setup_.is_left_out(tile)) affected.push_back(tile);
-    });
   // Past the limit, overflow is still delivered, by tasks of no steps.
   for (const Index tile : affected) wake_next(tile, steps_remain || !ghosts_);
 

@@ -140,9 +140,9 @@ void HaloExchange::read(Index peer, std::span<const std::uint64_t> words,
   for (const TileTaskId task : std::exchange(waiting_[++heard_ % 2], {})) admit(task);
 }
 
-// By the time that all have heard, a rank may have woken tiles two rounds further on.
+// By the time that all have heard, a rank may have woken tiles in all the rounds that run at once.
 void HaloExchange::propose_stop() {
-  stop_round_ = std::min(stop_round_, std::max<Index>(round_, 0) + rounds_to_spread_ + 3);
+  stop_round_ = std::min(stop_round_, std::max<Index>(round_, 0) + rounds_to_spread_ + rounds_.at_once() + 1);
 }
 
 }  // namespace scree::engine

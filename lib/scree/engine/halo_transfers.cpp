@@ -45,7 +45,7 @@ void HaloTransfers::exchange_first_edges(const runtime::Ranks& ranks) {
     for_each_edge(offer.tile, tiles_.data(offer.tile).edges_before(0), offer.sides,
                   [&](const Edge& edge, Index /*slot*/) {
                     (ours ? sent : received)
-                        .push_back({ours ? offer.peer : tiles_.owner(offer.tile), edge.storage.view()});
+                        .push_back({ours ? offer.peer : tiles_.owner(offer.tile), tiles_.as_sent(edge.handle.home())});
                   });
   }
   ranks.exchange(sent, received);

@@ -42,6 +42,8 @@ struct Hooks {
   void add(Checkpointer& checkpointer) { keeper = &checkpointer; }
   void add(SceneObserver& observer) { spectators.push_back(&observer); }
 
+  bool empty() const { return keeper == nullptr && spectators.empty(); }
+
   // For a part of the work that has no picture of its own.
   Hooks unseen() const { return {keeper, {}, true}; }
 

@@ -1,4 +1,4 @@
-// What a model gives the engine: a Kernel, and any of four further forms of it.
+// What a model gives the engine: a Kernel, and any of five further forms of it.
 #pragma once
 
 #include <functional>
@@ -92,6 +92,19 @@ class DeviceForm {
   virtual DeviceLaunch enqueue(const TileStep& step, Index cell_bytes, device::Queue& queue) = 0;
 };
 
+enum class Image { across, down, transposed };  // flipped left to right, or top to bottom
+
+// Lets a symmetric kernel's device form run beside mirrors and a diagonal. Its workspace must have room for a
+// second padded tile straight after the first.
+class ImageForm {
+ public:
+  virtual ~ImageForm() = default;
+
+  // Both views are of the workspace.
+  virtual void enqueue_image(const device::View& from, const device::View& to, Image image,
+                             device::Queue& queue) = 0;
+};
+
 // What else a kernel can do. The engine uses a form where it fits, and `Kernel::advance` elsewhere.
 struct Forms {
   OverflowForm* overflow = nullptr;
@@ -103,6 +116,7 @@ struct Forms {
   // A mirror image or a transpose of the cells evolves as they do, so a halo can hold one. The engine fills
   // it, except for a mirror in a resident state. Other kernels must apply a mirror themselves, at every step.
   bool symmetric = false;
+  ImageForm* images = nullptr;
 
   Exchange exchange() const { return overflow != nullptr ? Exchange::overflow : Exchange::ghost; }
 };
@@ -121,8 +135,10 @@ class Kernel {
   virtual TileResult advance(const TileStep& step, RawView cells, std::byte* workspace) = 0;
 
   virtual Forms forms() { return {}; }
+  // A cell may be a word that holds several.
+  virtual Index sites_in_cell() const { return 1; }
   // Every tile of this rank has come this many steps. Calls are in order and one at a time, and until one
-  // returns, no task starts more than a round past it.
+  // returns, no task starts beyond the plan's `rounds_at_once` from the last call.
   virtual void reached(Index /*steps*/) {}
 };
 

@@ -6,8 +6,27 @@
 
 #include "scree/geometry/boundary.hpp"
 #include "scree/geometry/ownership.hpp"
+#include <vector>
+#include "scree/runtime/devices.hpp"
 
 namespace scree::engine {
+
+// How a rank's cores and accelerators share its tiles. One size can't suit both, so rows of tall tiles may go to
+// the accelerators, and rows of short ones to the cores.
+struct Sharing {
+  struct Row {
+    Index height = 0;
+    runtime::Placement placement = runtime::Placement::anywhere;
+
+    bool operator==(const Row&) const = default;
+  };
+
+  runtime::Placement placement = runtime::Placement::anywhere;  // of all tiles, unless there are rows
+  std::vector<Row> rows = {};  // from the top, in place of the tile's height; none is lower than the halo
+  double core_rate = 0;        // updates a second, if that was measured
+
+  bool operator==(const Sharing&) const = default;
+};
 
 struct Plan {
   Extent tile;
@@ -26,7 +45,16 @@ struct Plan {
   // The grid is its own transpose, so the tiles below its diagonal are left out, and go out of date. It takes
   // a symmetric kernel, square tiles and one rank.
   bool diagonal = false;
+  Sharing sharing = {};
+  Index rounds_at_once = 2;  // up to Rounds::kMostAtOnce
 };
+
+inline Tiling tiling_of(Extent grid, const Plan& plan) {
+  if (plan.sharing.rows.empty()) return {grid, plan.tile, periodic_axes(plan.boundaries)};
+  std::vector<Index> heights;
+  for (const Sharing::Row& row : plan.sharing.rows) heights.push_back(row.height);
+  return {grid, plan.tile.width, heights, periodic_axes(plan.boundaries)};
+}
 
 // In place of the task graph, for comparison: plain loops over the same tiles, with a barrier after each.
 struct Loop {

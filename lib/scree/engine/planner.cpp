@@ -11,7 +11,7 @@ constexpr double kTaskSeconds = 40e-6;     // to submit, schedule and finish a t
 constexpr double kMessageSeconds = 80e-6;  // more, if they are on other ranks
 constexpr double kWakeSeconds = 200e-6;    // to wake the workers, run a task on each and put them to sleep
 
-constexpr double kDeviceSpeed = 32;  // in cores
+constexpr double kLatenciesInRound = 3;
 constexpr double kUsableCache = 0.85;
 // A round waits for its slowest worker. That costs about this share of a tile, if each has few.
 constexpr double kStraggling = 0.05;
@@ -21,8 +21,13 @@ constexpr double kLeastGain = 0.995;
 
 double real(Index value) { return static_cast<double>(value); }
 
-// A processor with a small second-level cache is built to work from its third. Measured on Zen 3 and Skylake.
-double out_of_cache_factor(Index l2_bytes) { return l2_bytes <= Index{512} << 10 ? 1.1 : 1.5; }
+// A processor with a small second-level cache is built to work from its third, of which a core has about eight
+// times as much. Measured on Zen 3 and Skylake.
+double out_of_cache_factor(double window_bytes, Index l2_bytes) {
+  const double caches = window_bytes / real(l2_bytes);
+  if (caches <= kUsableCache) return 1;
+  return (l2_bytes <= Index{512} << 10 ? 1.1 : 1.5) * (caches > 8 ? 1.25 : 1);
+}
 
 // The cells that halos add to the most surrounded tile along an axis.
 // `first` and `last` say whether halos reach beyond its two ends.
@@ -94,7 +99,7 @@ class Planner {
       if (const double seconds = step_seconds(tiling, pass, depth, diagonal);
           seconds < std::min(to_beat, least_)) {
         least_ = seconds;
-        best_ = {.tile = tiling.tile(), .depth = depth, .pass = pass, .diagonal = diagonal};
+        best_ = {.tile = tiling.tile(), .depth = depth, .pass = pass, .diagonal = diagonal, .step_seconds = seconds};
       }
       if (request_.depth && is_padded) break;
     }
@@ -147,27 +152,33 @@ class Planner {
     const double mean_height = kernel_.drops_rows ? real(height + tile.height) / 2 : real(height);
     const double window = real(width * kernel_.window_bytes_per_cell) *
                           real(std::min(height, kernel_.window_rows + pass * kernel_.window_rows_per_step));
-    const bool in_cache = !hardware_.has_cpu || window <= kUsableCache * real(hardware_.l2_bytes);
-
     const double a_step = (mean_width + kernel_.row_cost) * mean_height *
-                          (in_cache ? 1 : out_of_cache_factor(hardware_.l2_bytes));
+                          (hardware_.has_cpu && window > 0 ? out_of_cache_factor(window, hardware_.l2_bytes) : 1);
     const double a_pass =
         kernel_.load_cost * real(width * height) + kernel_.edge_cost * real(width * height - tile.cells());
     const bool sends = width * height > tile.cells() && tiling.size() > 1 && request_.rank_grid.cells() > 1;
-    const double a_task = kTaskSeconds + (sends ? kMessageSeconds : 0);
     const Index in_turn =
         divide_up(diagonal ? (tiling.size() + tiling.counts().width) / 2 : tiling.size(), hardware_.shares);
     const double waiting = tiling.size() > 1 && hardware_.shares > 1
                                ? kStraggling / real(std::min(in_turn, kTilesThatEvenOut))
                                : 0;
-    return ((a_step + a_pass / real(pass)) / rate_ + a_task / real(depth)) * real(in_turn) * (1 + waiting);
+    // A worker with several tiles gets on with another while one waits for its edges.
+    const double between_devices = !hardware_.has_cpu && hardware_.shares > 1
+                                       ? 2 * real((width * height - tile.cells()) * kernel_.cell_bytes) / hardware_.bandwidth
+                                       : 0;
+    const double for_edges = between_devices + (sends ? kLatenciesInRound * hardware_.latency : 0);
+    const double a_task = kTaskSeconds + (sends ? kMessageSeconds : 0) + for_edges / real(in_turn * in_turn);
+    const double filled =
+        hardware_.has_cpu ? 1 : std::min(1.0, std::sqrt(real(tile.cells()) / real(kernel_.device_cells)));
+    return ((a_step + a_pass / real(pass)) / (rate_ * filled) + a_task / real(depth)) * real(in_turn) *
+           (1 + waiting);
   }
 
   const KernelProfile& kernel_;
   const PlanRequest& request_;
   const Hardware& hardware_;
   const Periodic wraps_ = periodic_axes(request_.boundaries);
-  const double rate_ = kernel_.rate * (hardware_.has_cpu ? 1 : kDeviceSpeed);
+  const double rate_ = kernel_.rate * (hardware_.has_cpu ? 1 : hardware_.device_speed);
   Choice best_;
   double least_ = HUGE_VAL;
 };
@@ -179,8 +190,21 @@ Margins KernelProfile::halo(Index depth) const {
   return {times * reach.left, times * reach.top, times * reach.right, times * reach.bottom};
 }
 
+KernelProfile KernelProfile::on_device(Index bytes_in_cell, Extent largest_tile, double loading) const {
+  KernelProfile device = *this;
+  device.cell_bytes = bytes_in_cell;
+  device.largest = largest_tile;
+  device.load_cost = loading;
+  device.row_cost = device.edge_cost = 0;
+  device.drops_rows = device.drops_columns = true;
+  return device;
+}
+
 Hardware hardware_of(const runtime::Session& session) {
-  return {session.shares(), session.machine().l2_bytes, session.cpu_workers() > 0};
+  // A lower one is within the cost of a message, and would only make plans differ from run to run.
+  constexpr double kLeastLatency = 50e-6;
+  return {session.shares(), session.machine().l2_bytes, session.cpu_workers() > 0,
+          session.latency() > kLeastLatency ? session.latency() : 0};
 }
 
 Choice choose_tiles(const KernelProfile& kernel, const PlanRequest& request, const Hardware& hardware) {

@@ -44,13 +44,24 @@ struct KernelProfile {
   // A grid of this many cells is shared among the ranks even where one would be faster.
   Index always_shared_cells = 0;
 
+  // On an accelerator. A tile of fewer cells than this runs slower, in proportion to its side.
+  Index device_cells = Index{1} << 22;
+  Index cell_bytes = 1;
+
   Margins halo(Index depth) const;
+  // The same kernel on an accelerator, which has no rows to start and no cache to fit.
+  KernelProfile on_device(Index bytes_in_cell, Extent largest_tile, double loading) const;
 };
 
 struct Hardware {
   Index shares = 1;  // see Session::shares
   Index l2_bytes = 0;
   bool has_cpu = true;
+  double latency = 0;  // of a message between ranks
+  // Without a CPU: each accelerator's.
+  double device_speed = 32;  // times the kernel's rate
+  Index memory_bytes = INT64_MAX;
+  double bandwidth = 1e10;
 };
 
 Hardware hardware_of(const runtime::Session& session);
@@ -73,8 +84,11 @@ struct Choice {
   Index pass = 1;          // steps in one trip through the tile; below `depth` only if there is no halo
   Index caller_steps = 0;  // see Plan
   bool diagonal = false;
+  Sharing sharing = {};
+  double step_seconds = 0;  // predicted, for the whole grid
 };
 
+// For workers of one kind.
 Choice choose_tiles(const KernelProfile& kernel, const PlanRequest& request, const Hardware& hardware);
 
 }  // namespace scree::engine

@@ -4,17 +4,36 @@
 
 namespace scree::engine {
 
-Rounds::Rounds(Index tiles, Index most_in_flight)
-    : woken_for_(tiles, {-1, -1}), most_in_flight_(most_in_flight) {}
+Rounds::Rounds(Index tiles, Index most_in_flight, Index at_once, Neighbours neighbours)
+    : neighbours_(std::move(neighbours)),
+      most_in_flight_(most_in_flight),
+      at_once_(std::clamp<Index>(at_once, 2, kMostAtOnce)) {
+  TileState asleep{};
+  asleep.woken.fill(-1);
+  tiles_.assign(tiles, asleep);
+}
 
 bool Rounds::wake(TileTaskId task) {
-  if (std::exchange(woken_for_[task.tile][task.round % 2], task.round) == task.round) return false;
+  if (std::exchange(tiles_[task.tile].woken[task.round % kKept], task.round) == task.round) return false;
   ++tally(task.round).woken;
-  if (task.round <= oldest_ + 1) {
-    ready_.push_back(task);
-  } else {
-    held_.push_back(task);
-  }
+  if (!try_to_queue(task)) tally(task.round).waiting.push_back(task.tile);
+  return true;
+}
+
+// Whether it has been submitted, or will never be.
+bool Rounds::is_settled(TileTaskId task) const {
+  return task.round < oldest_ || tiles_[task.tile].submitted >= task.round ||
+         (task.round == oldest_ && !is_woken(task));
+}
+
+bool Rounds::try_to_queue(TileTaskId task) {
+  if (tiles_[task.tile].queued >= task.round) return true;
+  if (task.round >= oldest_ + at_once_) return false;
+  const auto is_clear = [&](Index tile) { return is_settled({tile, task.round - 1}); };
+  if (neighbours_ && !(is_clear(task.tile) && std::ranges::all_of(neighbours_(task.tile), is_clear)))
+    return false;
+  tiles_[task.tile].queued = task.round;
+  ready_.push_back(task);
   return true;
 }
 
@@ -26,6 +45,16 @@ std::optional<TileTaskId> Rounds::take() {
   return task;
 }
 
+void Rounds::submitted(TileTaskId task) {
+  if (!neighbours_ || tiles_[task.tile].submitted >= task.round) return;
+  tiles_[task.tile].submitted = task.round;
+  const auto go_on = [&](Index tile) {
+    if (is_woken({tile, task.round + 1})) try_to_queue({tile, task.round + 1});
+  };
+  go_on(task.tile);
+  std::ranges::for_each(neighbours_(task.tile), go_on);
+}
+
 Index Rounds::lengthen(Index round, Index steps) {
   const Index more = std::max<Index>(0, steps - tally(round).steps);
   tally(round).steps += more;
@@ -33,6 +62,7 @@ Index Rounds::lengthen(Index round, Index steps) {
 }
 
 void Rounds::finish(TileTaskId task) {
+  submitted(task);
   --in_flight_;
   ++tally(task.round).finished;
   end_rounds();
@@ -50,8 +80,8 @@ void Rounds::end_rounds() {
   };
   while (has_ended(tally(oldest_))) {
     tally(oldest_++) = {};
-    ready_.insert(ready_.end(), held_.begin(), held_.end());
-    held_.clear();
+    for (Index round = oldest_; round < oldest_ + at_once_; ++round)
+      std::erase_if(tally(round).waiting, [&](Index tile) { return try_to_queue({tile, round}); });
   }
 }
 

@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 
 #include "scree/engine/backend.hpp"
-#include "scree/engine/task_setup.hpp"
-#include "scree/engine/tile_data.hpp"
+#include "scree/engine/tile_store.hpp"
 
 namespace scree::engine {
 namespace {
@@ -16,8 +15,13 @@ bool fits(Margins halo, Margins most) {
 
 void check_plan(Extent grid, const Forms& forms, const Plan& plan) {
   const BoundaryKinds& sides = plan.boundaries;
+  const std::vector<Sharing::Row>& rows = plan.sharing.rows;
+  Index height = 0;
+  for (const Sharing::Row& row : rows) height += row.height > 0 ? row.height : grid.height + 1;
+  if (!rows.empty() && (height != grid.height || plan.diagonal))
+    throw std::invalid_argument("A plan's rows must make up the grid, and can't have a diagonal.");
   if (Rect::of(grid).empty() || Rect::of(plan.tile).empty() || plan.depth < 1 ||
-      !fits(plan.halo, Tiling(grid, plan.tile, periodic_axes(sides)).deepest_halos())) {
+      !fits(plan.halo, tiling_of(grid, plan).deepest_halos())) {
     throw std::invalid_argument("A plan needs cells, a depth from 1, and a halo no deeper than a tile.");
   }
   if ((sides.left == BoundaryKind::periodic) != (sides.right == BoundaryKind::periodic) ||
@@ -75,12 +79,10 @@ double simulation_bytes(const runtime::Session& session, Extent grid, Index cell
                         const Plan& plan) {
   const TaskSetup setup(session, grid, cell_bytes, kernel, plan);
   const Index tiles = setup.tiling.size();
-  const Index edge_bytes = 2 * (setup.largest_padded.cells() - setup.tiling.tile().cells()) * cell_bytes;
   const Index handle_bytes = (2 + 2 * Index{kSides.size()}) * runtime::Handle::kOverheadBytes;
-  return static_cast<double>(tiles) *
-             static_cast<double>(edge_bytes + handle_bytes + setup.resident_bytes(setup.largest_padded)) +
+  return static_cast<double>(tiles) * handle_bytes + tile_memory_bytes(setup) +
          static_cast<double>(std::min(session.all_workers(), tiles)) *
-             static_cast<double>(setup.scratch_bytes);
+             static_cast<double>(setup.scratch_bytes(setup.largest_on_cpu));
 }
 
 void require_memory_to_simulate(const runtime::Session& session, Extent grid, Index cell_bytes,

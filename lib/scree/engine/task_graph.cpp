@@ -4,6 +4,7 @@
 #include "scree/engine/backend.hpp"
 #include "scree/engine/balance.hpp"
 #include "scree/engine/epoch.hpp"
+#include <mutex>
 
 namespace scree::engine {
 namespace {
@@ -16,6 +17,7 @@ class TaskGraph : public Backend {
         balance_(grid_.ranks(), grid_.rank_grid(), tiling_, plan.lazy) {
     state_.scratch.resize(session.workers());
     find_awake_tiles();
+    if (session.skips_kernels()) measure_skipped_tasks();
   }
   TaskGraph(const TaskGraph&) = delete;
   TaskGraph& operator=(const TaskGraph&) = delete;
@@ -72,6 +74,7 @@ class TaskGraph : public Backend {
 
  private:
   void find_awake_tiles() {
+    const bool all_are_active = session_.skips_kernels();
     std::mutex mutex;
     std::vector<Rect> regions;
     ranks_.together([&] {
@@ -85,8 +88,22 @@ class TaskGraph : public Backend {
       });
     });
     regions = ranks_.concatenate(regions);
+    if (all_are_active) regions = {Rect::of(grid_.extent())};
     state_.active = tiles_near(regions, 0);
     state_.awake = tiles_near(regions, setup_.forms.overflow == nullptr ? setup_.plan.halo.opposite() : 0);
+  }
+
+  void measure_skipped_tasks() {
+    const std::span<const std::byte> cell(grid_.view().window(grid_.block()).row(0), setup_.cell_bytes);
+    for (Index tile = 0; tile < tiling_.size(); tile += tiling_.counts().width) {
+      Plan plan = setup_.plan;
+      plan.sharing = {setup_.placement_of(tile)};
+      // Rows that differ by one are taken for alike.
+      if (!setup_.plan.sharing.rows.empty()) plan.tile.height = round_up(tiling_.bounds(tile).height(), 8);
+      const bool is_on_cores = plan.sharing.placement != runtime::Placement::accelerators;
+      state_.skipped_times.push_back(
+          is_on_cores ? simulated_times(session_, setup_.kernel, plan, tiling_.grid(), cell) : CoreTimes{});
+    }
   }
 
   std::vector<Index> tiles_near(std::span<const Rect> regions, Margins margin) const {
@@ -103,7 +120,7 @@ class TaskGraph : public Backend {
   void partition_if_due() {
     if (state_.rounds_taken < next_partition_) return;
     if (!ranks_.several()) {
-      state_.tiles.emplace(grid_, setup_, std::vector<Index>());
+      take_tiles({});
       next_partition_ = INT64_MAX;
       return;
     }
@@ -114,8 +131,16 @@ class TaskGraph : public Backend {
     if (state_.tiles && state_.tiles->owners() == owners) return;
     synchronise();
     release_tiles();
-    state_.tiles.emplace(grid_, setup_, owners);
+    take_tiles(owners);
     state_.transfers.emplace(ranks_, setup_, *state_.tiles);
+  }
+
+  void take_tiles(std::vector<Index> owners) {
+    state_.tiles.emplace(grid_, setup_, std::move(owners), !session_.skips_kernels());
+    ranks_.together([this] {
+      state_.places.emplace(session_, grid_, setup_, *state_.tiles);
+      state_.tiles->prepare(session_, state_.awake);
+    });
   }
 
   // Unregistering a handle may need the workers, which sleep unless a task group exists.
@@ -123,18 +148,20 @@ class TaskGraph : public Backend {
     const runtime::TaskGroup awake(session_, !used_workers_);
     state_.transfers.reset();
     state_.tiles.reset();
+    state_.places.reset();
   }
 
   // Brings these tiles' memory at home up to date. They stay on their devices, and in their kernel's layout.
   void bring_home(std::span<const Index> tiles) {
     const auto is_resident = [this](Index tile) { return state_.tiles->data(tile).has_resident(); };
-    if (!session_.has_accelerators() && std::none_of(tiles.begin(), tiles.end(), is_resident)) return;
+    if (!setup_.uses.accelerators && std::none_of(tiles.begin(), tiles.end(), is_resident)) return;
     runtime::TaskGroup group(session_, !used_workers_);
+    std::vector<const runtime::Handle*> bodies;
     for (const Index tile : tiles) {
-      if (is_resident(tile)) submit_write_back(group, tile);
+      is_resident(tile) ? submit_write_back(group, tile) : bodies.push_back(&state_.tiles->data(tile).body());
     }
+    group.copy_home(bodies);
     group.wait();
-    for (const Index tile : tiles) state_.tiles->data(tile).body().copy_home();
   }
 
   void submit_write_back(runtime::TaskGroup& group, Index tile) {
@@ -143,13 +170,20 @@ class TaskGraph : public Backend {
     const auto body = [this, step](std::span<const RawView> buffers, Index /*worker*/) {
       setup_.forms.resident->write_back(step, buffers[1].row(0), buffers[0]);
     };
+    runtime::Task task{.accesses = {{&data.body(), runtime::Mode::read_write},
+                                    {&data.resident(), runtime::Mode::read_write}},
+                       .footprint = {magnitude(step.owned.extent().cells()), setup_.cell_bytes},
+                       .body = body,
+                       .then = {},
+                       .tile = tiling_.bounds(tile),
+                       .grid = tiling_.grid(),
+                       .work = static_cast<double>(step.owned.extent().cells())};
+    if (session_.skips_kernels()) {
+      task.body = [](auto /*buffers*/, Index /*worker*/) {};
+      task.simulated.skipped_seconds = task.work * state_.skipped_times[tile / tiling_.counts().width].write_back;
+    }
     group.wait_for_fewer_than(kInFlightPerWorker * session_.workers());
-    group.submit(session_.codelet(setup_.kernel.name() + "_write_back"),
-                 {.accesses = {{&data.body(), runtime::Mode::read_write},
-                               {&data.resident(0), runtime::Mode::read_write}},
-                  .footprint = {magnitude(step.owned.extent().cells()), setup_.cell_bytes},
-                  .body = body,
-                  .then = {}});
+    group.submit(session_.codelet(setup_.kernel.name() + "_write_back"), std::move(task));
   }
 
   // From a device, only that window moves.

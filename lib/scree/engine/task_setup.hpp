@@ -3,12 +3,15 @@
 
 #include "scree/engine/kernel.hpp"
 #include "scree/engine/plan.hpp"
-#include "scree/runtime/session.hpp"
+#include "scree/runtime/tasks.hpp"
 
 namespace scree::engine {
 
 // The halo beyond the grid's mirrors, which only a symmetric kernel has.
 Margins mirrored_halo(const Forms& forms, const Plan& plan);
+
+// With half of the halo's, since a halo goes out of date evenly.
+double updates_in(const TileStep& step);
 
 struct TaskSetup {
   TaskSetup(const runtime::Session& session, Extent grid, Index bytes_a_cell, Kernel& its_kernel,
@@ -26,8 +29,11 @@ struct TaskSetup {
   }
   // With no steps yet.
   TileStep step_of(Index tile) const;
-  // 0 unless such a tile stays in the kernel's layout.
-  Index resident_bytes(Extent padded) const;
+  runtime::Placement placement_of(Index tile) const;
+  // 0 unless it stays in the kernel's layout.
+  Index resident_bytes(Index tile) const;
+  Index scratch_bytes(Extent padded) const;  // of a worker
+  runtime::SimulatedCost simulated_cost(const TileStep& step) const;
 
   Kernel& kernel;
   const Forms forms;
@@ -37,8 +43,8 @@ struct TaskSetup {
   const Rect reach;  // of the halos: the grid, its periodic copies and its mirror images
   const bool has_mirror_images;
   const Extent largest_padded;
+  const Extent largest_on_cpu;
   runtime::Implementations uses;
-  const Index scratch_bytes;  // for each worker
 };
 
 // The row length of a padded copy of a tile. Rows start on cache lines.

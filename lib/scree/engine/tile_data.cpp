@@ -17,34 +17,36 @@ Rect edge_cells(Rect tile, Side side, Rect reach, Exchange exchange, Margins hal
   return exchange == Exchange::overflow ? outside[side] : outside[side].grown(halo).clipped(tile);
 }
 
-TileData::TileData(const Shape& shape, Index cell_bytes, SideSet sides) {
+TileData::TileData(const Shape& shape, Index cell_bytes, SideSet sides, TileMemory& memory) : shape_(shape) {
+  constexpr std::array kNames{"north", "south", "west", "east"};
   for (Edges& edges : edges_) {
     for (const Side side : kSides) {
       Edge& edge = edges.sides[side];
       if (sides[side]) edge.cells = edge_cells(shape.bounds, side, shape.reach, shape.exchange, shape.halo);
       if (edge.cells.empty()) continue;
-      edge.storage = RawGrid(edge.cells.extent(), cell_bytes);
-      edge.handle = runtime::Handle(edge.storage.view());
+      edge.handle = {memory.take(edge.cells.extent(), cell_bytes), {kNames[side], shape.column, shape.row}};
     }
   }
   if (shape.exchange == Exchange::ghost) edges_[0].round = -1;
 }
 
-TileData::TileData(const Shape& shape, RawView body) : TileData(shape, body.cell_bytes(), SideSet().set()) {
-  body_ = runtime::Handle(body);
+TileData::TileData(const Shape& shape, RawView body, TileMemory& memory)
+    : TileData(shape, body.cell_bytes(), SideSet().set(), memory) {
+  body_ = {body, {"tile", shape.column, shape.row}};
+}
+
+void TileData::fill_edges(Rect rows) const {
   for (const Edge& edge : edges_[0].sides) {
-    if (shape.exchange == Exchange::ghost && !edge.cells.empty())
-      copy_cells(body.window(edge.cells.relative_to(shape.bounds)), edge.storage.view());
+    if (const Rect part = edge.cells.clipped(rows); shape_.exchange == Exchange::ghost && !part.empty()) {
+      copy_cells(body_.home().window(part.relative_to(shape_.bounds)),
+                 edge.handle.home().window(part.relative_to(edge.cells)));
+    }
   }
 }
 
-const runtime::Handle& TileData::resident(Index bytes) {
-  if (!has_resident()) {
-    constexpr Index kRowBytes = 256;  // StarPU counts a row's cells in 32 bits
-    resident_storage_ = RawGrid({kRowBytes, divide_up(bytes, kRowBytes)}, 1);
-    resident_ = runtime::Handle(resident_storage_.view());
-  }
-  return resident_;
+void TileData::make_resident(Index bytes, TileMemory& memory) {
+  constexpr Index kRowBytes = 256;  // StarPU counts a row's cells in 32 bits
+  resident_ = {memory.take({kRowBytes, divide_up(bytes, kRowBytes)}, 1), {"resident", shape_.column, shape_.row}};
 }
 
 std::size_t TileData::newest_before(Index round) const {

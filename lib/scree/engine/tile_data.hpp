@@ -5,8 +5,7 @@
 #include <bitset>
 
 #include "scree/engine/kernel.hpp"
-#include "scree/geometry/grid.hpp"
-#include "scree/runtime/tasks.hpp"
+#include "scree/engine/tile_memory.hpp"
 
 namespace scree::engine {
 
@@ -26,7 +25,6 @@ Rect edge_cells(Rect tile, Side side, Rect reach, Exchange exchange, Margins hal
 
 struct Edge {
   Rect cells;
-  RawGrid storage;
   runtime::Handle handle;
 };
 
@@ -38,11 +36,13 @@ class TileData {
     Rect reach;
     Exchange exchange;
     Margins halo;
+    Index column = 0;  // among the tiles
+    Index row = 0;
   };
 
-  TileData(const Shape& shape, RawView body);
+  TileData(const Shape& shape, RawView body, TileMemory& memory);
   // Of another rank's tile: only these edges, as zeros.
-  TileData(const Shape& shape, Index cell_bytes, SideSet sides);
+  TileData(const Shape& shape, Index cell_bytes, SideSet sides, TileMemory& memory);
 
   struct Edges {
     std::array<Edge, kSides.size()> sides;
@@ -50,21 +50,26 @@ class TileData {
   };
 
   const runtime::Handle& body() const { return body_; }
+  // Copies the cells of those rows to the ghost edges that the first round reads.
+  void fill_edges(Rect rows) const;
   const Edges& edges_before(Index round) const { return edges_[newest_before(round)]; }
   const Edges& claim_edges(Index round);
   // Rounds count from 0 again, and the first reads the newest edges.
   void restart_rounds(Exchange exchange);
 
-  // The tile in its kernel's layout, made on first use.
-  const runtime::Handle& resident(Index bytes);
+  // The tile in its kernel's layout.
+  void make_resident(Index bytes, TileMemory& memory);
+  const runtime::Handle& resident() const { return resident_; }
   bool has_resident() const { return !resident_.home().bounds().empty(); }
+
+  bool has_run = false;
 
  private:
   std::size_t newest_before(Index round) const;
 
+  const Shape shape_;
   runtime::Handle body_;
   std::array<Edges, 2> edges_;
-  RawGrid resident_storage_;
   runtime::Handle resident_;
 };
 

@@ -23,6 +23,39 @@ void note_overflow(RawView overflow, Rect edge, Rect tile, std::vector<Rect>& af
 
 }  // namespace
 
+std::vector<runtime::Access> TileTask::claim_buffers(TileStore& tiles, Index round) {
+  constexpr std::size_t kUsualBuffers = 14;
+  const bool ghosts = setup_.forms.overflow == nullptr;
+  TileData& own = tiles.data(tile_);
+  std::vector<runtime::Access> accesses;
+  accesses.reserve(kUsualBuffers);
+  edges_read.reserve(kUsualBuffers);
+  edges_written.reserve(kSides.size());
+  accesses.push_back({&own.body(), runtime::Mode::read_write});
+  setup_.tiling.for_each_image(step.padded, [&](Index neighbour, Rect copy) {
+    const Rect image = setup_.tiling.bounds(neighbour).placed_in(copy);
+    if (image == bounds || (!ghosts && !tiles.has_data(neighbour))) return;
+    const bool is_transposed = setup_.is_left_out(neighbour);
+    const TileData::Edges& edges =
+        tiles.data(is_transposed ? setup_.transpose_of(neighbour) : neighbour).edges_before(round);
+    if (!ghosts && edges.round != round - 1) return;  // older overflow has been delivered
+    const Side side = side_facing(image, bounds);
+    const Edge& edge = edges.sides[is_transposed ? transposed(side) : side];
+    accesses.push_back({&edge.handle, runtime::Mode::read});
+    edges_read.push_back({is_transposed ? transposed(edge.cells) : edge.cells.placed_in(copy), is_transposed});
+  });
+  for (const Edge& edge : own.claim_edges(round).sides) {
+    if (edge.cells.empty()) continue;
+    accesses.push_back({&edge.handle, runtime::Mode::write});
+    edges_written.push_back(edge.cells);
+  }
+  if (const runtime::Handle* state = tiles.resident_of(tile_)) {
+    accesses.push_back({state, runtime::Mode::read_write});
+    resident = true;
+  }
+  return accesses;
+}
+
 TileResult TileTask::advance_copy(const Buffers<RawView>& buffers, std::byte* scratch) const {
   const auto& [body, incoming, outgoing] = buffers;
   const RawView cells(scratch, step.padded.extent(), padded_pitch(step.padded.extent()), body.cell_bytes());
@@ -131,7 +164,22 @@ void TileTask::enqueue(std::span<const device::View> buffers, device::Queue& que
   const auto [body, incoming, outgoing] = sort_buffers(buffers);
   device::View padded{nullptr, 0, step.padded.extent(), step.padded.width(), body.cell_bytes};
   queue.copy(body, padded.window(step.owned));
-  for (const auto& patch : incoming) queue.copy(patch.cells, padded.window(patch.where));
+  for (std::size_t i = 0; i < incoming.size(); ++i) {
+    const auto& [where, cells] = incoming[i];
+    if (!edges_read[i].is_transposed) {
+      queue.copy(cells, padded.window(where));
+      continue;
+    }
+    // Kernels see only the workspace, whose second copy of the tile is free as yet.
+    const device::View spare{nullptr, padded.extent.cells() * body.cell_bytes, cells.extent, cells.extent.width,
+                             body.cell_bytes};
+    queue.copy(cells, spare);
+    setup_.forms.images->enqueue_image(spare, padded.window(where), Image::transposed, queue);
+  }
+  for_each_reflection(setup_.plan.boundaries, setup_.tiling.grid(), step.padded, [&](const Reflection& image) {
+    setup_.forms.images->enqueue_image(padded.window(image.source), padded.window(image.target),
+                                       image.across ? Image::across : Image::down, queue);
+  });
 
   DeviceLaunch work = setup_.forms.device->enqueue(step, body.cell_bytes, queue);
   read_device_result_ = std::move(work.read_result);
@@ -145,6 +193,21 @@ void TileTask::take_device_result() {
   const auto [region, last_change] = read_device_result_();
   result = {.active = !region.empty(), .last_change = last_change};
   affected = {region.placed_in(step.padded).grown(setup_.plan.halo.opposite())};
+}
+
+void TileTask::skip() {
+  result = {.active = true, .last_change = step.steps};
+  affected = {bounds.grown(setup_.plan.halo.opposite())};
+}
+
+std::vector<Index> TileTask::affected_tiles() const {
+  std::vector<Index> tiles;
+  for (const Rect cells : affected) {
+    setup_.tiling.for_each_image(cells, [&](Index tile, Rect /*copy*/) {
+      if (!setup_.is_left_out(tile) && std::ranges::find(tiles, tile) == tiles.end()) tiles.push_back(tile);
+    });
+  }
+  return tiles;
 }
 
 void TileTask::fill_edges(RawView body, std::span<const Patch> outgoing) const {

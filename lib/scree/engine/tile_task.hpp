@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "scree/engine/task_setup.hpp"
+#include "scree/engine/tile_store.hpp"
 
 namespace scree::engine {
 
@@ -12,7 +12,11 @@ namespace scree::engine {
 class TileTask {
  public:
   TileTask(const TaskSetup& setup, Index tile)
-      : bounds(setup.tiling.bounds(tile)), step(setup.step_of(tile)), setup_(setup) {}
+      : bounds(setup.tiling.bounds(tile)), step(setup.step_of(tile)), setup_(setup), tile_(tile) {}
+
+  // Chooses the edges that it reads and writes in that round, and returns all its buffers. The neighbours' tasks
+  // of the round before must have done so first.
+  std::vector<runtime::Access> claim_buffers(TileStore& tiles, Index round);
 
   // `scratch` holds the setup's `scratch_bytes`, and lies on a cache-line boundary.
   void run(std::span<const RawView> buffers, std::byte* scratch);
@@ -21,6 +25,10 @@ class TileTask {
   // Does not wait for the device. Once that is done, `take_device_result` sets what `run` would.
   void enqueue(std::span<const device::View> buffers, device::Queue& queue);
   void take_device_result();
+  // For a session that skips kernels: sets the result of a tile that is active all over.
+  void skip();
+  // Afterwards: the tiles that need a task in the next round because of this one.
+  std::vector<Index> affected_tiles() const;
 
   const Rect bounds;
   TileStep step;
@@ -50,6 +58,7 @@ class TileTask {
   void note_affected(std::span<const Patch> outgoing);
 
   const TaskSetup& setup_;
+  const Index tile_;
   std::function<DeviceResult()> read_device_result_;
 };
 

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "scree/geometry/rect.hpp"
+#include <numeric>
+#include <span>
+#include <vector>
 
 namespace scree {
 
@@ -19,6 +22,14 @@ class Tiling {
         tile_{std::min(tile.width, grid.width), std::min(tile.height, grid.height)},
         counts_{divide_up(grid.width, tile_.width), divide_up(grid.height, tile_.height)} {}
 
+  // With rows of these heights, which add up to the grid's. `tile` is then the lowest.
+  Tiling(Extent grid, Index tile_width, std::span<const Index> heights, Periodic periodic)
+      : Tiling(grid, {tile_width, std::ranges::min(heights)}, periodic) {
+    tops_.resize(heights.size() + 1);
+    std::partial_sum(heights.begin(), heights.end(), tops_.begin() + 1);
+    counts_.height = std::ssize(heights);
+  }
+
   Extent grid() const { return grid_; }
   Extent tile() const { return tile_; }
   Extent counts() const { return counts_; }
@@ -26,8 +37,8 @@ class Tiling {
 
   Rect bounds(Index tile) const {
     const Index left = tile % counts_.width * tile_.width;
-    const Index top = tile / counts_.width * tile_.height;
-    return Rect{left, top, left + tile_.width, top + tile_.height}.clipped(Rect::of(grid_));
+    const Index row = tile / counts_.width;
+    return Rect{left, top_of(row), left + tile_.width, top_of(row + 1)}.clipped(Rect::of(grid_));
   }
 
   // Calls `action` with the number of each tile that holds some of `cells`.
@@ -35,7 +46,7 @@ class Tiling {
   void for_each_touching(Rect cells, const Action& action) const {
     cells = cells.clipped(Rect::of(grid_));
     if (cells.empty()) return;
-    for (Index row = cells.top / tile_.height; row * tile_.height < cells.bottom; ++row) {
+    for (Index row = row_at(cells.top); top_of(row) < cells.bottom; ++row) {
       for (Index column = cells.left / tile_.width; column * tile_.width < cells.right; ++column) {
         action(row * counts_.width + column);
       }
@@ -70,10 +81,16 @@ class Tiling {
   Index deepest_halo() const { return std::min(deepest_halos().left, deepest_halos().top); }
 
  private:
+  Index top_of(Index row) const { return tops_.empty() ? row * tile_.height : tops_[row]; }
+  Index row_at(Index top) const {
+    return tops_.empty() ? top / tile_.height : std::ranges::upper_bound(tops_, top) - tops_.begin() - 1;
+  }
+
   Extent grid_;
   Periodic periodic_;
   Extent tile_;
   Extent counts_;
+  std::vector<Index> tops_;  // empty if the rows are alike
 };
 
 }  // namespace scree

@@ -9,6 +9,8 @@
 #include <map>
 
 #include "scree/io/output_file.hpp"
+#include <fmt/ranges.h>
+#include <set>
 
 namespace scree::io {
 namespace {
@@ -67,6 +69,16 @@ constexpr std::string_view kPajeHeader = R"(%EventDef PajeDefineContainerType 0
 % Width string
 % Height string
 % Round string
+% Id string
+% After string
+% Phase string
+% Level string
+% Grid string
+% Priority string
+% Work string
+% Ready string
+% Taken string
+% Predicted string
 %EndEventDef
 %EventDef PajeStartLink 8
 % Time date
@@ -77,6 +89,8 @@ constexpr std::string_view kPajeHeader = R"(%EventDef PajeDefineContainerType 0
 % Key string
 % Bytes string
 % Round string
+% Task string
+% Receipt string
 %EndEventDef
 %EventDef PajeEndLink 9
 % Time date
@@ -91,8 +105,10 @@ constexpr std::string_view kPajeHeader = R"(%EventDef PajeDefineContainerType 0
 0 D R Device
 0 W D Worker
 0 N R Network
+0 M R Memory
 1 S W Activity
 2 L P N N Transfer
+2 C R M M Copy
 3 i S idle "0.9 0.9 0.9"
 )";
 
@@ -123,10 +139,10 @@ class Timeline {
     check(sqlite3_exec(database,
                        "PRAGMA temp_store = FILE; PRAGMA journal_mode = OFF; BEGIN;"
                        "CREATE TABLE spans (record, start, finish);"
-                       "CREATE TABLE halves (send, received_at, sender, receiver, key);",
+                       "CREATE TABLE halves (send, received_at, sender, receiver, key, receipt);",
                        nullptr, nullptr, nullptr));
     insert_span_ = prepare("INSERT INTO spans VALUES (?, ?, ?)");
-    insert_half_ = prepare("INSERT INTO halves VALUES (?, ?, ?, ?, ?)");
+    insert_half_ = prepare("INSERT INTO halves VALUES (?, ?, ?, ?, ?, ?)");
   }
 
   // Takes a task, or a whole transfer from `for_each_transfer`.
@@ -146,14 +162,15 @@ class Timeline {
     sqlite3_bind_int(row, 3, half.rank);
     sqlite3_bind_int(row, 4, half.receiver);
     sqlite3_bind_int64(row, 5, half.key);
+    if (half.kind == RecordKind::receipt) sqlite3_bind_int64(row, 6, half.details.id);
     insert(row);
   }
 
-  // Visits each send that has a receipt, with the receipt's time as its `end`. A send or a receipt on its own
+  // Visits each send that has a receipt, with the receipt's time as its `end` and its id as its `key`. A send or a receipt on its own
   // is dropped, since pj_dump refuses a link with one end.
   void for_each_transfer(const Visit& visit) const {
     select(
-        "SELECT max(send), max(received_at) FROM halves GROUP BY sender, receiver, key "
+        "SELECT max(send), max(received_at), max(receipt) FROM halves GROUP BY sender, receiver, key "
         "HAVING count(send) > 0 AND count(received_at) > 0",
         visit);
   }
@@ -183,7 +200,7 @@ class Timeline {
     sqlite3_clear_bindings(row);
   }
 
-  // The query's two columns are a record and the time at which it ends.
+  // The query's columns are a record, the time at which it ends, and perhaps a new key.
   void select(const char* sql, const Visit& visit) const {
     const Statement rows = prepare(sql);
     while (check(sqlite3_step(rows.get())) == SQLITE_ROW) {
@@ -191,6 +208,7 @@ class Timeline {
       std::memcpy(&record, sqlite3_column_blob(rows.get(), 0), sizeof(record));
       // The ranks' clocks differ a little, so a receipt may seem to come before its send.
       record.end = std::max(record.start, sqlite3_column_double(rows.get(), 1));
+      if (sqlite3_column_count(rows.get()) > 2) record.key = sqlite3_column_int64(rows.get(), 2);
       visit(record);
     }
   }
@@ -212,7 +230,8 @@ class PajeWriter {
     create_containers();
     timeline_.for_each_span_by_time([this](const TraceRecord& record) {
       write_events_until(record.start);
-      record.kind == RecordKind::task ? schedule_task(record) : schedule_transfer(record);
+      if (record.kind == RecordKind::task) return schedule_task(record);
+      record.kind == RecordKind::copy ? schedule_copy(record) : schedule_transfer(record);
     });
     write_events_until(std::numeric_limits<double>::infinity());
     for (auto container = containers_.rbegin(); container != containers_.rend(); ++container)
@@ -228,6 +247,7 @@ class PajeWriter {
   struct Rank {
     std::map<std::string, std::map<Index, Lane>> devices;
     bool has_transfers = false;
+    std::set<std::string> memories;
   };
   struct Event {
     int number;
@@ -244,6 +264,11 @@ class PajeWriter {
       for (const TraceRecord& record : block) {
         if (record.kind == RecordKind::send || record.kind == RecordKind::receipt) {
           timeline_.add_half(record);
+          continue;
+        }
+        if (record.kind == RecordKind::copy) {
+          ranks_[record.rank].memories.insert({names_[record.device], names_[record.kernel]});
+          add_to_timeline(record);
           continue;
         }
         lane_of(record);
@@ -273,6 +298,15 @@ class PajeWriter {
     }
   }
 
+  // ViTE shows only a name's first few letters, so what tells the lanes apart comes first.
+  std::string name_in(Index rank, const std::string& part) const {
+    return ranks_.size() > 1 ? fmt::format("r{} {}", rank, part) : part;
+  }
+
+  std::string memory_alias(Index rank, const std::string& memory) const {
+    return fmt::format("m{}_{}", rank, std::ranges::find(names_, memory) - names_.begin());
+  }
+
   void create_containers() {
     Index devices = 0;
     Index lanes = 0;
@@ -282,15 +316,19 @@ class PajeWriter {
       create_container(rank_alias, "R", "p", fmt::format("rank {}", number));
       for (auto& [device, workers] : rank.devices) {
         const std::string device_alias = fmt::format("d{}", devices++);
-        create_container(device_alias, "D", rank_alias, fmt::format("r{} {}", number, device));
+        create_container(device_alias, "D", rank_alias, name_in(number, device));
         for (auto& [worker, lane] : workers) {
           lane.alias = fmt::format("w{}", lanes++);
-          create_container(lane.alias, "W", device_alias, fmt::format("r{} {} w{}", number, device, worker));
+          create_container(lane.alias, "W", device_alias, 
+                           ranks_.size() > 1 ? fmt::format("{}.{} {}", number, worker, device)
+                                             : fmt::format("w{} {}", worker, device));
           file_.write(fmt::format("6 0 S {} i\n", lane.alias));
         }
       }
       if (rank.has_transfers)
-        create_container(fmt::format("n{}", number), "N", rank_alias, fmt::format("r{} network", number));
+        create_container(fmt::format("n{}", number), "N", rank_alias, name_in(number, "network"));
+      for (const std::string& memory : rank.memories)
+        create_container(memory_alias(number, memory), "M", rank_alias, name_in(number, memory + " memory"));
     }
   }
 
@@ -306,17 +344,37 @@ class PajeWriter {
     Lane& lane = lane_of(task);
     const double start = std::max(task.start, lane.busy_until);
     lane.busy_until = std::max(task.end, start);
-    pending_.emplace(start,
-                     Event{7, fmt::format("S {} k{} {} {} {} {} {}", lane.alias, task.kernel, task.tile.left,
-                                          task.tile.top, task.tile.width(), task.tile.height(), task.round)});
+    const TaskDetails& details = task.details;
+    std::vector<Index> after;
+    for (const std::int32_t distance : task.after) {
+      if (distance != 0) after.push_back(details.id - distance);
+    }
+    const auto since_origin = [&](double time) { return 1e3 * ((details.id > 0 ? time : start) - origin_); };
+    pending_.emplace(
+        start, Event{7, fmt::format("S {} k{} {} {} {} {} {} {} {} {} {} {}x{} {} {:.0f} {:.4f} {:.4f} {:.4f}",
+                                    lane.alias, task.kernel, task.tile.left, task.tile.top, task.tile.width(),
+                                    task.tile.height(), task.round, details.id,
+                                    after.empty() ? "-" : fmt::to_string(fmt::join(after, "+")), details.phase,
+                                    details.level, details.grid.width, details.grid.height, details.priority,
+                                    details.work, since_origin(details.ready), since_origin(details.taken),
+                                    1e3 * details.predicted)});
     pending_.emplace(lane.busy_until, Event{6, fmt::format("S {} i", lane.alias)});
   }
 
   void schedule_transfer(const TraceRecord& transfer) {
     const Index key = transfers_++;
-    pending_.emplace(transfer.start, Event{8, fmt::format("L p transfer n{} {} {} {}", transfer.rank, key,
-                                                          transfer.bytes, transfer.round)});
+    pending_.emplace(transfer.start, Event{8, fmt::format("L p transfer n{} {} {} {} {} {}", transfer.rank, key,
+ transfer.bytes, transfer.round, transfer.details.id, transfer.key)});
     pending_.emplace(transfer.end, Event{9, fmt::format("L p transfer n{} {}", transfer.receiver, key)});
+  }
+
+  void schedule_copy(const TraceRecord& copy) {
+    const Index key = transfers_++;
+    pending_.emplace(copy.start,
+                     Event{8, fmt::format("C r{} copy {} {} {} {} 0 0", copy.rank,
+                                          memory_alias(copy.rank, names_[copy.device]), key, copy.bytes, copy.round)});
+    pending_.emplace(copy.end, Event{9, fmt::format("C r{} copy {} {}", copy.rank,
+                                                    memory_alias(copy.rank, names_[copy.kernel]), key)});
   }
 
   void write_events_until(double time) {

@@ -6,13 +6,16 @@
 #include <vector>
 
 #include "scree/io/spool.hpp"
+#include <array>
+#include "scree/io/task_details.hpp"
 
 namespace scree::io {
 
 // One event of a trace. The struct has no padding, so it can be written and sent between ranks as raw bytes.
 struct TraceRecord {
-  // A `lane` only says that a worker exists. A `send` and a `receipt` are the two ends of a transfer.
-  enum class Kind : std::int32_t { lane, task, send, receipt };
+  // A `lane` only says that a worker exists. A `send` and a `receipt` are the two ends of a transfer, and a
+  // `copy` goes from the memory that `device` names to the one that `kernel` names.
+  enum class Kind : std::int32_t { lane, task, send, receipt, copy };
 
   Kind kind = Kind::lane;
   std::int32_t rank = 0;  // the worker's rank, or the sender of a transfer
@@ -26,6 +29,8 @@ struct TraceRecord {
   Index key = 0;
   Index bytes = 0;
   Rect tile{};
+  TaskDetails details = {};  // of a send or a receipt, only the id
+  std::array<std::int32_t, 16> after = {};  // how much lower each id is than its own; then zeros
 };
 
 // Reads a spool that holds only TraceRecords, in blocks of at most 1024.

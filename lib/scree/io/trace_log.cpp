@@ -97,14 +97,19 @@ TraceLog::TraceLog() : state_(std::make_unique<State>()) {}
 TraceLog::~TraceLog() = default;
 
 void TraceLog::add_task(const TraceLane& lane, std::string_view kernel, double start, double end, Rect tile,
-                        Index round) noexcept {
+                        Index round, const TaskDetails& details, std::span<const Index> after) noexcept {
+  decltype(TraceRecord::after) distances{};
+  for (std::size_t i = 0; i < std::min(after.size(), distances.size()); ++i)
+    distances[i] = static_cast<std::int32_t>(std::min<Index>(details.id - after[i], INT32_MAX));
   state_->add({.kind = TraceRecord::Kind::task,
                .rank = static_cast<std::int32_t>(lane.rank),
                .worker = static_cast<std::int32_t>(lane.worker),
                .start = start,
                .end = std::max(end, start),
                .round = round,
-               .tile = tile.empty() ? Rect{} : tile},
+               .tile = tile.empty() ? Rect{} : tile,
+ .details = details,
+ .after = distances},
               lane.device, kernel);
 }
 
@@ -115,22 +120,34 @@ void TraceLog::add_lane(const TraceLane& lane) noexcept {
               lane.device);
 }
 
-void TraceLog::add_send(Index from, Index to, Index key, double time, Index bytes, Index round) noexcept {
+void TraceLog::add_send(Index from, Index to, Index key, double time, Index bytes, Index round, Index task) noexcept {
   state_->add({.kind = TraceRecord::Kind::send,
                .rank = static_cast<std::int32_t>(from),
                .receiver = static_cast<std::int32_t>(to),
                .start = time,
                .round = round,
                .key = key,
-               .bytes = bytes});
+               .bytes = bytes,
+ .details = {.id = task}});
 }
 
-void TraceLog::add_receipt(Index from, Index to, Index key, double time) noexcept {
+void TraceLog::add_receipt(Index from, Index to, Index key, double time, Index id) noexcept {
   state_->add({.kind = TraceRecord::Kind::receipt,
                .rank = static_cast<std::int32_t>(from),
                .receiver = static_cast<std::int32_t>(to),
                .start = time,
-               .key = key});
+               .key = key, .details = {.id = id}});
+}
+
+void TraceLog::add_copy(Index rank, std::string_view from, std::string_view to, double start, double end,
+                        Index bytes, Index round) noexcept {
+  state_->add({.kind = TraceRecord::Kind::copy,
+               .rank = static_cast<std::int32_t>(rank),
+               .start = start,
+               .end = end,
+               .round = round,
+               .bytes = bytes},
+              from, to);
 }
 
 void TraceLog::export_to(const std::function<void(std::span<const std::byte>)>& sink) const {

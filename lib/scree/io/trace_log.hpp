@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "scree/geometry/rect.hpp"
+#include "scree/io/task_details.hpp"
 
 namespace scree::io {
 
@@ -29,18 +29,22 @@ class TraceLog {
   TraceLog& operator=(const TraceLog&) = delete;
   ~TraceLog();
 
-  // These four are thread-safe, and take events in any order. Since they run in C callbacks, a failure such
+  // These five are thread-safe, and take events in any order. Since they run in C callbacks, a failure such
   // as a full disk is thrown later, by `export_to` or `write_paje`.
 
   // `tile` is empty and `round` is -1 if there is none.
   void add_task(const TraceLane& lane, std::string_view kernel, double start, double end, Rect tile,
-                Index round) noexcept;
+                Index round, const TaskDetails& details = {}, std::span<const Index> after = {}) noexcept;
   // Gives a worker a lane in the trace even if it runs no task.
   void add_lane(const TraceLane& lane) noexcept;
   // (from, to, key) identifies one transfer. It appears in the trace only if both its send and its receipt
-  // are added.
-  void add_send(Index from, Index to, Index key, double time, Index bytes, Index round) noexcept;
-  void add_receipt(Index from, Index to, Index key, double time) noexcept;
+  // are added. `task` wrote what is sent, and tasks name the receipt by its `id`.
+  void add_send(Index from, Index to, Index key, double time, Index bytes, Index round, Index task = 0) noexcept;
+  void add_receipt(Index from, Index to, Index key, double time, Index id = 0) noexcept;
+
+  // Between two memories of a rank, such as "host" and "cuda0".
+  void add_copy(Index rank, std::string_view from, std::string_view to, double start, double end, Index bytes,
+                Index round) noexcept;
 
   // The functions below must not run at the same time as any other call on this log.
 

@@ -11,7 +11,7 @@ class PercolationKernel;
 class Descent {
  public:
   // Throws InputError.
-  Descent(runtime::Session& session, Lattice& lattice, const Model& model, const Settings& settings);
+  Descent(runtime::Session& session, Lattice& lattice, const Model& model, const Settings& settings, Index last_row);
   Descent(const Descent&) = delete;
   Descent& operator=(const Descent&) = delete;
   ~Descent();

@@ -120,7 +120,7 @@ History Journal::follow(runtime::Session& session, Lattice& lattice, const Model
   check_height(rows.back());
   const engine::Registration detach(nullptr, [this](void* /*nothing*/) { state_.lattice = nullptr; });
   attach(&lattice);
-  Descent descent(session, lattice, model, settings);
+  Descent descent(session, lattice, model, settings, rows.back());
   LatticeRun run(*this, descent, rows, history, progress);
   engine::drive(run, hooks_, [&](const engine::Progress& done) {
     if (progress) progress(done.steps);

@@ -5,6 +5,9 @@
 #include "scree/engine/planner.hpp"
 #include "scree/geometry/error.hpp"
 #include "scree/percolation/lattice.hpp"
+#include "scree/engine/rounds.hpp"
+#include "scree/engine/workload.hpp"
+#include "scree/percolation/kernel.hpp"
 
 namespace scree::percolation {
 namespace {
@@ -28,12 +31,29 @@ engine::KernelProfile profile_of(Ring ring, bool has_cpu) {
           .depth_multiple = kStreamRows,  // so that no task starts in the middle of a random stream
           .halos_in_tile = 7,
           .usual_depth = 2 * kStreamRows,
-          .deepest = Index{1} << 24};  // a device queues all of a task's launches at once
+          .deepest = Index{1} << 24,  // a device queues all of a task's launches at once
+          .device_cells = (Index{1} << 22) / kWordBits};
+}
+
+// A ring that is one tile wide closes in the kernel.
+engine::Plan plan_of(Ring ring, const engine::Choice& choice) {
+  const Periodic wraps{.columns = choice.tile.width < ring.words()};
+  return {.tile = choice.tile,
+          .depth = choice.depth,
+          .halo = wraps.columns ? profile_of(ring, true).halo(choice.depth) : 0,
+          .boundaries = boundaries_of(wraps),
+          .sharing = choice.sharing,
+          .rounds_at_once = engine::Rounds::kMostAtOnce};
 }
 
 }  // namespace
 
 engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, const runtime::Session& session) {
+  return make_plan(ring, lines, settings, session, {}, 0);
+}
+
+engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, const runtime::Session& session,
+                       const Model& model, Index rows) {
   if (std::min({settings.tile_width.value_or(1), settings.tile_height.value_or(1),
                 settings.depth.value_or(1)}) < 1) {
     throw InputError("A depth and a tile's sides count from 1.");
@@ -41,21 +61,20 @@ engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, const r
   const auto in_whole = [](std::optional<Index> count, Index unit, Index least) {
     return count ? std::optional(std::max(least, (*count - 1) / unit + 1)) : std::nullopt;
   };
-  const engine::KernelProfile profile = profile_of(ring, session.cpu_workers() > 0);
-  const engine::Choice choice =
-      engine::choose_tiles(profile,
-                           {.grid = {ring.words(), lines},
-                            .rank_grid = rank_grid_of(lines, session.ranks()),
-                            .tile_width = in_whole(settings.tile_width, kWordBits, halo_words(ring, 1)),
-                            .tile_height = in_whole(settings.tile_height, ring.replicas_in_line(), 1),
-                            .depth = settings.depth},
-                           engine::hardware_of(session));
-  // A ring that is one tile wide closes in the kernel.
-  const Periodic wraps{.columns = choice.tile.width < ring.words()};
-  return {.tile = choice.tile,
-          .depth = choice.depth,
-          .halo = wraps.columns ? profile.halo(choice.depth) : 0,
-          .boundaries = boundaries_of(wraps)};
+  const auto trial = [&](const engine::Choice& choice) {
+    return engine::Trial{plan_of(ring, choice),
+                         std::make_unique<PercolationKernel>(thresholds_of(model), ring, 0)};
+  };
+  const engine::KernelProfile wide = profile_of(ring, false);
+  const engine::Workload workload{profile_of(ring, true), wide.on_device(sizeof(Word), wide.largest, wide.load_cost),
+                                  trial, std::vector(sizeof(Word), std::byte{0xff}), static_cast<double>(rows)};
+  return plan_of(
+      ring, engine::plan_tiles(session, workload,
+                               {.grid = {ring.words(), lines},
+                                .rank_grid = rank_grid_of(lines, session.ranks()),
+                                .tile_width = in_whole(settings.tile_width, kWordBits, halo_words(ring, 1)),
+                                .tile_height = in_whole(settings.tile_height, ring.replicas_in_line(), 1),
+                                .depth = settings.depth}));
 }
 
 }  // namespace scree::percolation

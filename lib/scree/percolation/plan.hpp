@@ -6,6 +6,7 @@
 #include "codelets/percolation/ring.hpp"
 #include "scree/engine/plan.hpp"
 #include "scree/runtime/session.hpp"
+#include "scree/percolation/model.hpp"
 
 namespace scree::percolation {
 
@@ -18,5 +19,8 @@ struct Settings {
 
 // In words and lines, with no step limit. Throws InputError for a setting below 1.
 engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, const runtime::Session& session);
+// For about that many rows, which may be enough to bring in accelerators. Every rank must call this.
+engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, const runtime::Session& session,
+ const Model& model, Index rows);
 
 }  // namespace scree::percolation

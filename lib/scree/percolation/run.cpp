@@ -2,8 +2,27 @@
 #include "scree/percolation/journal.hpp"
 
 namespace scree::percolation {
+namespace {
+
+bool is_faster_alone(const runtime::Session& session, const Problem& problem, const Options& options) {
+  constexpr double kSitesASecond = 1e10;
+  constexpr double kMessagesToObserve = 16;
+  constexpr double kRowsInMessage = 32;
+  const auto& [tile_width, tile_height, depth] = options.settings;
+  if (problem.rows.empty() || !options.watch.empty() || tile_width || tile_height || depth) return false;
+  const auto rows = static_cast<double>(problem.rows.back());
+  const double sites = static_cast<double>(problem.width) * static_cast<double>(problem.replicas);
+  // Only rings that are cut between ranks send edges.
+  const double for_edges = problem.replicas < session.ranks().count() ? rows / kRowsInMessage : 0;
+  return sites < 1e9 && session.is_faster_alone(sites * rows / kSitesASecond,
+                                 kMessagesToObserve * static_cast<double>(problem.rows.size() + 1) + for_edges);
+}
+
+}  // namespace
 
 Result run(runtime::Session& session, const Problem& problem, const Options& options) {
+  std::optional<runtime::Session::Alone> alone;
+  if (is_faster_alone(session, problem, options)) alone.emplace(session);
   Journal journal(options.watch);
   Result result;
   Model model = problem.model;

@@ -14,7 +14,7 @@ void check_height(Index rows) {
 
 double advance_to(runtime::Session& session, Lattice& lattice, const Model& model, Index row,
                   const Settings& settings, const Progress& progress, const engine::PauseTest& wants_pause) {
-  Descent descent(session, lattice, model, settings);
+  Descent descent(session, lattice, model, settings, row);
   const auto report = [&](const engine::Progress& done) {
     if (progress) progress(lattice.row + done.steps);
   };

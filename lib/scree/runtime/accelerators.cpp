@@ -6,6 +6,8 @@
 #include "scree/device/cuda.hpp"
 #include "scree/device/opencl.hpp"
 #include "scree/runtime/limits.hpp"
+#include <cmath>
+#include "scree/runtime/simulator.hpp"
 
 namespace scree::runtime {
 namespace {
@@ -38,15 +40,35 @@ std::unique_ptr<device::Queue> queue_for([[maybe_unused]] int worker) {
 
 Accelerators::Accelerators() {
   for (int worker = 0; worker < static_cast<int>(starpu_worker_get_count()); ++worker) {
-    if (auto queue = queue_for(worker)) queues_.emplace(worker, std::move(queue));
+    auto queue = queue_for(worker);
+    if (queue || (is_simulated() && starpu_worker_get_type(worker) == STARPU_CUDA_WORKER))
+      queues_.emplace(worker, std::move(queue));
   }
+}
+
+Index Accelerators::least_memory() const {
+  Index least = INT64_MAX;
+  for (const auto& [worker, queue] : queues_) {
+    if (const Index total = starpu_memory_get_total(starpu_worker_get_memory_node(worker)); total > 0)
+      least = std::min(least, total);
+  }
+  return least;
+}
+
+double Accelerators::least_bandwidth() const {
+  double least = HUGE_VAL;
+  for (const auto& [worker, queue] : queues_) {
+    const double rate = 1e6 * starpu_transfer_bandwidth(STARPU_MAIN_RAM, starpu_worker_get_memory_node(worker));
+    if (rate > 0) least = std::min(least, rate);
+  }
+  return least;
 }
 
 std::vector<std::string> Accelerators::prepare(const device::Program& program, Index workspace_bytes,
                                                Index data_bytes) {
   constexpr int kBits = 32;
   // A driver may run a linker, and aborts if it can't, or if its compiler runs out of memory.
-  if (count() > 0 && built_.insert(&program).second) require_threads(1, kCompilerBytes);
+  if (count() > 0 && !is_simulated() && built_.insert(&program).second) require_threads(1, kCompilerBytes);
   std::vector<std::string> faults;
   constexpr int kWorkersAndTeams = 4 * STARPU_NMAXWORKERS;
   fit_workers_.assign(divide_up(kWorkersAndTeams, kBits), UINT32_MAX);
@@ -55,10 +77,10 @@ std::vector<std::string> Accelerators::prepare(const device::Program& program, I
       const Index total = starpu_memory_get_total(starpu_worker_get_memory_node(worker));
       if (total > 0 && workspace_bytes + data_bytes > total) {
         throw device::Unfit(fmt::format("A tile needs {} MiB, but the {} has {} MiB; use smaller tiles.",
-                                        divide_up(workspace_bytes + data_bytes, 1 << 20), queue->name(),
+                                        divide_up(workspace_bytes + data_bytes, 1 << 20), queue ? queue->name() : "simulated GPU",
                                         total >> 20));
       }
-      queue->prepare(program, workspace_bytes);
+      if (queue) queue->prepare(program, workspace_bytes);
     } catch (const device::Unfit& unfit) {
       faults.emplace_back(unfit.what());
       fit_workers_[worker / kBits] &= ~(1U << worker % kBits);

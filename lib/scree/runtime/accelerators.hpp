@@ -17,6 +17,9 @@ class Accelerators {
   Index count() const { return std::ssize(queues_); }
   device::Queue& queue_of(int worker) const { return *queues_.at(worker); }
 
+  Index least_memory() const;
+  double least_bandwidth() const;  // bytes a second
+
   // Finds those that can run the program, with room for `data_bytes` beside the workspace. Returns a sentence
   // for each that can't.
   std::vector<std::string> prepare(const device::Program& program, Index workspace_bytes, Index data_bytes);
@@ -27,7 +30,7 @@ class Accelerators {
  private:
   std::set<const device::Program*> built_;
   mutable std::vector<std::uint32_t> fit_workers_;
-  std::map<int, std::unique_ptr<device::Queue>> queues_;
+  std::map<int, std::unique_ptr<device::Queue>> queues_;  // null for a simulated GPU
 };
 
 }  // namespace scree::runtime

@@ -13,6 +13,7 @@
 #include "scree/runtime/gpu_choice.hpp"
 #include "scree/runtime/limits.hpp"
 #include "scree/runtime/machine.hpp"
+#include "scree/runtime/simulator.hpp"
 
 namespace scree::runtime {
 namespace {
@@ -25,6 +26,14 @@ bool may_have_gpu() {
 }
 
 Devices gpus() { return {.opencl = has_opencl_gpu(), .cuda = !device::cuda_devices().empty()}; }
+
+Devices simulated_devices(std::optional<Devices> asked, bool accelerators_only) {
+  const Devices present{.cpu = simulated_node().cores > 0, .cuda = simulated_node().gpus > 0};
+  const Devices wanted = asked.value_or(accelerators_only ? Devices{.cuda = true} : present);
+  if (wanted.opencl || (wanted.cpu && !present.cpu) || (wanted.cuda && !present.cuda))
+    throw InputError(fmt::format("The simulated machine's devices are {}.", names_of(present)));
+  return wanted;
+}
 
 void check_present(Devices asked) {
   const Devices built = built_in_devices();
@@ -106,6 +115,7 @@ bool has_opencl_gpu() {
 Devices choose_devices(std::optional<Devices> asked, bool accelerators_only) {
   if (asked && accelerators_only)
     throw InputError("Name the devices, or ask for the accelerators alone, but not both.");
+  if (is_simulated()) return simulated_devices(asked, accelerators_only);
   if (asked) {
     if (!asked->cpu && !asked->opencl && !asked->cuda) throw InputError("A session needs a device.");
     check_present(*asked);

@@ -15,6 +15,9 @@ struct Devices {
   bool cuda = false;
 };
 
+// Which of a session's workers may take a task.
+enum class Placement { anywhere, cpu, accelerators };
+
 // From a list such as "cpu,opencl". Throws InputError.
 Devices devices_named(const std::string& list);
 std::string names_of(Devices devices);

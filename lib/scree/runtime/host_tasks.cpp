@@ -5,8 +5,9 @@
 #include <atomic>
 #include <memory>
 
+#include "scree/runtime/simulator.hpp"
 #include "scree/runtime/stopwatch.hpp"
-#include "scree/runtime/tasks.hpp"
+#include "scree/runtime/task_tally.hpp"
 
 namespace scree::runtime {
 
@@ -17,23 +18,29 @@ struct HostTask {
   std::vector<starpu_data_handle_t> acquired;
   std::atomic<std::size_t> awaited;
 
-  static void arrive(void* argument) noexcept {
-    auto* self = static_cast<HostTask*>(argument);
-    if (--self->awaited > 0) return;
-    TaskGroup& group = *self->group;
-    const std::lock_guard lock(group.mutex_);
-    group.ready_host_tasks_.push_back(self);
-    group.drained_.notify_all();
+  void arrive() noexcept {
+    if (--awaited > 0) return;
+    const std::shared_ptr<TaskGroup::Tally> tally = group->tally_;
+    const bool may_sleep = !group->on_caller_;
+    {
+      const std::lock_guard lock(tally->mutex);
+      tally->ready_host_tasks.push_back(this);
+    }
+    if (may_sleep) tally->wake.post();
   }
 
   void run() const noexcept {
     group->guard([this] {
       std::vector<RawView> views;
       views.reserve(task.accesses.size());
-      for (const Access& access : task.accesses) views.push_back(access.handle->home());
+      for (const auto& [handle, mode] : task.accesses) {
+        views.push_back(handle->home());
+        group->note_at_home(*handle, mode);
+      }
       task.body(views, 0);
+      charge(task.simulated.skipped_seconds.value_or(0));
     });
-    for (starpu_data_handle_t handle : acquired) starpu_data_release(handle);
+    for (const Uncharged uncharged; starpu_data_handle_t handle : acquired) starpu_data_release(handle);
     if (task.then) group->guard(task.then);
   }
 };
@@ -44,32 +51,41 @@ void TaskGroup::submit_host_task(Task task) {
     handles[i] = static_cast<starpu_data_handle_t>(task.accesses[i].handle->get());
   auto* host_task = new HostTask{this, std::move(task), handles, handles.size() + 1};
   admit();
+  const auto arrive = [](void* argument) {
+    const Charged charged;
+    static_cast<HostTask*>(argument)->arrive();
+  };
   for (std::size_t i = 0; i < handles.size(); ++i) {
+    const Uncharged uncharged;
     starpu_data_acquire_cb(handles[i], host_task->task.accesses[i].mode == Mode::read ? STARPU_R : STARPU_RW,
-                           HostTask::arrive, host_task);
+                           arrive, host_task);
   }
-  HostTask::arrive(host_task);
+  host_task->arrive();
 }
 
 void TaskGroup::work_until_at_most(Index tasks, const std::function<void()>& meanwhile) {
-  std::unique_lock lock(mutex_);
-  notify_at_ = tasks;
-  for (Stopwatch since_meanwhile; unfinished_ > tasks; lock.lock()) {
-    drained_.wait_for(lock, std::chrono::milliseconds(100),
-                      [&] { return unfinished_ <= tasks || !ready_host_tasks_.empty(); });
-    std::unique_ptr<HostTask> host_task(ready_host_tasks_.empty() ? nullptr : ready_host_tasks_.front());
-    if (host_task) ready_host_tasks_.pop_front();
-    lock.unlock();
-    if (host_task) {
+  constexpr double kIntervalSeconds = 0.1;
+  const auto take_host_task = [this] {
+    const std::lock_guard lock(tally_->mutex);
+    std::deque<HostTask*>& ready = tally_->ready_host_tasks;
+    std::unique_ptr<HostTask> first(ready.empty() ? nullptr : ready.front());
+    if (first) ready.pop_front();
+    return first;
+  };
+  tally_->wake_at = tasks;
+  for (Stopwatch since_meanwhile; tally_->unfinished > tasks;) {
+    if (std::unique_ptr<HostTask> host_task = take_host_task()) {
       host_task->run();
       host_task.reset();
-      retire();
+      --tally_->unfinished;
+    } else {
+      tally_->wake.wait(kIntervalSeconds);
     }
-    if (!meanwhile || since_meanwhile.seconds() < 0.1) continue;
+    if (!meanwhile || since_meanwhile.seconds() < kIntervalSeconds) continue;
     guard(meanwhile);
     since_meanwhile = {};
   }
-  notify_at_ = 0;
+  tally_->wake_at = 0;
 }
 
 }  // namespace scree::runtime

@@ -11,11 +11,13 @@
 #include "scree/runtime/affinity.hpp"
 #include "scree/runtime/control_group.hpp"
 #include "scree/runtime/limits.hpp"
-#include "scree/runtime/stopwatch.hpp"
 #include "scree/runtime/topology.hpp"
+#include <chrono>
 
 namespace scree::runtime {
 namespace {
+
+bool ignores_limits = false;
 
 double free_memory() {
   const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
@@ -65,7 +67,7 @@ double measure_clock_rate() {
   double fastest = 0;
   for (int trial = 0; trial < 8; ++trial) {
     std::uint64_t value = 1;
-    const Stopwatch stopwatch;
+    const auto began = std::chrono::steady_clock::now();
     for (int lap = 0; lap < kLaps; ++lap) {
 #pragma GCC unroll 16
       for (int i = 0; i < kLinksPerLap; ++i) {
@@ -73,14 +75,17 @@ double measure_clock_rate() {
         asm volatile("" : "+r"(value));  // so that each is done, and waits for the last
       }
     }
-    fastest = std::max(fastest, kLaps * kLinksPerLap * (kMultiply ? 3 : 1) / stopwatch.seconds());
+    const std::chrono::duration<double> took = std::chrono::steady_clock::now() - began;
+    fastest = std::max(fastest, kLaps * kLinksPerLap * (kMultiply ? 3 : 1) / took.count());
   }
   return fastest;
 }
 
+void ignore_memory_limits() { ignores_limits = true; }
+
 void require_memory(double bytes, std::string_view what, std::optional<double> in_this_process) {
   constexpr double kNotWorthAsking = 16 << 20;
-  if (bytes < kNotWorthAsking) return;
+  if (bytes < kNotWorthAsking || ignores_limits) return;
   for (const auto& [needed, available] :
        {std::pair(in_this_process.value_or(bytes), free_address_space()), std::pair(bytes, free_memory())}) {
     if (needed > available)

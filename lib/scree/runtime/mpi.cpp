@@ -1,3 +1,7 @@
+#include <starpu_config.h>
+
+#ifndef STARPU_SIMGRID
+
 #include <cstdlib>
 
 #include "scree/geometry/error.hpp"
@@ -277,3 +281,5 @@ bool built_with_mpi() { return false; }
 #endif
 
 }  // namespace scree::runtime
+
+#endif

@@ -12,12 +12,36 @@
 #include "scree/runtime/codelet.hpp"
 #include "scree/runtime/passive_openmp.hpp"
 #include "scree/runtime/startup.hpp"
+#include <cmath>
+#include "scree/runtime/numa.hpp"
+#include "scree/runtime/simulator.hpp"
+#include "scree/runtime/stopwatch.hpp"
 
 namespace scree::runtime {
 
 std::string starpu_version() {
   return fmt::format("{}.{}.{}", STARPU_MAJOR_VERSION, STARPU_MINOR_VERSION, STARPU_RELEASE_VERSION);
 }
+
+namespace {
+
+// The quickest of a few round trips between the first rank and the last.
+double measure_latency(const Ranks& ranks) {
+  constexpr int kTrips = 4;
+  const Index last = ranks.count() - 1;
+  std::byte token{};
+  const std::array<MessageBuffer, 1> buffer{{{last - ranks.rank(), RawView(&token, {1, 1}, 1, 1)}}};
+  double quickest = HUGE_VAL;
+  for (int trip = 0; trip < kTrips && (ranks.is_first() || ranks.rank() == last); ++trip) {
+    const Stopwatch stopwatch;
+    for (const bool sends : {ranks.is_first(), !ranks.is_first()})
+      sends ? ranks.exchange(buffer, {}) : ranks.exchange({}, buffer);
+    quickest = std::min(quickest, stopwatch.seconds() / 2);
+  }
+  return ranks.of_first(quickest);
+}
+
+}  // namespace
 
 struct Session::State {
   explicit State(const SessionOptions& asked) : options(asked), startup(asked) {}
@@ -31,7 +55,13 @@ struct Session::State {
                         starpu_cuda_worker_get_count() > 0};
   const Index workers = starpu_worker_get_count();
   const int exceptions_at_start = std::uncaught_exceptions();
+  const NumaNodes numa{startup.binds_workers};
   Index all_workers = 0;
+  bool is_alone = false;
+  const Ranks one_rank;
+  double latency = 0;
+  bool has_several_hosts = false;
+  std::map<std::string, std::vector<double>> measurements;
   BusTraffic traffic;
   std::optional<PassiveOpenMp> passive_teams;
   Effort effort;
@@ -58,17 +88,22 @@ Session::Session(const SessionOptions& options) : state_(std::make_unique<State>
   all.together([this] {
     if (forms_teams()) state_->passive_teams.emplace();
   });
+  if (all.several()) {
+    state_->latency = measure_latency(all);
+    state_->has_several_hosts = all.maximum(all.network()->host) > 0;
+  }
   if (all.several() && !options.starpu_mpi_is_running) all.network()->start_transfers();
 }
 
 Session::~Session() {
-  const bool outlived = !owns_starpu();
+  const bool outlived = !owns_starpu() || is_simulated();
   if (state_->startup.reports_traffic) state_->traffic.report(read_variable("STARPU_BUS_STATS_FILE"));
   if (Network* network = ranks().network(); network != nullptr && !state_->options.starpu_mpi_is_running) {
     // Stopping waits for the other ranks, which don't come if this one has failed alone.
     if (std::uncaught_exceptions() > state_->exceptions_at_start && !network->all_have_failed()) {
       state_->startup.abandon();
     } else {
+      const Uncharged uncharged;
       if (owns_starpu()) starpu_resume();
       network->stop_transfers();
       if (owns_starpu()) starpu_pause();
@@ -80,9 +115,9 @@ Session::~Session() {
   if (kept_models != nullptr) kept_models->push_back(std::move(state_->codelets));
 }
 
-const Ranks& Session::ranks() const { return state_->options.ranks; }
+const Ranks& Session::ranks() const { return state_->is_alone ? state_->one_rank : state_->options.ranks; }
 bool Session::owns_starpu() const { return state_->startup.owns_starpu; }
-Index Session::all_workers() const { return state_->all_workers; }
+Index Session::all_workers() const { return state_->is_alone ? workers() : state_->all_workers; }
 Effort& Session::effort() const { return state_->effort; }
 const Machine& Session::machine() const { return state_->startup.machine; }
 Devices Session::devices() const { return state_->devices; }
@@ -91,10 +126,41 @@ Index Session::cpu_workers() const { return state_->workers - state_->accelerato
 bool Session::forms_teams() const {
   // A team's members spin while they wait for each other, in StarPU and in OpenMP, so each needs a core.
   return (policy() == "peager" || policy().ends_with("pheft")) && cpu_workers() > 1 &&
-         state_->startup.has_core_each;
+         state_->startup.has_core_each && !is_simulated();
 }
 const std::string& Session::policy() const { return state_->startup.policy; }
 const std::string& Session::scheduler() const { return state_->startup.scheduler; }
+
+bool Session::scheduler_was_chosen() const { return state_->startup.scheduler_was_chosen; }
+
+bool Session::skips_kernels() const { return is_simulated() && state_->options.times_only; }
+
+const NumaNodes& Session::numa() const { return state_->numa; }
+
+Index Session::accelerator_bytes() const { return state_->accelerators.least_memory(); }
+
+double Session::accelerator_bandwidth() const { return state_->accelerators.least_bandwidth(); }
+
+double Session::latency() const { return ranks().several() ? state_->latency : 0; }
+
+const std::vector<double>& Session::measurement(const std::string& key,
+                                                const std::function<std::vector<double>()>& measure) const {
+  if (!state_->measurements.contains(key)) state_->measurements.emplace(key, measure());
+  return state_->measurements.at(key);
+}
+
+Session::Alone::Alone(Session& session) : session_(session) { session.state_->is_alone = true; }
+
+Session::Alone::~Alone() { session_.state_->is_alone = false; }
+
+bool Session::is_faster_alone(double core_seconds, double messages) const {
+  constexpr double kSlowForOneHost = 200e-6;
+  constexpr double kHandlingSeconds = 20e-6;  // of a message, at its two ends
+  if (!ranks().several() || (!state_->has_several_hosts && latency() < kSlowForOneHost)) return false;
+  const auto count = static_cast<double>(ranks().count());
+  const double alone = core_seconds * count / static_cast<double>(all_workers());
+  return alone < alone / count + messages * (latency() + kHandlingSeconds) * std::log2(count);
+}
 
 TaskCounts Session::tasks_run() const {
   TaskCounts counts;
@@ -109,7 +175,7 @@ TaskCounts Session::tasks_run() const {
 
 Index Session::bytes_moved() const { return state_->traffic.bytes(); }
 
-bool Session::prepare(const device::Program& program, Index workspace_bytes, Index data_bytes) {
+bool Session::prepare(const device::Program& program, Index workspace_bytes, Index data_bytes) const {
   const std::vector<std::string> faults = state_->accelerators.prepare(program, workspace_bytes, data_bytes);
   const bool any_is_fit = std::ssize(faults) < state_->accelerators.count();
   if (!faults.empty() && !any_is_fit && (state_->options.devices || cpu_workers() == 0))
@@ -131,15 +197,16 @@ std::vector<std::string> Session::notices() const {
 std::optional<std::string> Session::worker_cap_notice() const {
   if (state_->startup.wanted_workers <= STARPU_MAXCPUS) return std::nullopt;
   return fmt::format(
-      "This build of StarPU allows {} CPU workers, not {}; one built with --enable-maxcpus={} would use them "
-      "all.",
-      STARPU_MAXCPUS, state_->startup.wanted_workers, state_->startup.wanted_workers);
+      "This build of StarPU allows {} CPU workers, not {}; scripts/build-starpu makes one with a higher "
+      "--enable-maxcpus.",
+      STARPU_MAXCPUS, state_->startup.wanted_workers);
 }
 
 void Session::add_listener(TaskListener& listener) {
   if (listeners().empty()) {
+    const Uncharged uncharged;
     // Turning it on sets the counts to zero.
-    bytes_moved();
+    state_->traffic.bytes();
     state_->profiling_before = starpu_profiling_status_set(STARPU_PROFILING_ENABLE);
   }
   state_->listeners.push_back(&listener);
@@ -147,16 +214,31 @@ void Session::add_listener(TaskListener& listener) {
 
 void Session::remove_listener(TaskListener& listener) {
   std::erase(state_->listeners, &listener);
+  const Uncharged uncharged;
   if (listeners().empty()) starpu_profiling_status_set(state_->profiling_before);
 }
 
 const std::vector<TaskListener*>& Session::listeners() const { return state_->listeners; }
 WorkerName Session::worker_name(Index worker) const { return {state_->device_names[worker], worker}; }
-double Session::now() { return starpu_timing_now() / 1e6; }
+unsigned Session::memory_of(Index worker) const {
+  return state_->device_names[worker] == "cpu" ? 0 : starpu_worker_get_memory_node(worker);
+}
 
-Codelet& Session::codelet(const std::string& name, Implementations implementations) {
+std::string_view Session::memory_name(unsigned memory) const {
+  for (Index worker = 0; memory > 0 && worker < workers(); ++worker) {
+    if (memory_of(worker) == memory) return state_->device_names[worker];
+  }
+  return "host";
+}
+
+double Session::now() {
+  charge(0);
+  return starpu_timing_now() / 1e6;
+}
+
+Codelet& Session::codelet(const std::string& name, Implementations implementations) const {
   const std::string symbol =
-      name + (implementations.accelerators ? "_anywhere" : "") + (implementations.teams ? "_team" : "");
+      name + (implementations.accelerators ? "_anywhere" : "") + (implementations.teams ? "_team" : "") + (implementations.drivers ? "_driver" : "");
   return state_->codelets.try_emplace(symbol, symbol, implementations, state_->accelerators).first->second;
 }
 

@@ -12,10 +12,12 @@
 #include "scree/runtime/machine.hpp"
 #include "scree/runtime/ranks.hpp"
 #include "scree/runtime/task_listener.hpp"
+#include <functional>
 
 namespace scree::runtime {
 
 class Codelet;
+class NumaNodes;
 
 struct SessionOptions {
   std::optional<Index> workers =
@@ -27,12 +29,15 @@ struct SessionOptions {
   // With several, as from `Ranks::world()`, they share every job. Make its grids with the same ranks.
   Ranks ranks = {};
   bool starpu_mpi_is_running = false;  // the program has started it, which StarPU can't be asked
+  // Under the simulator only: the job is dense and nobody wants its result. See Session::skips_kernels.
+  bool times_only = false;
 };
 
 // What a codelet can run on, beside one CPU core.
 struct Implementations {
   bool accelerators = false;
   bool teams = false;
+  bool drivers = false;  // it has no handles, so the threads that drive accelerators can run it on their cores
 };
 
 struct TaskCounts {
@@ -48,6 +53,10 @@ struct Effort {
   std::atomic<Index> messages = 0;  // sent from the task graph
   std::atomic<Index> message_bytes = 0;
   std::atomic<Index> conversations = 0;  // task groups that sent any
+  // For the listeners.
+  std::atomic<Index> phases = 0;  // task groups
+  std::atomic<Index> next_id = 1;
+  std::atomic<Index> level = 0;  // see io::TaskDetails
 };
 
 std::vector<std::string> scheduler_names();
@@ -79,13 +88,27 @@ class Session {
 
   const std::string& scheduler() const;  // as it was asked for
   const std::string& policy() const;     // that runs: dmda for heft
+  // Whether the user has named one. It then places every task that a core and an accelerator both suit.
+  bool scheduler_was_chosen() const;
+  // The simulator charges measured times, and runs no kernel. A grid then holds only the first cell of each
+  // block, which stands for all, and every tile stays active.
+  bool skips_kernels() const;
+
+  const NumaNodes& numa() const;
+  Index accelerator_bytes() const;  // the memory of the smallest
+  double accelerator_bandwidth() const;  // bytes a second, to the slowest
+  double latency() const;           // seconds for a message between ranks
+  // Figures of this machine, which are taken only once in a session.
+  const std::vector<double>& measurement(const std::string& key,
+                                         const std::function<std::vector<double>()>& measure) const;
+
   TaskCounts tasks_run() const;
   Effort& effort() const;
   Index bytes_moved() const;  // to, from and between accelerators, reports aside
 
   // While no task runs. Returns whether any accelerator can run the program, and keeps its tasks from the
   // rest; but if they were asked for and none can, throws InputError.
-  bool prepare(const device::Program& program, Index workspace_bytes, Index data_bytes);
+  bool prepare(const device::Program& program, Index workspace_bytes, Index data_bytes) const;
 
   // A sentence for the user, if this build of StarPU gave fewer workers than were wanted.
   std::optional<std::string> worker_cap_notice() const;
@@ -97,10 +120,27 @@ class Session {
   void remove_listener(TaskListener& listener);
   const std::vector<TaskListener*>& listeners() const;
   WorkerName worker_name(Index worker) const;
+  unsigned memory_of(Index worker) const;  // 0 is the host's
+  std::string_view memory_name(unsigned memory) const;
   static double now();  // seconds
 
   // The codelet of that name, with its performance model. It lives as long as the session.
-  Codelet& codelet(const std::string& name, Implementations implementations = {});
+  Codelet& codelet(const std::string& name, Implementations implementations = {}) const;
+
+  // While this lasts, each rank works as if it were the only one. Every rank must make it.
+  class Alone {
+   public:
+    explicit Alone(Session& session);
+    Alone(const Alone&) = delete;
+    Alone& operator=(const Alone&) = delete;
+    ~Alone();
+
+   private:
+    Session& session_;
+  };
+  // Whether a job ends sooner that way. It takes a core that long, and if shared, waits for that many messages
+  // in turn. Ranks on one host share every job, since alone they would take each other's cores.
+  bool is_faster_alone(double core_seconds, double messages) const;
 
   // For programs written against 0.2.0.
   void add_witness(TaskListener& listener) { add_listener(listener); }

@@ -3,6 +3,9 @@
 #include <bit>
 
 #include "scree/runtime/tasks.hpp"
+#include <fmt/format.h>
+#include <algorithm>
+#include "scree/runtime/simulator.hpp"
 
 namespace scree::runtime {
 namespace {
@@ -15,19 +18,43 @@ Index rows_in_slice(const Session& session, Extent extent) {
                    std::clamp<Index>(extent.cells() / kFewestCells, 1, kSlicesPerWorker * session.workers()));
 }
 
+// What a cell takes, from the first rows. They are enough to leave the caches.
+double sampled_seconds(const std::string& name, Rect all, const std::function<void(Rect)>& body) {
+  constexpr Index kSamples = 5;
+  constexpr Index kCells = Index{4} << 20;
+  const Index rows = std::min(divide_up(kCells, all.width()), divide_up(all.height(), kSamples));
+  return measured(fmt::format("{} of {}x{}", name, all.width(), rows), [&] {
+    std::vector<double> times;
+    for (Index top = all.top; top < all.bottom && std::ssize(times) < kSamples; top += rows) {
+      const Rect slice = Rect{all.left, top, all.right, top + rows}.clipped(all);
+      times.push_back(processor_seconds([&] { body(slice); }) / static_cast<double>(slice.extent().cells()));
+    }
+    std::sort(times.begin(), times.end());
+    return std::vector{times[times.size() / 2]};
+  })[0];
+}
+
 void run_slices(Session& session, const std::string& name, Rect all, Index rows,
                 const std::function<void(Rect)>& body) {
   if (all.empty()) return;
   if (rows >= all.height()) return body(all);
-  Codelet& codelet = session.codelet(name);
+  const double skipped = session.skips_kernels() ? sampled_seconds(name, all, body) : 0;
+  Codelet& codelet = session.codelet(name, {.drivers = session.cpu_workers() == 0 && session.workers() > 1});
   TaskGroup group(session);
   for (Index top = all.top; top < all.bottom; top += rows) {
     const Rect slice{all.left, top, all.right, std::min(top + rows, all.bottom)};
-    group.submit(codelet,
-                 {.accesses = {},
-                  .footprint = {static_cast<Index>(std::bit_width<std::uint64_t>(rows * all.width()))},
-                  .body = [&body, slice](auto /*views*/, Index /*worker*/) { body(slice); },
-                  .then = {}});
+    Task task{.accesses = {},
+              .footprint = {static_cast<Index>(std::bit_width<std::uint64_t>(rows * all.width()))},
+              .body = [&body, slice](auto /*views*/, Index /*worker*/) { body(slice); },
+              .then = {},
+              .tile = slice,
+              .grid = {all.right, all.bottom},
+              .work = static_cast<double>(slice.extent().cells())};
+    if (session.skips_kernels()) {
+      task.body = [](auto /*views*/, Index /*worker*/) {};
+      task.simulated.skipped_seconds = skipped * task.work;
+    }
+    group.submit(codelet, std::move(task));
   }
   group.wait();
 }

@@ -16,6 +16,7 @@
 #include "scree/runtime/model_cache.hpp"
 #include "scree/runtime/scheduler.hpp"
 #include "scree/runtime/starpu_variables.hpp"
+#include "scree/runtime/simulator.hpp"
 
 namespace scree::runtime {
 namespace {
@@ -94,6 +95,10 @@ struct Startup::Surroundings {
 };
 
 Startup::Startup(const SessionOptions& options) {
+  if (is_simulated()) {
+    start_simulated(options);
+    return;
+  }
   if (starpu_is_initialized() != 0) {
     if (started_here) throw std::logic_error("There is already a session in this process.");
     if (options.workers || options.scheduler || options.devices || options.accelerators_only)
@@ -119,6 +124,7 @@ Startup::Startup(const SessionOptions& options) {
         choose_scheduler(options.scheduler, around_->setup.accelerators > 0 ? "dmda" : "lws");
   });
   scheduler = around_->scheduler.name;
+  scheduler_was_chosen = !ranks.all(!options.scheduler && !read_variable("STARPU_SCHED"));
   notices = around_->setup.notices;
   machine = around_->cores.emplace(ranks, asked).machine();
   around_->threads = ranks.several() ? 1 : 0;  // StarPU-MPI starts one of its own
@@ -175,6 +181,7 @@ void Startup::seat_workers(std::optional<Index> asked) {
       cores.has_all_to_itself() && workers + driving == machine.cores * each && !setup.opencl_on_cpu;
   if (!fills_cores && !seats_workers && !seats_mpi && !seats_main)
     environment.suggest("STARPU_WORKERS_NOBIND", "1");
+  binds_workers = !is_switched_on("STARPU_WORKERS_NOBIND");
   // StarPU-MPI's thread gets no core of its own, and runs wherever a worker is idle.
   if (!seats_mpi) environment.suggest("STARPU_MPI_NOBIND", "1");
 }
@@ -207,8 +214,42 @@ void Startup::start() {
         "StarPU did not take all of the devices; a program must ask for OpenCL in its first session.");
 }
 
+// The launcher has set StarPU's variables, which all the ranks share.
+void Startup::start_simulated(const SessionOptions& options) {
+  if (started_here) throw InputError("Under the simulator, a program can have only one session.");
+  const SimulatedNode& node = simulated_node();
+  const Devices devices = choose_devices(options.devices, options.accelerators_only);
+  const Index cores = devices.cpu ? options.workers.value_or(node.cores) : 0;
+  if (options.workers && (cores < 1 || cores > node.cores))
+    throw InputError(fmt::format("The simulated machine has {} cores a node for workers.", node.cores));
+  const Scheduler chosen = choose_scheduler(options.scheduler, devices.cuda ? "dmda" : "lws");
+  scheduler = chosen.name;
+  scheduler_was_chosen = options.scheduler || read_variable("STARPU_SCHED");
+  machine = probe_machine();
+  machine.cores = std::max<Index>(cores, 1);
+  if (options.times_only) ignore_memory_limits();
+
+  const Uncharged uncharged;
+  starpu_conf configuration{};
+  starpu_conf_init(&configuration);
+  configuration.sched_policy = chosen.policy;
+  configuration.sched_policy_name = nullptr;
+  configuration.ncpus = static_cast<int>(cores);
+  configuration.ncuda = static_cast<int>(devices.cuda ? node.gpus : 0);
+  configuration.catch_signals = 0;
+#ifdef STARPU_SIMGRID
+  configuration.precedence_over_environment_variables = 1;
+#endif
+  if (const int status = starpu_init(&configuration); status != 0)
+    throw std::runtime_error(fmt::format("StarPU did not start: {}.", std::strerror(-status)));
+  owns_starpu = started_here = true;
+  starpu_pause();
+  policy = running_policy();
+}
+
 void Startup::stop() {
-  if (!owns_starpu) return;
+  // A simulation ends with its process.
+  if (!owns_starpu || is_simulated()) return;
   starpu_resume();
   starpu_idle_hook_deregister(idle_hook_);
   around_->models->make_folders();

@@ -30,11 +30,14 @@ class Startup {
   bool has_core_each = true;     // for every CPU worker
   bool reports_traffic = false;  // STARPU_BUS_STATS is set
   std::vector<std::string> notices;
+  bool scheduler_was_chosen = true;
+  bool binds_workers = false;
 
  private:
   struct Surroundings;
   void seat_workers(std::optional<Index> asked);
   void start();
+  void start_simulated(const SessionOptions& options);
   void stop();
 
   std::unique_ptr<Surroundings> around_;

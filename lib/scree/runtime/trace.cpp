@@ -47,8 +47,10 @@ Trace::~Trace() { session_.remove_listener(*this); }
 
 void Trace::task_ran(const TaskRecord& task) noexcept {
   if (!wants(task.round)) return;
+  io::TaskDetails details = task.details;
+  for (double* time : {&details.ready, &details.taken}) *time = (details.id > 0 ? *time : task.start) + clock_offset_;
   log_.add_task({session_.ranks().rank(), std::string(task.worker.device), task.worker.number}, task.kernel,
-                task.start + clock_offset_, task.end + clock_offset_, task.tile, task.round);
+                task.start + clock_offset_, task.end + clock_offset_, task.tile, task.round, details, task.after);
 }
 
 void Trace::transferred(const TransferRecord& transfer) noexcept {
@@ -56,10 +58,16 @@ void Trace::transferred(const TransferRecord& transfer) noexcept {
   const Index own = session_.ranks().rank();
   if (transfer.is_send) {
     log_.add_send(own, transfer.peer, transfer.key, transfer.time + clock_offset_, transfer.bytes,
-                  transfer.round);
+                  transfer.round, transfer.id);
   } else {
-    log_.add_receipt(transfer.peer, own, transfer.key, transfer.time + clock_offset_);
+    log_.add_receipt(transfer.peer, own, transfer.key, transfer.time + clock_offset_, transfer.id);
   }
+}
+
+void Trace::copied(const CopyRecord& copy) noexcept {
+  if (!wants(copy.round)) return;
+  log_.add_copy(session_.ranks().rank(), copy.from, copy.to, copy.start + clock_offset_,
+                copy.end + clock_offset_, copy.bytes, copy.round);
 }
 
 // A chunk's length goes before it, and a length of zero ends a rank's.

@@ -20,6 +20,7 @@ class Trace : public TaskListener {
 
   void task_ran(const TaskRecord& task) noexcept override;
   void transferred(const TransferRecord& transfer) noexcept override;
+  void copied(const CopyRecord& copy) noexcept override;
 
  private:
   bool wants(Index round) const { return !rounds_ || (rounds_->first <= round && round <= rounds_->second); }

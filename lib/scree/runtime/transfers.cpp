@@ -1,26 +1,33 @@
 #include <memory>
 
 #include "scree/runtime/tasks.hpp"
+#include "scree/runtime/simulator.hpp"
 
 namespace scree::runtime {
+
+// For the simulator: what StarPU-MPI takes. Measured with StarPU 1.3 and Open MPI.
+constexpr double kSecondsToPostOrFinish = 3e-6;
 
 // What a transfer carries, from its posting to its callback.
 struct Posted {
   TaskGroup* group;
   Transfer transfer;
   bool is_send;
+  Index id = 0;
 
   static void finish(void* argument) noexcept {
+    const Charged charged;
     std::unique_ptr<Posted> self(static_cast<Posted*>(argument));
     TaskGroup& group = *self->group;
-    if (!self->is_send) group.report(self->transfer, false);
+    charge(kSecondsToPostOrFinish);
+    if (!self->is_send) group.report(self->transfer, false, self->id);
     if (self->transfer.then) group.guard(self->transfer.then);
     self.reset();
     group.retire();
   }
 };
 
-void TaskGroup::report(const Transfer& transfer, bool is_send) const {
+void TaskGroup::report(const Transfer& transfer, bool is_send, Index id) const {
   if (session_.listeners().empty()) return;
   // Tags and round numbers both repeat, so the key also takes the number of the task group.
   std::uint64_t key = 0;
@@ -34,7 +41,8 @@ void TaskGroup::report(const Transfer& transfer, bool is_send) const {
                               static_cast<Index>(key >> 1),
                               Session::now(),
                               cells.row_bytes() * cells.height(),
-                              transfer.round};
+                              transfer.round,
+ id};
   for (TaskListener* listener : session_.listeners()) listener->transferred(record);
 }
 
@@ -43,10 +51,13 @@ void TaskGroup::send(Transfer transfer) {
   ++session_.effort().messages;
   session_.effort().message_bytes += cells.row_bytes() * cells.height();
   session_.effort().conversations = conversation_;
-  report(transfer, true);
   void* handle = transfer.handle->get();
+  note_at_home(*transfer.handle, Mode::read);
+  report(transfer, true, transfer.handle->history().writer);
   auto* posted = new Posted{this, std::move(transfer), true};
   admit();
+  charge(kSecondsToPostOrFinish);
+  const Uncharged uncharged;
   session_.ranks().network()->send(handle, posted->transfer.peer, posted->transfer.tag, Posted::finish,
                                    posted);
 }
@@ -54,7 +65,12 @@ void TaskGroup::send(Transfer transfer) {
 void TaskGroup::receive(Transfer transfer) {
   void* handle = transfer.handle->get();
   auto* posted = new Posted{this, std::move(transfer), false};
+  if (!session_.listeners().empty())
+    posted->transfer.handle->history().writer = posted->id = session_.effort().next_id++;
+  note_at_home(*posted->transfer.handle, Mode::write);
   admit();
+  charge(kSecondsToPostOrFinish);
+  const Uncharged uncharged;
   session_.ranks().network()->receive(handle, posted->transfer.peer, posted->transfer.tag, Posted::finish,
                                       posted);
 }

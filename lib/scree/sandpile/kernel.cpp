@@ -57,9 +57,9 @@ std::string TopplingKernel::name() const {
 
 engine::Forms TopplingKernel::forms() {
   if (plan_.overflow_zones) return {.overflow = this};
-  engine::Forms forms{.symmetric = true};
+  engine::Forms forms{.symmetric = true, .images = this};
   if (plan_.kernel == sandpile::Kernel::bits) forms.resident = this;
-  if (!needs_overflow_zone(plan_.kernel, plan_.order) && domain_.is_rectangle()) forms.device = this;
+  if (!needs_overflow_zone(plan_.kernel, plan_.order)) forms.device = this;
   return forms;
 }
 
@@ -163,6 +163,15 @@ engine::DeviceLaunch TopplingKernel::enqueue(const engine::TileStep& step, Index
             add_to_top_row(step, sweeps.top_row_topplings());
             return engine::DeviceResult{sweeps.unstable(), sweeps.last_toppling()};
           }};
+}
+
+void TopplingKernel::enqueue_image(const device::View& from, const device::View& to, engine::Image image,
+                                   device::Queue& queue) {
+  const auto [width, height] = from.extent;
+  if (image == engine::Image::transposed) return enqueue_copy(queue, from, 1, from.pitch, to);
+  if (image == engine::Image::across)
+    return enqueue_copy(queue, from.window({width - 1, 0, width, 1}), from.pitch, -1, to);
+  enqueue_copy(queue, from.window({0, height - 1, 1, height}), -from.pitch, 1, to);
 }
 
 std::vector<SurplusGrains> TopplingKernel::take_surplus() { return std::exchange(surplus_, {}); }

@@ -8,6 +8,10 @@
 #include "scree/geometry/error.hpp"
 #include "scree/geometry/tiling.hpp"
 #include "scree/sandpile/variants.hpp"
+#include "scree/engine/rounds.hpp"
+#include "scree/engine/workload.hpp"
+#include "scree/sandpile/heights.hpp"
+#include "scree/sandpile/kernel.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -42,11 +46,17 @@ Index spacing_of_piles(Extent cells, const Census& census) {
               static_cast<double>(std::max<Index>(1, census.unstable_cells)));
 }
 
+// Otherwise the planner keeps them from the jobs that they would slow down.
+bool must_suit_accelerators(const Settings& settings, const runtime::Session& session) {
+  return session.has_accelerators() && (session.cpu_workers() == 0 || session.scheduler_was_chosen() ||
+                                        settings.tile_width || settings.tile_height);
+}
+
 // An overflow zone that holds a whole pile lets one task finish it. That pays if a small tile has about one.
 std::optional<Index> zone_for_whole_piles(const Settings& settings, Extent cells, const Census& census,
                                           const runtime::Session& session) {
   const bool may = settings.order == Order::asynchronous && settings.lazy && !settings.iteration_limit &&
-                   !settings.depth && !session.has_accelerators();
+                   !settings.depth && !must_suit_accelerators(settings, session);
   return may && 4 * spacing_of_piles(cells, census) >= 3 * kSmallestTile ? radius_of_lone_piles(cells, census)
                                                                          : std::nullopt;
 }
@@ -96,7 +106,7 @@ engine::KernelProfile profile_of(Kernel kernel, Order order, Extent cells, Index
   const Extent cached = cache_sized_tile(session.machine());
   // The edges are kept within 2 bytes a cell, or 1 beside the widest cells.
   const Index edge_bytes = cells.cells() * cell_bytes <= kSmallBytes ? 1 : cell_bytes;
-  engine::KernelProfile profile{
+  return {
       .rate = bits ? 1e11 : 1e10,
       .row_cost = 128,
       .load_cost = bits ? 10.0 : 2.0,
@@ -114,21 +124,31 @@ engine::KernelProfile profile_of(Kernel kernel, Order order, Extent cells, Index
       .usual_depth = 64,
       .deepest = kDeepest,
       .always_shared_cells = 2 * kSmallestTile * kSmallestTile};
-  if (session.cpu_workers() > 0) return profile;
-  // A GPU needs hundreds of blocks at once, has no cache to fit, and converts its tile in every task.
+}
+
+// A GPU needs hundreds of blocks at once, and converts its tile in every task.
+engine::KernelProfile device_profile(const engine::KernelProfile& on_cpu, Index cell_bytes) {
   const Index side = cell_bytes == 1 ? 8192 : 4096;
-  profile.largest = {side, side};
-  profile.load_cost = 100;
+  engine::KernelProfile profile = on_cpu.on_device(cell_bytes, {side, side}, 100);
   profile.widest_halo = side / 16;
   return profile;
 }
 
+// At the least. Sand that is unstable in few places is left to the cores, whose small tiles can sleep.
+double busy_sweeps(const Settings& settings, Extent cells, const Census& census, bool is_local) {
+  if (is_local) return 0;
+  const auto side = static_cast<double>(std::min(cells.width, cells.height));
+  const double excess = static_cast<double>(census.grains) / static_cast<double>(cells.cells()) - 3;
+  return std::min(static_cast<double>(settings.iteration_limit.value_or(INT64_MAX)),
+                  std::max(2 * side, excess * side * side / 16));
+}
+
 // Nothing is exchanged, so tasks are cut only so that progress can be seen.
-Index depth_of_lone_tile(const Settings& settings, Extent cells, const runtime::Session& session) {
-  const bool accelerated = session.has_accelerators();
-  const Index updates = Index{1} << (session.cpu_workers() == 0        ? 37
-                                     : settings.kernel == Kernel::bits ? 34
-                                                                       : 28);
+Index depth_of_lone_tile(const Settings& settings, Extent cells, runtime::Placement placement) {
+  const bool accelerated = placement != runtime::Placement::cpu;
+  const Index updates = Index{1} << (placement == runtime::Placement::accelerators ? 37
+                                     : settings.kernel == Kernel::bits             ? 34
+                                                                                   : 28);
   // A task that is not lazy runs on after the tile has come to rest. So do a device's launches.
   const Index usual =
       std::min(divide_up(updates, cells.cells()), accelerated || !settings.lazy ? kDeepestBlind : kDeepest);
@@ -155,7 +175,8 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
       is_mirror(std::max({boundaries.left, boundaries.top, boundaries.right, boundaries.bottom}));
   const Index zone =
       has_mirrors || relays.any() ? 0 : zone_for_whole_piles(settings, cells, census, session).value_or(0);
-  const Index longest_side = std::min({zone > 0 ? kSmallestTile : longest_useful_side(cells, census),
+  const Index useful_side = zone > 0 ? kSmallestTile : longest_useful_side(cells, census);
+  const Index longest_side = std::min({useful_side,
                                        longest_affordable_side(cells, cell_bytes, session.shares()),
                                        longest_shareable_side(cells, census, session)});
   Plan plan{
@@ -163,6 +184,7 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
       settings.order,
       settings.kernel};
   plan.relays = relays;
+  plan.rounds_at_once = engine::Rounds::kMostAtOnce;
   // Devices can't go row by row, nor fill an overflow zone.
   if (accelerated && needs_overflow_zone(plan.kernel, settings.order)) plan.kernel = Kernel::bits;
 
@@ -173,23 +195,37 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   const auto side_of = [&](std::optional<Index> given) {
     return given && accelerated ? std::max(*given, reach) : given;
   };
-  const engine::Choice choice = engine::choose_tiles(profile,
+  const auto trial = [&](const engine::Choice& choice) {
+    Plan own = plan;
+    own.tile = choice.tile;
+    own.depth = choice.depth;
+    own.halo = profile.halo(choice.depth);
+    own.sharing = choice.sharing;
+    own.boundaries = {};
+    own.relays = {};
+    return engine::Trial{own, std::make_unique<TopplingKernel>(own, session.machine().l1_bytes, cells)};
+  };
+  engine::Workload workload{profile, device_profile(profile, cell_bytes), trial,
+                            std::vector<std::byte>(cell_bytes),
+                            busy_sweeps(settings, cells, census, useful_side < INT64_MAX)};
+  set_height(RawView(workload.busy_cell.data(), {1, 1}, 1, cell_bytes), 0, 0, 4);
+  const engine::Choice choice = engine::plan_tiles(session, workload,
                                                      {.grid = cells,
                                                       .rank_grid = session.ranks().rank_grid(cells),
                                                       .boundaries = boundaries,
                                                       .tile_width = side_of(settings.tile_width),
                                                       .tile_height = side_of(settings.tile_height),
                                                       .depth = settings.depth,
-                                                      .allows_diagonal = allows_diagonal},
-                                                     engine::hardware_of(session));
+                                                      .allows_diagonal = allows_diagonal});
   plan.tile = choice.tile;
   plan.diagonal = choice.diagonal;
+  plan.sharing = choice.sharing;
   if (plan.tile == cells && !has_mirrors) {
-    plan.depth = depth_of_lone_tile(settings, cells, session);
+    plan.depth = depth_of_lone_tile(settings, cells, accelerated ? choice.sharing.placement : runtime::Placement::cpu);
     return plan;
   }
 
-  const Index side = Tiling(cells, plan.tile).deepest_halo();
+  const Index side = engine::tiling_of(cells, plan).deepest_halo();
   if (side < reach) plan.kernel = Kernel::autovectorised;
   if (needs_overflow_zone(plan.kernel, settings.order)) {
     plan.overflow_zones = true;

@@ -32,7 +32,7 @@ struct Options {
   std::function<void(const Status&)> observer = {};
   // Only the finest level of a head start is shown. A checkpoint decides whether there is a head start.
   engine::Hooks watch = {};
-  // Start grains outside it are lost, and results hold 0 there. Only rectangles run on accelerators.
+  // Start grains outside it are lost, and results hold 0 there.
   Domain domain = {};
 };
 

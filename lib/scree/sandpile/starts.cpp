@@ -128,6 +128,19 @@ Census add_input(io::ArrayReader& reader, Rect place, const Heights& heights) {
   return census;
 }
 
+Heights heights_to_fill(Extent cells, std::uint64_t grains, const runtime::Ranks& ranks) {
+  check_extent(cells);
+  std::uint64_t total = 0;
+  check_grains(__builtin_mul_overflow(grains, cells.cells(), &total) ? UINT64_MAX : total);
+  return make_heights(cells, grains, ranks);
+}
+
+void fill(RawView heights, std::uint64_t grains) {
+  visit_unsigned(heights, [&](auto typed) {
+    for (Index row = 0; row < typed.height(); ++row) std::fill_n(typed.row(row), typed.width(), grains);
+  });
+}
+
 struct NamedStart {
   std::string_view name;
   Heights (*make)(Extent, const runtime::Ranks&);
@@ -156,16 +169,17 @@ Heights named_start(const std::string& name, Extent cells, const runtime::Ranks&
 }
 
 Heights filled_start(Extent cells, std::uint64_t grains, const runtime::Ranks& ranks) {
-  check_extent(cells);
-  std::uint64_t total = 0;
-  check_grains(__builtin_mul_overflow(grains, cells.cells(), &total) ? UINT64_MAX : total);
-  Heights heights = make_heights(cells, grains, ranks);
+  Heights heights = heights_to_fill(cells, grains, ranks);
+  if (grains > 0) heights.for_each_block([&](Rect block) { fill(heights.view().window(block), grains); });
+  return heights;
+}
+
+Heights filled_start(runtime::Session& session, Extent cells, std::uint64_t grains) {
+  Heights heights = heights_to_fill(cells, grains, session.ranks());
   if (grains == 0) return heights;
-  heights.for_each_block([&](Rect block) {
-    visit_unsigned(heights.view().window(block), [&](auto typed) {
-      for (Index row = 0; row < typed.height(); ++row) std::fill_n(typed.row(row), typed.width(), grains);
-    });
-  });
+  heights.for_each_slice(session, "sandpile_fill", [&](Rect slice) { fill(heights.view().window(slice), grains); });
+  // A session that skips kernels has skipped those too.
+  heights.for_each_block([&](Rect block) { set_height(heights.view(), block.top, block.left, grains); });
   return heights;
 }
 

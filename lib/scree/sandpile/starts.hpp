@@ -18,6 +18,9 @@ Heights named_start(const std::string& name, Extent cells, const runtime::Ranks&
 
 Heights filled_start(Extent cells, std::uint64_t grains, const runtime::Ranks& ranks = {});
 
+// The same, with the work shared among the session's workers.
+Heights filled_start(runtime::Session& session, Extent cells, std::uint64_t grains);
+
 // From a file of whole numbers, in any format that io::open_array reads. These throw InputError.
 Heights read_start(const std::filesystem::path& path, const runtime::Ranks& ranks = {});
 

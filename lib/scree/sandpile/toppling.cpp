@@ -20,8 +20,6 @@ Toppling::Toppling(runtime::Session& session, Heights start, const Fold& fold,
       fold_(fold),
       top_row_(top_row),
       state_(hooks_, &State::toppling, {{}, 0, {top_row.begin(), top_row.end()}}) {
-  if (!domain_.is_rectangle() && session.cpu_workers() == 0)
-    throw InputError("Accelerators topple only rectangles; this domain needs CPU workers.");
   if (heights().view().bounds().empty()) {
     heights() = std::move(start);
   } else if (heights().extent() != fold.kept() || state_->top_row.size() != top_row.size()) {

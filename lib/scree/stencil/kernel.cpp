@@ -7,6 +7,7 @@
 
 #include "scree/stencil/launch.hpp"
 #include "scree/stencil/pass.hpp"
+#include "scree/runtime/simulator.hpp"
 
 namespace scree::stencil::detail {
 namespace {
@@ -18,6 +19,8 @@ engine::TileResult result_of(const engine::TileStep& step, Index last_change) {
 }  // namespace
 
 bool suits_accelerators(const Form& form, runtime::Devices devices) {
+  // A simulated GPU runs no code.
+  if (runtime::is_simulated()) return devices.cuda;
   return (devices.opencl || devices.cuda) && (!devices.opencl || form.program->opencl_source != nullptr) &&
          (!devices.cuda || form.program->cuda_kernel != nullptr);
 }

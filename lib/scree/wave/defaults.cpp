@@ -7,7 +7,7 @@ namespace scree::wave {
 
 Place usual_probe(const Sheet& sheet) { return sheet.moving_point_near(0.37, 0.29); }
 
-Place start_by_default(Sheet& sheet) {
+Place start_by_default(Sheet& sheet, runtime::Session* session) {
   // Together these keep the fundamental above -60 dB, and so among a spectrum's peaks.
   constexpr double kLeastAmplitude = 0.01;
   constexpr double kLeastAtProbe = 0.1;
@@ -15,7 +15,7 @@ Place start_by_default(Sheet& sheet) {
   // The block and the usual probe serve a disc that fills its sheet, unless it has only a few points.
   const bool is_full_disc = sheet.outline() == Outline::disc && width == height && width >= 64;
   if (sheet.outline() == Outline::rectangle || is_full_disc) {
-    raise_block(sheet);
+    session != nullptr ? raise_block(*session, sheet) : raise_block(sheet);
     return usual_probe(sheet);
   }
   const Place probe = usual_probe(sheet);

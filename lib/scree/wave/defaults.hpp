@@ -10,7 +10,7 @@ Place usual_probe(const Sheet& sheet);
 
 // Raises the standard block, or strikes a shape whose fundamental the block would miss. Returns a probe that
 // hears the fundamental: the usual one, if it does.
-Place start_by_default(Sheet& sheet);
+Place start_by_default(Sheet& sheet, runtime::Session* session = nullptr);
 
 // The usual probe, unless it is on a piece of the membrane that is at rest for good.
 Place probe_within_earshot(const Sheet& sheet);

@@ -14,7 +14,7 @@ WaveKernel::WaveKernel(const Weights& weights, bool masked, const Plan& plan, st
       probes_(probes),
       listener_(std::move(listener)),
       probes_by_row_(probes.size()),
-      samples_({std::ssize(probes), probes.empty() ? 0 : 2 * plan.depth}) {
+      samples_({std::ssize(probes), probes.empty() ? 0 : engine::Rounds::kMostAtOnce * plan.depth}) {
   std::iota(probes_by_row_.begin(), probes_by_row_.end(), 0);
   std::sort(probes_by_row_.begin(), probes_by_row_.end(),
             [&](Index a, Index b) { return probes[a].row < probes[b].row; });

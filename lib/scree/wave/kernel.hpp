@@ -9,8 +9,18 @@
 #include "scree/wave/plan.hpp"
 #include "scree/wave/probes.hpp"
 #include "scree/wave/sheet.hpp"
+#include "scree/engine/rounds.hpp"
 
 namespace scree::wave {
+
+inline engine::Plan engine_plan(const Plan& plan) {
+  return {.tile = plan.tile,
+          .depth = plan.depth,
+          .halo = plan.trip,
+          .lazy = false,
+          .sharing = plan.sharing,
+          .rounds_at_once = engine::Rounds::kMostAtOnce};
+}
 
 // Good for one simulation. The listener hears its steps counted from 1.
 class WaveKernel : public engine::Kernel, engine::StreamingForm, engine::DeviceForm {
@@ -44,7 +54,7 @@ class WaveKernel : public engine::Kernel, engine::StreamingForm, engine::DeviceF
   const std::span<const Place> probes_;
   const Listener listener_;
   std::vector<Index> probes_by_row_;
-  Grid<double> samples_;  // of the two rounds that can be running
+  Grid<double> samples_;  // of all the rounds that can be running
   Index first_step_ = 0;  // of the present rounds
   Index steps_heard_ = 0;
 };

@@ -4,6 +4,8 @@
 #include <optional>
 
 #include "scree/geometry/rect.hpp"
+#include "scree/engine/plan.hpp"
+#include "scree/runtime/session.hpp"
 
 namespace scree::wave {
 
@@ -18,6 +20,7 @@ struct Plan {
   Extent tile;
   Index depth = 1;  // steps a task
   Index trip = 1;   // steps in one pass through memory; below `depth` only for a lone tile
+  engine::Sharing sharing = {};
 };
 
 struct Job {
@@ -30,5 +33,7 @@ struct Job {
 };
 
 Plan make_plan(const Job& job, const Settings& settings, Index workers, Index l2_bytes);
+// For a session's workers of all kinds. Every rank must call this.
+Plan make_plan(const Job& job, const Settings& settings, const runtime::Session& session);
 
 }  // namespace scree::wave

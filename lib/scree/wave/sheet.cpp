@@ -28,6 +28,13 @@ Point as_zeros_if_clamped(Point point) { return point.clamped() ? Point{} : poin
 Sheet::Sheet(Extent intervals, const runtime::Ranks& ranks)
     : points_(checked_points(intervals, ranks), {ranks}) {}
 
+Sheet Sheet::gathered() const {
+  Sheet whole(intervals());
+  whole.points_.copy_from(points_);
+  whole.outline_ = outline_;
+  return whole;
+}
+
 bool Sheet::moves(Place place) const {
   const Point* point = points_.find<Point>(place.row, place.column);
   return point != nullptr && points().bounds().grown(-1).contains(place.row, place.column) &&

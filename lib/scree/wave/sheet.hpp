@@ -55,6 +55,9 @@ class Sheet {
   // does.
   Place moving_point_near(double down, double across) const;
 
+  // A copy that each rank has whole.
+  Sheet gathered() const;
+
   // These clamp all points outside the largest disc, or where a picture is dark or an array is zero.
   void cut_round();
   void cut_to_mask(const std::filesystem::path& path, const io::MaskOptions& options = {});

@@ -18,7 +18,6 @@ namespace {
 
 constexpr Index kPlainUpdatesPerStage = Index{1} << 29;
 constexpr Index kSamplesPerStage = Index{1} << 18;
-constexpr Index kAcceleratorWindow = Index{16} << 20;
 
 // Memory that has never been written is not there yet, and getting it is no part of stepping.
 void touch_pages(runtime::Session& session, const Sheet& sheet) {
@@ -63,13 +62,12 @@ Solved plan_run(runtime::Session& session, const Sheet& sheet, const Options& op
                 sheet.grid().rank_grid()};
   const bool by_tasks = options.solver == Solver::tuned;
   const Index threads = loop_of(options).team_size();
-  // On accelerators alone, a tile has no cache to fit.
-  const Plan plan = make_plan(job, options.settings, by_tasks ? session.shares() : threads,
-                              session.cpu_workers() > 0 ? session.machine().l2_bytes : kAcceleratorWindow);
+  const Plan plan = by_tasks ? make_plan(job, options.settings, session)
+                             : make_plan(job, options.settings, threads, session.machine().l2_bytes);
   runtime::require_memory(
-      2.0 * sizeof(double) * static_cast<double>(job.probes) * static_cast<double>(plan.depth),
+      double{engine::Rounds::kMostAtOnce} * sizeof(double) * static_cast<double>(job.probes) * static_cast<double>(plan.depth),
       "Probing at this depth");
-  return {plan, std::min(by_tasks ? session.all_workers() : threads, Tiling(points, plan.tile).size())};
+  return {plan, std::min(by_tasks ? session.all_workers() : threads, engine::tiling_of(points, engine_plan(plan)).size())};
 }
 
 class WaveRun : public engine::Run {
@@ -89,7 +87,7 @@ class WaveRun : public engine::Run {
     const Plan& plan = solved.plan;
     simulation_.emplace(
         session, sheet.grid(), kernel_,
-        engine::Plan{.tile = plan.tile, .depth = plan.depth, .halo = plan.trip, .lazy = false},
+        engine_plan(plan),
         options.solver == Solver::openmp ? std::optional(loop_of(options)) : std::nullopt);
   }
 
@@ -183,16 +181,14 @@ class WaveRun : public engine::Run {
   std::vector<double> unjoined_;
 };
 
-}  // namespace
-
-Result run(runtime::Session& session, const Problem& problem, Options options) {
+Result run_on_ranks(runtime::Session& session, const Problem& problem, Options options) {
   Sheet& sheet = problem.sheet;
   const engine::Hooks& hooks = options.watch;
-  check_options(session, sheet, options);
+  touch_pages(session, sheet);
   State state{.points = sheet.grid(), .records = problem.records};
 
   const std::optional<Place> hears_start =
-      problem.default_start ? std::optional(start_by_default(sheet)) : std::nullopt;
+      problem.default_start ? std::optional(start_by_default(sheet, &session)) : std::nullopt;
   const bool chooses_probe = problem.records && options.probes.empty();
   if (chooses_probe) {
     options.probes = {usual_probe(sheet)};
@@ -205,7 +201,6 @@ Result run(runtime::Session& session, const Problem& problem, Options options) {
   });
 
   Solved solved = plan_run(session, sheet, options);
-  touch_pages(session, sheet);
   if (options.snapshot) options.snapshot(0);
   const double colour_scale = hooks.observers().empty() ? 0 : amplitude(sheet);
   const engine::Registration saved = hooks.attach(state);
@@ -219,6 +214,32 @@ Result run(runtime::Session& session, const Problem& problem, Options options) {
   });
   hooks.save(/*always=*/true);
   return {solved, options.probes, std::move(state.samples)};
+}
+
+bool is_faster_alone(const runtime::Session& session, const Sheet& sheet, const Options& options) {
+  constexpr double kRate = 2.5e9;
+  constexpr double kMostPoints = 1 << 22;  // since every rank then holds them all
+  constexpr double kStepsInMessage = 16;
+  const auto points = static_cast<double>(sheet.points().extent().cells());
+  const auto steps = static_cast<double>(options.steps);
+  const auto& [tile_width, tile_height, depth] = options.settings;
+  return points <= kMostPoints && options.watch.empty() && !options.snapshot && !tile_width && !tile_height &&
+         !depth && session.is_faster_alone(points * steps / kRate, steps / kStepsInMessage);
+}
+
+}  // namespace
+
+Result run(runtime::Session& session, const Problem& problem, Options options) {
+  Sheet& sheet = problem.sheet;
+  check_options(session, sheet, options);
+  if (!is_faster_alone(session, sheet, options)) return run_on_ranks(session, problem, std::move(options));
+  Sheet whole = sheet.gathered();
+  const runtime::Session::Alone alone(session);
+  Result result = run_on_ranks(session, {whole, problem.default_start, problem.records}, std::move(options));
+  sheet.grid().for_each_block(
+      [&](Rect block) { copy_cells(whole.grid().view().window(block), sheet.grid().view().window(block)); });
+  if (!sheet.ranks().is_first()) result.recording.reset();
+  return result;
 }
 
 Solved solve(runtime::Session& session, Sheet& sheet, const Options& options) {

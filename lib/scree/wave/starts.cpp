@@ -17,11 +17,21 @@ void raise(Sheet& sheet, Place place, double height) {
   if (std::isnormal(height)) point = {point.now + height, point.before + height};
 }
 
+Rect standard_block(const Sheet& sheet) {
+  return {0, 0, divide_up(sheet.intervals().width, 2), divide_up(sheet.intervals().height, 5)};
+}
+
+void raise_all(Sheet& sheet, Rect points) {
+  sheet.for_each_point(points, [&](Place place) { raise(sheet, place, 1); });
+}
+
 }  // namespace
 
-void raise_block(Sheet& sheet) {
-  const Rect block{0, 0, divide_up(sheet.intervals().width, 2), divide_up(sheet.intervals().height, 5)};
-  sheet.for_each_point(block, [&](Place place) { raise(sheet, place, 1); });
+void raise_block(Sheet& sheet) { raise_all(sheet, standard_block(sheet)); }
+
+void raise_block(runtime::Session& session, Sheet& sheet) {
+  sheet.grid().for_each_slice(
+      session, "wave_raise", [&](Rect slice) { raise_all(sheet, slice); }, standard_block(sheet));
 }
 
 void strike(Sheet& sheet, Place centre, double width) {

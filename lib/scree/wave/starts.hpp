@@ -9,7 +9,9 @@
 namespace scree::wave {
 
 // The standard problem: 1 where 0 < 5 row < height and 0 < 2 column < width.
+// With a session, its workers share that.
 void raise_block(Sheet& sheet);
+void raise_block(runtime::Session& session, Sheet& sheet);
 
 // Adds a raised cosine, 1 high and `width` points across. Throws InputError if it is off the sheet.
 void strike(Sheet& sheet, Place centre, double width);

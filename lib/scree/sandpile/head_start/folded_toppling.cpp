@@ -14,8 +14,8 @@ Fold fold_to_topple(const runtime::Session& session, const Fold& stored, const O
   const Settings& settings = options.settings;
   const auto [width, height] = stored.whole;
   Fold fold{.whole = stored.whole, .flipped = stored.flipped};
-  // Only the CPU's kernels with ghosts know mirrors, and the user's tiles are tiles of the whole.
-  if ((session.has_accelerators() && options.domain.is_rectangle()) || settings.tile_width ||
+  // Only the kernels with ghosts know mirrors, and the user's tiles are tiles of the whole.
+  if (settings.tile_width ||
       settings.tile_height || settings.depth || needs_overflow_zone(settings.kernel, settings.order)) {
     return fold;
   }

@@ -42,4 +42,16 @@ double head_start_bytes_per_cell(const Fold& fold, const Options& options);
 void check_room_for_levels(const runtime::Ranks& ranks, const Fold& fold, const Options& options);
 void check_room_for_finest_tiles(const runtime::Session& session, Extent cells, const Options& options);
 
+// While it lasts, traces show tasks as of that level.
+class TracedLevel {
+ public:
+  TracedLevel(const runtime::Session& session, Index level) : effort_(session.effort()) { effort_.level = level; }
+  TracedLevel(const TracedLevel&) = delete;
+  TracedLevel& operator=(const TracedLevel&) = delete;
+  ~TracedLevel() { effort_.level = 0; }
+
+ private:
+  runtime::Effort& effort_;
+};
+
 }  // namespace scree::sandpile

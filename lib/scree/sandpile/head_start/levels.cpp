@@ -81,6 +81,7 @@ Stabilised solve_levels(runtime::Session& session, std::vector<Level> hierarchy,
   Stabilised solved;
   do {
     const Options at_level = options_at(level, hierarchy, options);
+    const TracedLevel traced(session, level);
     Level& here = hierarchy[level - 1];
     if (here.fill)
       here.sand = (here.storage = with_loaded_rim(here.fold, *here.fill, session.ranks())).view();

@@ -67,6 +67,7 @@ Stabilised recurrent_by_levels(runtime::Session& session, RawView start, const C
   Stabilised solved;
   do {
     const Options at_level = options_at(level, hierarchy, options);
+    const TracedLevel traced(session, level);
     const Level& here = hierarchy[level - 1];
     PartlyToppled partly;
     if (!is_resuming(options.watch)) {
@@ -80,7 +81,7 @@ Stabilised recurrent_by_levels(runtime::Session& session, RawView start, const C
         const CoarseResult coarse{hierarchy[level - 2].fold, solved.heights.view()};
         aim = aim_from(session, here, std::span(&coarse, 1));
       }
-      solved = {};
+      solved = Stabilised();
       partly = aim_at(session, {here.fold, here.domain, here.sand, sign}, std::move(aim), margin);
     }
     solved = finish_recurrent(session, std::move(partly), here.fold, margin, at_level);

@@ -1,0 +1,83 @@
+// Percolation as the engine sees it.
+#pragma once
+
+#include <mutex>
+
+#include "codelets/percolation/launch.hpp"
+#include "codelets/programs.hpp"
+#include "scree/engine/kernel.hpp"
+#include "scree/percolation/model.hpp"
+
+namespace scree::percolation {
+
+class PercolationKernel : public engine::Kernel, engine::DeviceForm {
+ public:
+  PercolationKernel(const Thresholds& thresholds, Ring ring, Index first_row)
+      : thresholds_(thresholds), ring_(ring), first_row_(first_row) {}
+
+  std::string name() const override { return "percolation_" + name_of(thresholds_.kind); }
+  Index sites_in_cell() const override { return kWordBits; }
+  engine::Forms forms() override { return {.device = this}; }
+  Index workspace_bytes(Extent padded, Index /*cell_bytes*/) const override {
+    return percolation::workspace_bytes(padded);
+  }
+
+  Rect active_region(RawView cells) const override {
+    const View<Word> words = cells.as<Word>();
+    for (Index line = 0; line < words.height(); ++line) {
+      if (std::any_of(words.row(line), words.row(line) + words.width(), [](Word word) { return word != 0; }))
+        return words.bounds();
+    }
+    return {};
+  }
+
+  engine::TileResult advance(const engine::TileStep& step, RawView cells, std::byte* workspace) override {
+    count(step, advance_tile(job_for(step, cells.as<Word>(), workspace)));
+    return {.active = !active_region(cells.window(step.owned)).empty(), .last_change = step.steps};
+  }
+
+  const device::Program& program() const override { return percolation_program(); }
+  Index device_workspace_bytes(Extent padded, Index /*cell_bytes*/) const override {
+    return percolation::device_workspace_bytes(padded);
+  }
+
+  engine::DeviceLaunch enqueue(const engine::TileStep& step, Index /*cell_bytes*/,
+                               device::Queue& queue) override {
+    const DeviceRows rows(queue, job_for(step, {nullptr, step.padded.extent()}, nullptr));
+    return {rows.result(), [this, step, rows] {
+              count(step, step.steps * step.owned.height());
+              return engine::DeviceResult{rows.any_wet() ? step.owned : Rect{}, step.steps};
+            }};
+  }
+
+  // Of this rank: a line's sites, times its steps.
+  double line_updates() const { return line_updates_; }
+
+ private:
+  TileJob job_for(const engine::TileStep& step, View<Word> words, std::byte* workspace) const {
+    return {thresholds_,
+            ring_,
+            words,
+            step.owned.width(),
+            step.padded.left,
+            step.padded.top,
+            first_row_ + step.steps_before,
+            step.steps,
+            workspace};
+  }
+
+  void count(const engine::TileStep& step, Index line_steps) {
+    const Index sites =
+        std::min(step.owned.width() * kWordBits, ring_.width() - step.padded.left * kWordBits);
+    const std::lock_guard lock(mutex_);
+    line_updates_ += static_cast<double>(line_steps) * static_cast<double>(sites);
+  }
+
+  const Thresholds thresholds_;
+  const Ring ring_;
+  const Index first_row_;
+  std::mutex mutex_;
+  double line_updates_ = 0;
+};
+
+}  // namespace scree::percolation
