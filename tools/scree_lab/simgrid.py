@@ -73,4 +73,6 @@ def write_machine(machine: Machine, folder: Path) -> None:
         "config": [],
     }
     for name, rows in tables.items():
-        (bus / f"{HOST_NAME}.{name}").write_text("".join("\t".join(map(str, row)) + "\t\n" for row in rows))
+        # StarPU drops the last figure of a short row, and the last row.
+        lines = ["\t".join(map(str, [*row, "nan"])) + "\n" for row in [*rows, []]]
+        (bus / f"{HOST_NAME}.{name}").write_text("".join(lines))

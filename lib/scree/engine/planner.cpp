@@ -162,12 +162,14 @@ class Planner {
     const double waiting = tiling.size() > 1 && hardware_.shares > 1
                                ? kStraggling / real(std::min(in_turn, kTilesThatEvenOut))
                                : 0;
-    // A worker with several tiles gets on with another while one waits for its edges.
-    const double between_devices = !hardware_.has_cpu && hardware_.shares > 1
-                                       ? 2 * real((width * height - tile.cells()) * kernel_.cell_bytes) / hardware_.bandwidth
-                                       : 0;
-    const double for_edges = between_devices + (sends ? kLatenciesInRound * hardware_.latency : 0);
-    const double a_task = kTaskSeconds + (sends ? kMessageSeconds : 0) + for_edges / real(in_turn * in_turn);
+    // While a tile waits for its edges, a worker gets on with others. An accelerator has such tiles only between
+    // its first row and its last.
+    const Index devices = hardware_.has_cpu ? 0 : hardware_.shares / request_.rank_grid.cells();
+    const bool hides_copies = devices < 2 || tiling.counts().height >= 3 * devices * request_.rank_grid.height;
+    const double copying =
+        hides_copies ? 0 : 2 * real((width * height - tile.cells()) * kernel_.cell_bytes) / hardware_.bandwidth;
+    const double a_task = kTaskSeconds + copying +
+                          (sends ? kMessageSeconds + kLatenciesInRound * hardware_.latency / real(in_turn * in_turn) : 0);
     const double filled =
         hardware_.has_cpu ? 1 : std::min(1.0, std::sqrt(real(tile.cells()) / real(kernel_.device_cells)));
     return ((a_step + a_pass / real(pass)) / (rate_ * filled) + a_task / real(depth)) * real(in_turn) *

@@ -152,6 +152,7 @@ CoreTimes simulated_times(const runtime::Session& session, Kernel& kernel, Plan 
       return std::vector{median_of(times)};
     })[0];
 
+    runtime::warm_free_memory();
     Rehearsal tiles(session, kernel, plan, grid, cell, kBytes);
     const auto time_rounds = [&](double until) {
       constexpr double kTurnSeconds = 5e-3;

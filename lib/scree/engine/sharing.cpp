@@ -134,6 +134,14 @@ class Split {
 
 Choice choose_device_tiles(KernelProfile kernel, const PlanRequest& request, const Hardware& accelerators) {
   constexpr Index kTilesInMemory = 16;
+  // Several share best in strips, with no corners. One with three can work while the outer two wait for edges.
+  constexpr Index kStripsEach = 3;
+  if (const Index strips = kStripsEach * accelerators.shares / request.rank_grid.width;
+      accelerators.shares > request.rank_grid.cells() && request.grid.cells() / kernel.device_cells >= strips &&
+      request.grid.height / strips >= 8 * kernel.smallest.height) {
+    kernel.smallest.width = kernel.largest.width = divide_up(request.grid.width, request.rank_grid.width);
+    kernel.largest.height = std::min(kernel.largest.height, request.grid.height / strips);
+  }
   const Index width = request.tile_width.value_or(std::min(request.grid.width, kernel.largest.width));
   kernel.largest.height = std::clamp<Index>(
       accelerators.memory_bytes / kTilesInMemory / kernel.cell_bytes / width, 1,

@@ -16,6 +16,7 @@
 #include "scree/runtime/network.hpp"
 #include "scree/runtime/stopwatch.hpp"
 #include <utility>
+#include "scree/geometry/grid.hpp"
 
 #ifdef STARPU_SIMGRID
 #include <simgrid/actor.h>
@@ -71,6 +72,12 @@ std::vector<double> measured(const std::string& key, const std::function<std::ve
         << fmt::format("{}\t{}\n", key, fmt::join(known[key], " "));
   }
   return known[key];
+}
+
+void warm_free_memory() {
+  constexpr Index kBytes = Index{512} << 20;
+  const Buffer buffer(kBytes);
+  for (Index at = 0; at < kBytes; at += 4096) static_cast<volatile std::byte*>(buffer.data())[at] = std::byte{1};
 }
 
 const SimulatedNode& simulated_node() {

@@ -43,6 +43,10 @@ double processor_seconds(const std::function<void()>& action);
 // for later runs. The usual build just calls `measure`.
 std::vector<double> measured(const std::string& key, const std::function<std::vector<double>()>& measure);
 
+// Before a measurement that touches new memory. A virtual machine's host may have taken free pages away, and
+// then getting them takes ten times as long.
+void warm_free_memory();
+
 // A node of the simulated machine.
 struct SimulatedNode {
   Index cores = 0;

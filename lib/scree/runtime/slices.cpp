@@ -23,7 +23,9 @@ double sampled_seconds(const std::string& name, Rect all, const std::function<vo
   constexpr Index kSamples = 5;
   constexpr Index kCells = Index{4} << 20;
   const Index rows = std::min(divide_up(kCells, all.width()), divide_up(all.height(), kSamples));
-  return measured(fmt::format("{} of {}x{}", name, all.width(), rows), [&] {
+  // One figure serves all large grids, so that its error is the same on every machine that is compared.
+  return measured(name + (4 * rows * all.width() >= kCells ? " on a large grid" : " on a small grid"), [&] {
+    warm_free_memory();
     std::vector<double> times;
     for (Index top = all.top; top < all.bottom && std::ssize(times) < kSamples; top += rows) {
       const Rect slice = Rect{all.left, top, all.right, top + rows}.clipped(all);

@@ -22,7 +22,11 @@ Rect standard_block(const Sheet& sheet) {
 }
 
 void raise_all(Sheet& sheet, Rect points) {
-  sheet.for_each_point(points, [&](Place place) { raise(sheet, place, 1); });
+  const View<Point> all = sheet.points();
+  sheet.for_each_point(points.clipped(all.bounds().grown(-1)), [all](Place place) {
+    Point& point = all(place.row, place.column);
+    if (!point.clamped()) point = {point.now + 1, point.before + 1};
+  });
 }
 
 }  // namespace
