@@ -83,7 +83,9 @@ void AppRun::append_timing_row(const RunSummary& summary) const {
   if (!summary.threads) config += ",policy=" + session_.policy();
   if (summary.updates) config += fmt::format(",updates={}", *summary.updates);
   if (summary.cycles_per_point) config += fmt::format(",cycles_per_point={:.4g}", *summary.cycles_per_point);
-  const io::TimingRow row{.machine = runtime::is_simulated() ? "simulated " + runtime::read_variable("SCREE_MACHINE").value_or("") : host.data(),
+  const io::TimingRow row{.machine = runtime::is_simulated()
+                                         ? "simulated " + runtime::read_variable("SCREE_MACHINE").value_or("")
+                                         : host.data(),
                           .size = summary.size,
                           .tilew = summary.tile.width,
                           .tileh = summary.tile.height,

@@ -37,7 +37,8 @@ class AppRun {
  public:
   // `problem` is for checkpoints: it describes all that decides the result. Starts the clock. With
   // `times_only`, a simulator need not compute the result: see runtime::Session::skips_kernels.
-  AppRun(const std::string& program, const SharedFlags& flags, const std::function<std::string()>& problem, bool times_only = false);
+  AppRun(const std::string& program, const SharedFlags& flags, const std::function<std::string()>& problem,
+         bool times_only = false);
 
   runtime::Session& session() { return session_; }
   const engine::Hooks& hooks() const { return hooks_; }

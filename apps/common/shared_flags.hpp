@@ -21,8 +21,8 @@ struct SharedFlags {
 
   // Whether a file, a picture or a checkpoint is wanted.
   bool needs_cells() const {
- return !outputs.empty() || view || frames || checkpoints.save_to || checkpoints.resume_from;
- }
+    return !outputs.empty() || view || frames || checkpoints.save_to || checkpoints.resume_from;
+  }
   // Turns -nt into the sides of tiles, for a grid of this size. Throws InputError if it has none.
   void divide_into_tiles(const std::function<std::optional<Extent>()>& size);
 

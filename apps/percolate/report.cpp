@@ -121,7 +121,8 @@ void print_report(const PercolationRequest& request, const runtime::Session& ses
 RunSummary summary_of(const PercolationRequest& request, const runtime::Session& session,
                       std::span<const PercolationRun> runs) {
   const percolation::Ring ring(request.width);
-  const engine::Plan plan = percolation::make_plan(ring, lines_of(request), request.settings, session, request.model, request.height);
+  const engine::Plan plan = percolation::make_plan(ring, lines_of(request), request.settings, session,
+                                                   request.model, request.height);
   double updates = 0;
   std::string last_rows;
   for (const PercolationRun& run : runs) {

@@ -41,7 +41,8 @@ sandpile::Heights make_start(runtime::Session& session, const SandpileRequest& r
   if (request.is_busy_everywhere())
     sandpile::check_room_for_head_start(*request.cells, request.options, ranks);
   sandpile::Heights start = request.uniform_height()
- ? sandpile::filled_start(session, *request.cells, *request.uniform_height()) : sandpile::named_start(*request.start_name, *request.cells, ranks);
+                                ? sandpile::filled_start(session, *request.cells, *request.uniform_height())
+                                : sandpile::named_start(*request.start_name, *request.cells, ranks);
   return request.pile ? sandpile::with_pile(std::move(start), *request.pile, ranks) : std::move(start);
 }
 
@@ -74,8 +75,8 @@ sandpile::Result solve(runtime::Session& session, const SandpileRequest& request
                        options);
 }
 
-// Every cell starts unstable, and far too few sweeps are asked for to drain any tile. Nothing of the result is
-// wanted.
+// Every cell starts unstable, and far too few sweeps are asked for to drain any tile. Nothing of the result
+// is wanted.
 bool is_dense_timing(const SandpileRequest& request) {
   const sandpile::Settings& settings = request.options.settings;
   const Index height = request.uniform_height().value_or(0);
@@ -88,8 +89,9 @@ bool is_dense_timing(const SandpileRequest& request) {
 }
 
 void run(const SandpileRequest& request) {
-  AppRun app(program_name(request.options.settings.order), request.shared,
-             [&] { return problem_of(request); }, is_dense_timing(request));
+  AppRun app(
+      program_name(request.options.settings.order), request.shared, [&] { return problem_of(request); },
+      is_dense_timing(request));
   runtime::Session& session = app.session();
   const sandpile::Result result = solve(session, request, app.hooks());
   std::optional<bool> recurrent;

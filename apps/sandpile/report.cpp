@@ -78,7 +78,8 @@ std::string size_with_ring(const sandpile::Stabilised& result) {
   return size_text(result.heights.view().bounds().grown(1).extent());
 }
 
-RunSummary summary_of(const SandpileRequest& request, const runtime::Session& session, const sandpile::Stabilised& result) {
+RunSummary summary_of(const SandpileRequest& request, const runtime::Session& session,
+                      const sandpile::Stabilised& result) {
   const sandpile::Plan& plan = result.plan;
   RunSummary summary{.kernel = easypap_kernel(request),
                      .size = request.cells || request.input ? size_with_ring(result) : "unbounded",

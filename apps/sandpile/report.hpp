@@ -10,7 +10,8 @@ const char* easypap_kernel(const SandpileRequest& request);
 std::string dump_prefix(const SandpileRequest& request);
 std::string size_with_ring(const sandpile::Stabilised& result);
 
-RunSummary summary_of(const SandpileRequest& request, const runtime::Session& session, const sandpile::Stabilised& result);
+RunSummary summary_of(const SandpileRequest& request, const runtime::Session& session,
+                      const sandpile::Stabilised& result);
 
 void print_report(const SandpileRequest& request, const runtime::Session& session,
                   const sandpile::Stabilised& result, double seconds, std::optional<bool> recurrent = {});

@@ -63,8 +63,8 @@ Json parameters(const WaveRequest& request, const wave::Result& solved) {
   return json;
 }
 
-RunSummary summary_of(const WaveRequest& request, const wave::Sheet& sheet, bool has_result, const wave::Solved& solved,
-                      double cycles) {
+RunSummary summary_of(const WaveRequest& request, const wave::Sheet& sheet, bool has_result,
+                      const wave::Solved& solved, double cycles) {
   RunSummary summary{.kernel = kWaveProgram,
                      .size = size_text(request.intervals),
                      .variant = request.variant,
@@ -91,7 +91,8 @@ bool is_plain_timing(const WaveRequest& request) {
 }
 
 void run(const WaveRequest& request) {
-  AppRun app(kWaveProgram, request.shared, [&] { return problem_of(request); }, is_plain_timing(request));
+  AppRun app(
+      kWaveProgram, request.shared, [&] { return problem_of(request); }, is_plain_timing(request));
   runtime::Session& session = app.session();
   wave::Sheet sheet = make_sheet(request);
   wave::Options options = request.options;

@@ -170,7 +170,8 @@ FUNCTION void store_bits(const struct Column* column, GLOBAL u32* cores) {
 
 FUNCTION u32 majority(u32 a, u32 b, u32 c) { return (a & b) | (c & (a | b)); }
 
-FUNCTION bool is_sink(GLOBAL const char* workspace, struct SandpileParameters p, struct Place place, int row) {
+FUNCTION bool is_sink(GLOBAL const char* workspace, struct SandpileParameters p, struct Place place,
+                      int row) {
   if (p.sink_rows < 0 || !rows_hold(place.live, row)) return false;
   GLOBAL const u64* words = (GLOBAL const u64*)(workspace + p.sink_rows);
   const int bit = p.sink_shift + place.x;
@@ -178,7 +179,8 @@ FUNCTION bool is_sink(GLOBAL const char* workspace, struct SandpileParameters p,
 }
 
 // The first launch gathers a thread's sinks, and stores them for the later ones. Returns whether it has any.
-FUNCTION bool load_sinks(u32* sinks, GLOBAL char* workspace, struct SandpileParameters p, struct Place place) {
+FUNCTION bool load_sinks(u32* sinks, GLOBAL char* workspace, struct SandpileParameters p,
+                         struct Place place) {
   GLOBAL u32* kept = (GLOBAL u32*)(workspace + p.sink_columns) + BLOCK * SAND_WORDS * SAND_COLUMNS + THREAD;
   u32 any = 0;
   UNROLL for (int word = 0; word < SAND_WORDS; ++word) {
@@ -197,7 +199,8 @@ FUNCTION bool load_sinks(u32* sinks, GLOBAL char* workspace, struct SandpilePara
 // Runs `steps` steps on a column of bits. `inland` says that the block lies wholly within the owned cells and
 // has no sink or relay, so its words need no masks. A relay topples as its neighbour just has.
 FUNCTION void topple_bits(struct Column* column, IN_SHARED u32 (*falling)[SAND_WORDS][SAND_COLUMNS],
-                          int steps, bool inland, const u32* sinks, struct Place place, struct Findings* findings) {
+                          int steps, bool inland, const u32* sinks, struct Place place,
+                          struct Findings* findings) {
   const int thread = THREAD;
   u32 top_row_topplings = 0;
   UNROLL_BY(2) for (int step = 1;; ++step) {
@@ -348,7 +351,8 @@ KERNEL sandpile_sweeps(GLOBAL char* workspace, struct SandpileParameters p) {
                               rows_within(p.source, x, top, 0),
                               owned,
                               p.is_last != 0 ? owned : rows_within(p.source, x, top, SAND_MARGIN),
- p.relay_row - top, x == p.relay_column};
+                              p.relay_row - top,
+                              x == p.relay_column};
   GLOBAL int* reported = (GLOBAL int*)(workspace + p.report);
   const bool from_cells = reported[SAND_LAST_TALL + (p.launch - 1) % 2] == p.launch - 1;
 
@@ -377,8 +381,8 @@ KERNEL sandpile_sweeps(GLOBAL char* workspace, struct SandpileParameters p) {
   // it.
   const bool tall = is_tall != 0;
   const int bit_steps = !tall && is_unstable != 0 ? p.steps : 0;
-  const bool inland = has_ends == 0 && left >= p.owned.left && left + SAND_COLUMNS <= p.owned.right && top >= p.owned.top &&
-                      top + SAND_ROWS <= p.owned.bottom;
+  const bool inland = has_ends == 0 && left >= p.owned.left && left + SAND_COLUMNS <= p.owned.right &&
+                      top >= p.owned.top && top + SAND_ROWS <= p.owned.bottom;
   struct Findings findings = {0, 0, {SAND_ROWS, 0}};
   topple_bits(&column, falling, inland ? bit_steps : 0, true, sinks, place, &findings);
   topple_bits(&column, falling, inland ? 0 : bit_steps, false, sinks, place, &findings);

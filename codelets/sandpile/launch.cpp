@@ -1,9 +1,9 @@
 #include "codelets/sandpile/launch.hpp"
 
+#include <vector>
 #include "codelets/double_buffer.hpp"
 #include "codelets/programs.hpp"
 #include "codelets/sandpile/parameters.h"
-#include <vector>
 
 namespace scree::sandpile {
 namespace {

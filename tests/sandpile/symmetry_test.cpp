@@ -154,13 +154,14 @@ BOOST_AUTO_TEST_CASE(tiles_below_the_diagonal_are_left_out) {
     BOOST_TEST_INFO_SCOPE(whole);
     const auto topple = [&](bool diagonal, Cells& top_row) {
       const Fold fold = Fold{{whole, whole}, whole > kSide, whole > kSide, diagonal}.with_relays(true);
-      auto toppled = sandpile::Toppling(
-                         *this, sandpile::with_relays(sandpile::converted(start.view(), 1, ranks()), fold),
-                         fold, top_row, {}, {})
-                         .run({}, {});
+      auto toppled =
+          sandpile::Toppling(
+              *this, sandpile::with_relays(*this, sandpile::converted(start.view(), 1, ranks()), fold), fold,
+              top_row, {}, {})
+              .run({}, {});
       BOOST_TEST(toppled.plan.diagonal == diagonal);
       if (diagonal) sandpile::fill_below_diagonal(*this, toppled.heights);
-      return sandpile::without_relays(std::move(toppled.heights), fold);
+      return sandpile::without_relays(*this, std::move(toppled.heights), fold);
     };
     Cells top_row(whole);
     Cells expected_top_row(whole);

@@ -9,7 +9,7 @@ namespace {
 constexpr Index kFirstRounds = 6;
 constexpr Index kMostRounds = Index{1} << 16;
 constexpr double kGrowth = 1.4;
-constexpr double kGrowthWhenEven = 3;
+constexpr double kGrowthWhenEven = 8;
 constexpr double kEvenEnough = 1.08;
 
 double total_of(const std::vector<double>& values) {

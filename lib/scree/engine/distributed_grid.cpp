@@ -133,6 +133,12 @@ void DistributedView::copy_from(const DistributedView& source, Index top, Index 
   });
 }
 
+void DistributedView::copy_from(runtime::Session& session, const DistributedView& source) const {
+  if (source.ranks().several()) return copy_from(source);
+  for_each_slice(session, "copy_cells",
+                 [&](Rect slice) { copy_cells(source.view().window(slice), cells_.window(slice)); });
+}
+
 void DistributedView::stream_to_first(const std::function<void(const Rows&)>& read) const {
   if (!ranks_.several()) return read(rows_of(cells_));
   const Extent size = chunk_size(cells_, true);

@@ -111,6 +111,8 @@ class DistributedView {
   // Takes the window of `source` that has this grid's size, and its corner at that place. This grid may be
   // one that each rank has whole.
   void copy_from(const DistributedView& source, Index top = 0, Index left = 0) const;
+  // From the same place, on all workers where no rank need send.
+  void copy_from(runtime::Session& session, const DistributedView& source) const;
 
   // Calls `read` on the first rank, which gets the rows a few at a time. What it throws comes out on all.
   void stream_to_first(const std::function<void(const Rows&)>& read) const;

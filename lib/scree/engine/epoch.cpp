@@ -1,17 +1,16 @@
 #include "scree/engine/epoch.hpp"
 
 #include <bit>
+#include <cmath>
 #include <cstdio>
 #include <numeric>
-#include <cmath>
-
 
 namespace scree::engine {
 
 namespace {
 
-// A thread takes only so many from the queue at a time, so that the first of many start soon, and others share
-// the rest.
+// A thread takes only so many from the queue at a time, so that the first of many start soon, and others
+// share the rest.
 constexpr std::size_t kTasksAtATime = 4;
 
 }  // namespace
@@ -64,7 +63,7 @@ void Epoch::update(CombiningQueue::Change change) noexcept {
       for (runtime::Transfer& receipt : errands.receipts) receive(std::move(receipt));
       if (ids.empty()) return;
       change = [this, ids = std::move(ids)] {
-        for (const TileTaskId id : ids) rounds_.submitted(id);
+        for (const TileTaskId id : ids) note_submitted(id);
       };
     }
   });
@@ -183,8 +182,7 @@ void Epoch::submit(Claimed claimed) {
   task.footprint = {magnitude(work->step.padded.width()), std::llround(4 * std::log2(1 + task.work)),
                     setup_.cell_bytes};
   // The oldest round first, and within a round, the tiles that another rank waits for.
-  const bool faces_rank = exchange_ && state_.transfers->links.peers_of.contains(id.tile);
-  task.priority = -2 * id.round - (faces_rank ? 0 : 1);
+  task.priority = -2 * id.round - (faces_rank(id.tile) ? 0 : 1);
   task.simulated = setup_.simulated_cost(work->step);
   state_.places->place(task, id.tile);
   if (state_.skipped_times.empty()) {
@@ -228,6 +226,19 @@ void Epoch::add_bodies(runtime::Task& task, TileTask& work) {
   };
 }
 
+// The edges' transfers can then wait for the task through their handles, each on its own.
+void Epoch::note_submitted(TileTaskId id) {
+  rounds_.submitted(id);
+  if (!is_announced_early(id.tile)) return;
+  TileTask foreseen(setup_, id.tile);
+  foreseen.skip();
+  const std::vector<Index> affected = foreseen.affected_tiles();
+  if (steps_in(id.round + 1) > 0) {
+    for (const Index tile : affected) wake({tile, id.round + 1});
+  }
+  exchange_->finish(id, affected);
+}
+
 void Epoch::finish(TileTaskId id, const TileTask& work, std::span<const Index> affected) {
   const Index steps = work.result.last_change;
   const double updates =
@@ -236,8 +247,10 @@ void Epoch::finish(TileTaskId id, const TileTask& work, std::span<const Index> a
   steps_changed_ += rounds_.lengthen(id.round, steps);
 
   const bool steps_remain = steps_in(id.round + 1) > 0;
+  const bool was_announced = is_announced_early(id.tile);
   const auto wake_next = [&](Index tile, bool in_this_epoch) {
-    in_this_epoch ? wake({tile, id.round + 1}) : awake_at_limit_.push_back(tile);
+    if (!in_this_epoch) awake_at_limit_.push_back(tile);
+    if (in_this_epoch && !was_announced) wake({tile, id.round + 1});
   };
   if (work.result.active) wake_next(id.tile, steps_remain);
   if (work.result.active && !steps_remain) active_at_limit_.push_back(id.tile);
@@ -248,7 +261,7 @@ void Epoch::finish(TileTaskId id, const TileTask& work, std::span<const Index> a
     state_.work[id.tile] += updates;
     steps_of_round_.resize(std::max(std::ssize(steps_of_round_), id.round + 1));
     steps_of_round_[id.round] = std::max(steps_of_round_[id.round], steps);
-    exchange_->finish(id, affected);
+    if (!was_announced) exchange_->finish(id, affected);
   }
   rounds_.finish(id);
 }

@@ -81,6 +81,9 @@ class Epoch {
   Index steps_in(Index round) const;
   void wake(TileTaskId id);
   void finish(TileTaskId id, const TileTask& work, std::span<const Index> affected);
+  bool faces_rank(Index tile) const { return exchange_ && state_.transfers->links.peers_of.contains(tile); }
+  bool is_announced_early(Index tile) const { return setup_.plan.always_active && faces_rank(tile); }
+  void note_submitted(TileTaskId id);
   void stop_soon();
   void settle(Errands& errands);
   Claimed claim(TileTaskId id);

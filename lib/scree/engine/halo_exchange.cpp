@@ -1,7 +1,6 @@
 #include "scree/engine/halo_exchange.hpp"
 
 #include <bit>
-#include <utility>
 
 namespace scree::engine {
 namespace {
@@ -62,7 +61,7 @@ void HaloExchange::wake(TileTaskId task) {
   } else if (!links_.peers_of.contains(task.tile)) {
     rounds_.wake(task);
   } else if (task.round > heard_) {
-    waiting_[task.round % 2].push_back(task);
+    waiting_[task.round].push_back(task);
   } else {
     admit(task);
   }
@@ -137,7 +136,8 @@ void HaloExchange::read(Index peer, std::span<const std::uint64_t> words,
     }
   }
   if (--awaited_ > 0) return;
-  for (const TileTaskId task : std::exchange(waiting_[++heard_ % 2], {})) admit(task);
+  for (const TileTaskId task : waiting_[++heard_]) admit(task);
+  waiting_.erase(heard_);
 }
 
 // By the time that all have heard, a rank may have woken tiles in all the rounds that run at once.

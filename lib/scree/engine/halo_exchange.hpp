@@ -38,7 +38,8 @@ class HaloExchange {
 
   // In place of Rounds::wake, for a tile of any rank. Every rank wakes all the tiles of round 0.
   void wake(TileTaskId task);
-  // Before Rounds::finish, with the tiles that the task has woken.
+  // Before Rounds::finish, with the tiles that the task has woken; or once it is submitted, if those are
+  // known.
   void finish(TileTaskId task, std::span<const Index> woken);
   // Calls `wake` for our tiles that the peer woke.
   void read(Index peer, std::span<const std::uint64_t> words, const std::function<void(TileTaskId)>& wake);
@@ -71,8 +72,8 @@ class HaloExchange {
   Index awaited_ = 0;                                                    // of its activity messages
   Index heard_ = 0;  // rounds whose activity messages have all come
   bool at_rest_ = false;
-  std::array<Index, 2> unfinished_{};               // tasks beside other ranks, by their round's parity
-  std::array<std::vector<TileTaskId>, 2> waiting_;  // for activity messages
+  std::array<Index, 2> unfinished_{};                 // tasks beside other ranks, by their round's parity
+  std::map<Index, std::vector<TileTaskId>> waiting_;  // for activity messages, by round
   Index last_busy_round_ = 0;
   Index stop_round_ = INT64_MAX;
 };

@@ -42,11 +42,12 @@ void HaloTransfers::exchange_first_edges(const runtime::Ranks& ranks) {
   for (const Offer& offer : ranks.concatenate(offers)) {
     const bool ours = tiles_.owns(offer.tile);
     if (!ours && offer.peer != ranks.rank()) continue;
-    for_each_edge(offer.tile, tiles_.data(offer.tile).edges_before(0), offer.sides,
-                  [&](const Edge& edge, Index /*slot*/) {
-                    (ours ? sent : received)
-                        .push_back({ours ? offer.peer : tiles_.owner(offer.tile), tiles_.as_sent(edge.handle.home())});
-                  });
+    for_each_edge(
+        offer.tile, tiles_.data(offer.tile).edges_before(0), offer.sides,
+        [&](const Edge& edge, Index /*slot*/) {
+          (ours ? sent : received)
+              .push_back({ours ? offer.peer : tiles_.owner(offer.tile), tiles_.as_sent(edge.handle.home())});
+        });
   }
   ranks.exchange(sent, received);
 }

@@ -4,15 +4,15 @@
 #include <functional>
 #include <optional>
 
+#include <vector>
 #include "scree/geometry/boundary.hpp"
 #include "scree/geometry/ownership.hpp"
-#include <vector>
 #include "scree/runtime/devices.hpp"
 
 namespace scree::engine {
 
-// How a rank's cores and accelerators share its tiles. One size can't suit both, so rows of tall tiles may go to
-// the accelerators, and rows of short ones to the cores.
+// How a rank's cores and accelerators share its tiles. One size can't suit both, so rows of tall tiles may go
+// to the accelerators, and rows of short ones to the cores.
 struct Sharing {
   struct Row {
     Index height = 0;
@@ -46,6 +46,8 @@ struct Plan {
   // a symmetric kernel, square tiles and one rank.
   bool diagonal = false;
   Sharing sharing = {};
+  // With ghosts: no tile ever rests. Ranks then need not hear what a task did, only wait for its edges.
+  bool always_active = false;
   Index rounds_at_once = 2;  // up to Rounds::kMostAtOnce
 };
 

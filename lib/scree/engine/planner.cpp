@@ -12,17 +12,19 @@ constexpr double kMessageSeconds = 80e-6;  // more, if they are on other ranks
 constexpr double kWakeSeconds = 200e-6;    // to wake the workers, run a task on each and put them to sleep
 
 constexpr double kLatenciesInRound = 3;
+constexpr double kNetworkBytesASecond = 5e9;
 constexpr double kUsableCache = 0.85;
 // A round waits for its slowest worker. That costs about this share of a tile, if each has few.
 constexpr double kStraggling = 0.05;
 constexpr Index kTilesThatEvenOut = 4;
+constexpr Index kManyWorkers = 8;
 // The model is not exact enough to prefer smaller tiles for less.
 constexpr double kLeastGain = 0.995;
 
 double real(Index value) { return static_cast<double>(value); }
 
-// A processor with a small second-level cache is built to work from its third, of which a core has about eight
-// times as much. Measured on Zen 3 and Skylake.
+// A processor with a small second-level cache is built to work from its third, of which a core has about
+// eight times as much. Measured on Zen 3 and Skylake.
 double out_of_cache_factor(double window_bytes, Index l2_bytes) {
   const double caches = window_bytes / real(l2_bytes);
   if (caches <= kUsableCache) return 1;
@@ -99,7 +101,11 @@ class Planner {
       if (const double seconds = step_seconds(tiling, pass, depth, diagonal);
           seconds < std::min(to_beat, least_)) {
         least_ = seconds;
-        best_ = {.tile = tiling.tile(), .depth = depth, .pass = pass, .diagonal = diagonal, .step_seconds = seconds};
+        best_ = {.tile = tiling.tile(),
+                 .depth = depth,
+                 .pass = pass,
+                 .diagonal = diagonal,
+                 .step_seconds = seconds};
       }
       if (request_.depth && is_padded) break;
     }
@@ -144,6 +150,16 @@ class Planner {
             tiling.tile().height + halo_cells(down, has_halo(top), has_halo(bottom), halo.top, halo.bottom)};
   }
 
+  // For all of a rank's edges of one round.
+  double exchange_seconds(Index pass) const {
+    const Margins halo = kernel_.halo(pass);
+    const auto [across, down] = request_.rank_grid;
+    const Index cells =
+        halo_cells(across, false, false, halo.left, halo.right) * (request_.grid.height / down) +
+        halo_cells(down, false, false, halo.top, halo.bottom) * (request_.grid.width / across);
+    return kLatenciesInRound * hardware_.latency + real(cells * kernel_.cell_bytes) / kNetworkBytesASecond;
+  }
+
   // The time for one step of the whole grid.
   double step_seconds(const Tiling& tiling, Index pass, Index depth, bool diagonal) const {
     const Extent tile = tiling.tile();
@@ -152,28 +168,35 @@ class Planner {
     const double mean_height = kernel_.drops_rows ? real(height + tile.height) / 2 : real(height);
     const double window = real(width * kernel_.window_bytes_per_cell) *
                           real(std::min(height, kernel_.window_rows + pass * kernel_.window_rows_per_step));
-    const double a_step = (mean_width + kernel_.row_cost) * mean_height *
-                          (hardware_.has_cpu && window > 0 ? out_of_cache_factor(window, hardware_.l2_bytes) : 1);
+    const double a_step =
+        (mean_width + kernel_.row_cost) * mean_height *
+        (hardware_.has_cpu && window > 0 ? out_of_cache_factor(window, hardware_.l2_bytes) : 1);
     const double a_pass =
         kernel_.load_cost * real(width * height) + kernel_.edge_cost * real(width * height - tile.cells());
     const bool sends = width * height > tile.cells() && tiling.size() > 1 && request_.rank_grid.cells() > 1;
-    const Index in_turn =
-        divide_up(diagonal ? (tiling.size() + tiling.counts().width) / 2 : tiling.size(), hardware_.shares);
+    const Index tiles = diagonal ? (tiling.size() + tiling.counts().width) / 2 : tiling.size();
+    const Index in_turn = divide_up(tiles, hardware_.shares);
+    // Where many workers share a lazy run, rounds overlap, and part of the time some tiles sleep.
+    const double each = real(tiles) / real(hardware_.shares);
+    const double turns = kernel_.busy_share < 1 && hardware_.shares >= kManyWorkers
+                             ? (std::max(1.0, each) + std::max(1.0, kernel_.busy_share * each)) / 2
+                             : real(in_turn);
     const double waiting = tiling.size() > 1 && hardware_.shares > 1
                                ? kStraggling / real(std::min(in_turn, kTilesThatEvenOut))
                                : 0;
-    // While a tile waits for its edges, a worker gets on with others. An accelerator has such tiles only between
-    // its first row and its last.
+    // While a tile waits for its edges, a worker gets on with others. An accelerator has such tiles only
+    // between its first row and its last.
     const Index devices = hardware_.has_cpu ? 0 : hardware_.shares / request_.rank_grid.cells();
-    const bool hides_copies = devices < 2 || tiling.counts().height >= 3 * devices * request_.rank_grid.height;
+    const bool hides_copies =
+        devices < 2 || tiling.counts().height >= 3 * devices * request_.rank_grid.height;
     const double copying =
-        hides_copies ? 0 : 2 * real((width * height - tile.cells()) * kernel_.cell_bytes) / hardware_.bandwidth;
+        hides_copies ? 0
+                     : 2 * real((width * height - tile.cells()) * kernel_.cell_bytes) / hardware_.bandwidth;
     const double a_task = kTaskSeconds + copying +
-                          (sends ? kMessageSeconds + kLatenciesInRound * hardware_.latency / real(in_turn * in_turn) : 0);
+                          (sends ? kMessageSeconds + exchange_seconds(pass) / real(in_turn * in_turn) : 0);
     const double filled =
         hardware_.has_cpu ? 1 : std::min(1.0, std::sqrt(real(tile.cells()) / real(kernel_.device_cells)));
-    return ((a_step + a_pass / real(pass)) / (rate_ * filled) + a_task / real(depth)) * real(in_turn) *
-           (1 + waiting);
+    return ((a_step + a_pass / real(pass)) / (rate_ * filled) + a_task / real(depth)) * turns * (1 + waiting);
   }
 
   const KernelProfile& kernel_;
@@ -192,9 +215,8 @@ Margins KernelProfile::halo(Index depth) const {
   return {times * reach.left, times * reach.top, times * reach.right, times * reach.bottom};
 }
 
-KernelProfile KernelProfile::on_device(Index bytes_in_cell, Extent largest_tile, double loading) const {
+KernelProfile KernelProfile::on_device(Extent largest_tile, double loading) const {
   KernelProfile device = *this;
-  device.cell_bytes = bytes_in_cell;
   device.largest = largest_tile;
   device.load_cost = loading;
   device.row_cost = device.edge_cost = 0;

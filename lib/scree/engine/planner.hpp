@@ -43,14 +43,15 @@ struct KernelProfile {
   Index deepest = INT64_MAX;  // even if more is asked for
   // A grid of this many cells is shared among the ranks even where one would be faster.
   Index always_shared_cells = 0;
+  Index cell_bytes = 1;
+  double busy_share = 1;  // of the tiles, for half of the time
 
   // On an accelerator. A tile of fewer cells than this runs slower, in proportion to its side.
   Index device_cells = Index{1} << 22;
-  Index cell_bytes = 1;
 
   Margins halo(Index depth) const;
   // The same kernel on an accelerator, which has no rows to start and no cache to fit.
-  KernelProfile on_device(Index bytes_in_cell, Extent largest_tile, double loading) const;
+  KernelProfile on_device(Extent largest_tile, double loading) const;
 };
 
 struct Hardware {

@@ -4,12 +4,12 @@
 
 #include <cmath>
 
+#include <numeric>
+#include <utility>
 #include "scree/engine/tile_store.hpp"
 #include "scree/engine/tile_task.hpp"
 #include "scree/runtime/simulator.hpp"
 #include "scree/runtime/stopwatch.hpp"
-#include <numeric>
-#include <utility>
 
 namespace scree::engine {
 namespace {
@@ -17,7 +17,8 @@ namespace {
 void fill(RawView cells, std::span<const std::byte> cell) {
   for (Index column = 0; column < cells.width(); ++column)
     std::ranges::copy(cell, cells.row(0) + column * cells.cell_bytes());
-  for (Index row = 1; row < cells.height(); ++row) std::memcpy(cells.row(row), cells.row(0), cells.row_bytes());
+  for (Index row = 1; row < cells.height(); ++row)
+    std::memcpy(cells.row(row), cells.row(0), cells.row_bytes());
 }
 
 // As many tiles as take that many bytes, so that they leave the caches as they would in the whole grid. Most
@@ -31,7 +32,8 @@ Extent part_to_rehearse(Extent grid, Extent tile, Index cell_bytes, double bytes
 }
 
 // In the workspace, behind the kernel's part, by doubling the first row.
-device::View enqueue_filled(device::Queue& queue, Index offset, Extent extent, std::span<const std::byte> cell) {
+device::View enqueue_filled(device::Queue& queue, Index offset, Extent extent,
+                            std::span<const std::byte> cell) {
   const RawGrid row({extent.width, 1}, std::ssize(cell));
   fill(row.view(), cell);
   queue.send({row.view().row(0), row.view().row(1)}, offset);
@@ -47,7 +49,7 @@ device::View enqueue_filled(device::Queue& queue, Index offset, Extent extent, s
 class Rehearsal {
  public:
   Rehearsal(const runtime::Session& session, Kernel& kernel, const Plan& plan, Extent grid,
-        std::span<const std::byte> cell, double bytes)
+            std::span<const std::byte> cell, double bytes)
       : cells_(part_to_rehearse(grid, plan.tile, std::ssize(cell), bytes), std::ssize(cell)),
         setup_(session, cells_.extent(), std::ssize(cell), kernel, plan) {
     fill(cells_.view(), cell);
@@ -78,7 +80,8 @@ class Rehearsal {
     const auto write = [this] {
       for (Index tile = 0; tile < size(); ++tile) {
         if (TileData& data = tiles_.data(tile); data.has_resident())
-          setup_.forms.resident->write_back(setup_.step_of(tile), data.resident().home().row(0), data.body().home());
+          setup_.forms.resident->write_back(setup_.step_of(tile), data.resident().home().row(0),
+                                            data.body().home());
       }
     };
     return runtime::processor_seconds(write) / static_cast<double>(cells_.extent().cells());
@@ -105,7 +108,8 @@ Plan yardstick_for(Plan plan, Extent grid, Index cell_bytes) {
   constexpr Index kDepth = 16;
   const bool is_lone = plan.tile == grid && plan.halo.top >= kDepth;
   if (plan.depth < kDepth || (plan.halo.top < plan.depth && !is_lone)) return plan;
-  plan.tile = {std::min(grid.width, std::max<Index>(512, 2048 / cell_bytes)), std::min<Index>(grid.height, 256)};
+  plan.tile = {std::min(grid.width, std::max<Index>(512, 2048 / cell_bytes)),
+               std::min<Index>(grid.height, 256)};
   plan.halo = divide_up(plan.halo.top, plan.depth) * kDepth;
   plan.depth = kDepth;
   plan.sharing = {runtime::Placement::cpu};
@@ -129,8 +133,8 @@ double rehearse_on_core(const runtime::Session& session, Kernel& kernel, const P
   return tiles.run(tiles.size());
 }
 
-// A processor's speed drifts with its neighbours' load, by far more than the differences between tiles. So each
-// kernel's yardstick is timed once, and all other tiles by turns with it.
+// A processor's speed drifts with its neighbours' load, by far more than the differences between tiles. So
+// each kernel's yardstick is timed once, and all other tiles by turns with it.
 CoreTimes simulated_times(const runtime::Session& session, Kernel& kernel, Plan plan, Extent grid,
                           std::span<const std::byte> cell) {
   constexpr double kSeconds = 1;
@@ -139,8 +143,8 @@ CoreTimes simulated_times(const runtime::Session& session, Kernel& kernel, Plan 
   plan.diagonal = false;
   // A taller tile gains nothing more from its height, and would be slow to measure.
   constexpr Index kMostBytes = Index{32} << 20;
-  plan.tile.height = std::min(plan.tile.height,
-                              std::max(16 * plan.halo.top, divide_up(kMostBytes, plan.tile.width * cell_bytes)));
+  plan.tile.height = std::min(
+      plan.tile.height, std::max(16 * plan.halo.top, divide_up(kMostBytes, plan.tile.width * cell_bytes)));
   const auto measure = [&] {
     const Plan small = yardstick_for(plan, grid, cell_bytes);
     Rehearsal yardstick(session, kernel, small, grid, cell, 0);
@@ -158,7 +162,8 @@ CoreTimes simulated_times(const runtime::Session& session, Kernel& kernel, Plan 
       constexpr double kTurnSeconds = 5e-3;
       double seconds = 0;
       Index tasks = 0;
-      for (double before = time_yardstick(); tasks % tiles.size() != 0 || tasks == 0 || tiles.seconds < until;) {
+      for (double before = time_yardstick();
+           tasks % tiles.size() != 0 || tasks == 0 || tiles.seconds < until;) {
         double sum = 0;
         const double began = tiles.seconds;
         do {
@@ -196,7 +201,8 @@ double rehearse_on_accelerators(const runtime::Session& session, TaskSetup& setu
       const device::View cells = enqueue_filled(queue, spare, extent, cell);
       for (Index repeat = 0; repeat < repeats; ++repeat) {
         // Twice, since a task also copies its tile back.
-        for (int copy = 0; copy < 2; ++copy) queue.copy(cells, {nullptr, 0, extent, extent.width, cells.cell_bytes});
+        for (int copy = 0; copy < 2; ++copy)
+          queue.copy(cells, {nullptr, 0, extent, extent.width, cells.cell_bytes});
         launches->push_back(form.enqueue(step, setup.cell_bytes, queue));
       }
     };

@@ -14,8 +14,8 @@ struct CoreTimes {
   double write_back = 0;  // for a cell
 };
 
-// On this thread, with up to four of the plan's tiles, all of whose cells are `cell`. Returns the seconds for an
-// update.
+// On this thread, with up to four of the plan's tiles, all of whose cells are `cell`. Returns the seconds for
+// an update.
 double rehearse_on_core(const runtime::Session& session, Kernel& kernel, const Plan& plan, Extent grid,
                         std::span<const std::byte> cell);
 

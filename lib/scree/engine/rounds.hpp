@@ -2,8 +2,8 @@
 //
 // A tile gets a task in round r + 1 only if a task of round r wakes it. Data dependencies follow the order of
 // submission, so its neighbours' tasks of round r must be submitted first. A neighbour that has none yet may
-// still be woken, until round r - 1 has ended. Busy regions therefore run several rounds ahead, and only tiles
-// beside sleeping ones wait for a round to end.
+// still be woken, until round r - 1 has ended. Busy regions therefore run several rounds ahead, and only
+// tiles beside sleeping ones wait for a round to end.
 #pragma once
 
 #include <array>

@@ -27,8 +27,8 @@ void add_rows(std::vector<Sharing::Row>& rows, Index height, Index tile_height, 
     rows.push_back({height * (row + 1) / count - height * row / count, placement});
 }
 
-// In each rank's block, the accelerators get the upper rows in tall tiles, and the cores the rest in short ones.
-// Both have one width and one depth.
+// In each rank's block, the accelerators get the upper rows in tall tiles, and the cores the rest in short
+// ones. Both have one width and one depth.
 class Split {
  public:
   Split(const KernelProfile& on_cpu, const KernelProfile& on_device, const PlanRequest& request,
@@ -53,9 +53,9 @@ class Split {
 
   Index rows_that_fit() const {
     const Hardware& devices = hardware_.accelerators;
-    return static_cast<Index>(std::min(real(block_.height), kUsableMemory * real(devices.memory_bytes) *
-                                                                real(devices.shares) /
-                                                                real(block_.width * on_device_.cell_bytes)));
+    return static_cast<Index>(
+        std::min(real(block_.height), kUsableMemory * real(devices.memory_bytes) * real(devices.shares) /
+                                          real(block_.width * on_device_.cell_bytes)));
   }
 
   Index block_height() const { return block_.height; }
@@ -97,7 +97,8 @@ class Split {
     }
     low.step_seconds =
         std::max(low.step_seconds, tall.step_seconds) + seconds_to_move(block_.height - fair) / steps_;
-    if (tall.depth == low.depth && low.pass == low.depth && (!best_ || low.step_seconds < best_->step_seconds))
+    if (tall.depth == low.depth && low.pass == low.depth &&
+        (!best_ || low.step_seconds < best_->step_seconds))
       keep(low, fair, tall.tile.height);
     return low.depth;
   }
@@ -134,19 +135,21 @@ class Split {
 
 Choice choose_device_tiles(KernelProfile kernel, const PlanRequest& request, const Hardware& accelerators) {
   constexpr Index kTilesInMemory = 16;
-  // Several share best in strips, with no corners. One with three can work while the outer two wait for edges.
+  // Several share best in strips, with no corners. One with three can work while the outer two wait for
+  // edges.
   constexpr Index kStripsEach = 3;
   if (const Index strips = kStripsEach * accelerators.shares / request.rank_grid.width;
-      accelerators.shares > request.rank_grid.cells() && request.grid.cells() / kernel.device_cells >= strips &&
+      accelerators.shares > request.rank_grid.cells() &&
+      request.grid.cells() / kernel.device_cells >= strips &&
       request.grid.height / strips >= 8 * kernel.smallest.height) {
     kernel.smallest.width = kernel.largest.width = divide_up(request.grid.width, request.rank_grid.width);
     kernel.largest.height = std::min(kernel.largest.height, request.grid.height / strips);
   }
   const Index width = request.tile_width.value_or(std::min(request.grid.width, kernel.largest.width));
-  kernel.largest.height = std::clamp<Index>(
-      accelerators.memory_bytes / kTilesInMemory / kernel.cell_bytes / width, 1,
-      // A narrow tile may be as much taller.
-      request.tile_width ? INT64_MAX : kernel.largest.height);
+  kernel.largest.height =
+      std::clamp<Index>(accelerators.memory_bytes / kTilesInMemory / kernel.cell_bytes / width, 1,
+                        // A narrow tile may be as much taller.
+                        request.tile_width ? INT64_MAX : kernel.largest.height);
   Choice choice = choose_tiles(kernel, request, accelerators);
   choice.sharing.placement = Placement::accelerators;
   return choice;

@@ -1,10 +1,10 @@
 // A Simulation as a task graph: epochs, the partitions between them, and the way back to the grid.
 #include <fmt/format.h>
 
+#include <mutex>
 #include "scree/engine/backend.hpp"
 #include "scree/engine/balance.hpp"
 #include "scree/engine/epoch.hpp"
-#include <mutex>
 
 namespace scree::engine {
 namespace {
@@ -180,7 +180,8 @@ class TaskGraph : public Backend {
                        .work = static_cast<double>(step.owned.extent().cells())};
     if (session_.skips_kernels()) {
       task.body = [](auto /*buffers*/, Index /*worker*/) {};
-      task.simulated.skipped_seconds = task.work * state_.skipped_times[tile / tiling_.counts().width].write_back;
+      task.simulated.skipped_seconds =
+          task.work * state_.skipped_times[tile / tiling_.counts().width].write_back;
     }
     group.wait_for_fewer_than(kInFlightPerWorker * session_.workers());
     group.submit(session_.codelet(setup_.kernel.name() + "_write_back"), std::move(task));

@@ -28,7 +28,8 @@ Margins mirrored_halo(const Forms& forms, const Plan& plan) {
 
 double updates_in(const TileStep& step) {
   return static_cast<double>(step.padded.width() + step.owned.width()) *
-         static_cast<double>(step.padded.height() + step.owned.height()) / 4 * static_cast<double>(step.steps);
+         static_cast<double>(step.padded.height() + step.owned.height()) / 4 *
+         static_cast<double>(step.steps);
 }
 
 TaskSetup::TaskSetup(const runtime::Session& session, Extent grid, Index bytes_a_cell, Kernel& its_kernel,
@@ -75,7 +76,8 @@ runtime::Placement TaskSetup::placement_of(Index tile) const {
 Index TaskSetup::resident_bytes(Index tile) const {
   const bool pays = (tiling.size() > 1 || has_mirror_images) && !uses.teams &&
                     placement_of(tile) == runtime::Placement::cpu;
-  return forms.resident != nullptr && pays ? forms.resident->resident_bytes(step_of(tile).padded.extent()) : 0;
+  return forms.resident != nullptr && pays ? forms.resident->resident_bytes(step_of(tile).padded.extent())
+                                           : 0;
 }
 
 Index TaskSetup::scratch_bytes(Extent padded) const {

@@ -46,7 +46,8 @@ void TileData::fill_edges(Rect rows) const {
 
 void TileData::make_resident(Index bytes, TileMemory& memory) {
   constexpr Index kRowBytes = 256;  // StarPU counts a row's cells in 32 bits
-  resident_ = {memory.take({kRowBytes, divide_up(bytes, kRowBytes)}, 1), {"resident", shape_.column, shape_.row}};
+  resident_ = {memory.take({kRowBytes, divide_up(bytes, kRowBytes)}, 1),
+               {"resident", shape_.column, shape_.row}};
 }
 
 std::size_t TileData::newest_before(Index round) const {

@@ -8,8 +8,8 @@
 
 namespace scree::engine {
 
-// It is cut from a few large buffers. Their pages are first touched by the tasks that use them, which puts them
-// near their workers and keeps that time out of the submitting thread.
+// It is cut from a few large buffers. Their pages are first touched by the tasks that use them, which puts
+// them near their workers and keeps that time out of the submitting thread.
 class TileMemory {
  public:
   // `most_bytes` is about all that can be asked for.

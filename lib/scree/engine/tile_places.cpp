@@ -27,8 +27,8 @@ TilePlaces::TilePlaces(const runtime::Session& session, const DistributedView& g
     deal_to_numa_nodes(session, grid);
 }
 
-// Each gets whole rows if it can. A border that runs down the grid would move more, since a neighbour fetches a
-// whole north or south edge for its corner.
+// Each gets whole rows if it can. A border that runs down the grid would move more, since a neighbour fetches
+// a whole north or south edge for its corner.
 void TilePlaces::deal_to_accelerators(const runtime::Session& session, const TileStore& tiles) {
   std::vector<Index> accelerators;
   for (Index worker = 0; worker < session.workers(); ++worker) {

@@ -27,9 +27,7 @@ double all_resident_bytes(const TaskSetup& setup) {
   return sum_over_tiles(setup.tiling, [&](Index tile) { return setup.resident_bytes(tile); });
 }
 
-Index share_of(double bytes, Index ranks) {
-  return static_cast<Index>(std::min(bytes, 0x1p60)) / ranks;
-}
+Index share_of(double bytes, Index ranks) { return static_cast<Index>(std::min(bytes, 0x1p60)) / ranks; }
 
 }  // namespace
 
@@ -42,7 +40,7 @@ TileStore::TileStore(const DistributedView& grid, const TaskSetup& setup, std::v
       owners_(std::move(owners)),
       holds_cells_(holds_cells),
       edge_memory_(share_of(all_edge_bytes(setup), ranks_.count()), setup.uses.accelerators),
-      remote_memory_(0, setup.uses.accelerators),
+      remote_memory_(share_of(all_edge_bytes(setup), ranks_.count()), setup.uses.accelerators),
       resident_memory_(share_of(all_resident_bytes(setup), ranks_.count()), false),
       neighbours_(tiling_.size()),
       is_changed_(tiling_.size()),
@@ -79,7 +77,8 @@ void TileStore::take_in() {
   std::vector<runtime::MessageBuffer> received;
   for (const auto& [tile, holder, cells, is_blank] : ranks_.concatenate(offered)) {
     if (!owns(tile)) {
-      if (holder == ranks_.rank() && !is_blank) sent.push_back({owner(tile), as_sent(grid_.view().window(cells))});
+      if (holder == ranks_.rank() && !is_blank)
+        sent.push_back({owner(tile), as_sent(grid_.view().window(cells))});
     } else if (is_blank) {
       // A guest's memory starts as zeros, but ghost cells may hold anything.
       if (lies_in_place(tile)) clear_cells(grid_.view().window(cells));
@@ -144,9 +143,11 @@ std::span<const Index> TileStore::neighbours_of(Index tile) {
   const Margins halo = setup_.plan.halo;
   const Index across = std::max(halo.left, halo.right);
   const Index down = std::max(halo.top, halo.bottom);
-  tiling_.for_each_image(tiling_.bounds(tile).grown({across, down, across, down}), [&](Index other, Rect /*copy*/) {
-    if (other != tile && owns(other) && !setup_.is_left_out(other)) found.push_back(other);
-  });
+  tiling_.for_each_image(tiling_.bounds(tile).grown({across, down, across, down}),
+                         [&](Index other, Rect /*copy*/) {
+                           if (other != tile && owns(other) && !setup_.is_left_out(other))
+                             found.push_back(other);
+                         });
   return found;
 }
 

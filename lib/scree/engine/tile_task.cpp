@@ -42,7 +42,8 @@ std::vector<runtime::Access> TileTask::claim_buffers(TileStore& tiles, Index rou
     const Side side = side_facing(image, bounds);
     const Edge& edge = edges.sides[is_transposed ? transposed(side) : side];
     accesses.push_back({&edge.handle, runtime::Mode::read});
-    edges_read.push_back({is_transposed ? transposed(edge.cells) : edge.cells.placed_in(copy), is_transposed});
+    edges_read.push_back(
+        {is_transposed ? transposed(edge.cells) : edge.cells.placed_in(copy), is_transposed});
   });
   for (const Edge& edge : own.claim_edges(round).sides) {
     if (edge.cells.empty()) continue;
@@ -171,15 +172,16 @@ void TileTask::enqueue(std::span<const device::View> buffers, device::Queue& que
       continue;
     }
     // Kernels see only the workspace, whose second copy of the tile is free as yet.
-    const device::View spare{nullptr, padded.extent.cells() * body.cell_bytes, cells.extent, cells.extent.width,
-                             body.cell_bytes};
+    const device::View spare{nullptr, padded.extent.cells() * body.cell_bytes, cells.extent,
+                             cells.extent.width, body.cell_bytes};
     queue.copy(cells, spare);
     setup_.forms.images->enqueue_image(spare, padded.window(where), Image::transposed, queue);
   }
-  for_each_reflection(setup_.plan.boundaries, setup_.tiling.grid(), step.padded, [&](const Reflection& image) {
-    setup_.forms.images->enqueue_image(padded.window(image.source), padded.window(image.target),
-                                       image.across ? Image::across : Image::down, queue);
-  });
+  for_each_reflection(
+      setup_.plan.boundaries, setup_.tiling.grid(), step.padded, [&](const Reflection& image) {
+        setup_.forms.images->enqueue_image(padded.window(image.source), padded.window(image.target),
+                                           image.across ? Image::across : Image::down, queue);
+      });
 
   DeviceLaunch work = setup_.forms.device->enqueue(step, body.cell_bytes, queue);
   read_device_result_ = std::move(work.read_result);

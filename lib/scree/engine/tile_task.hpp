@@ -14,8 +14,8 @@ class TileTask {
   TileTask(const TaskSetup& setup, Index tile)
       : bounds(setup.tiling.bounds(tile)), step(setup.step_of(tile)), setup_(setup), tile_(tile) {}
 
-  // Chooses the edges that it reads and writes in that round, and returns all its buffers. The neighbours' tasks
-  // of the round before must have done so first.
+  // Chooses the edges that it reads and writes in that round, and returns all its buffers. The neighbours'
+  // tasks of the round before must have done so first.
   std::vector<runtime::Access> claim_buffers(TileStore& tiles, Index round);
 
   // `scratch` holds the setup's `scratch_bytes`, and lies on a cache-line boundary.
@@ -25,7 +25,7 @@ class TileTask {
   // Does not wait for the device. Once that is done, `take_device_result` sets what `run` would.
   void enqueue(std::span<const device::View> buffers, device::Queue& queue);
   void take_device_result();
-  // For a session that skips kernels: sets the result of a tile that is active all over.
+  // In place of running: sets the result of a tile that is active all over.
   void skip();
   // Afterwards: the tiles that need a task in the next round because of this one.
   std::vector<Index> affected_tiles() const;

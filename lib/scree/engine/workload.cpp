@@ -22,7 +22,8 @@ class Trials {
  public:
   Trials(const runtime::Session& session, const Workload& workload, const PlanRequest& request)
       : session_(session), workload_(workload), grid_(request.grid), boundaries_(request.boundaries) {
-    one_core_ = choose_tiles(workload.on_cpu, {.grid = grid_, .boundaries = boundaries_}, {1, session.machine().l2_bytes});
+    one_core_ = choose_tiles(workload.on_cpu, {.grid = grid_, .boundaries = boundaries_},
+                             {1, session.machine().l2_bytes});
   }
 
   // Updates a second.
@@ -33,20 +34,23 @@ class Trials {
     const Index depth = std::min({one_core_.pass, kernel.usual_depth, Index{32}});
     const Index rows = std::max({static_cast<Index>(kTaskSeconds * kernel.rate / real(width * depth)),
                                  2 * kernel.halo(depth).top, Index{1}});
-    // The simulator's rate defines its GPU's, so it is that of a core's own tiles. It charges the short trial.
-    const Trial trial = runtime::is_simulated()
-                            ? trial_for(kernel, {width, height}, std::min(one_core_.pass, kernel.usual_depth), Placement::cpu)
-                            : trial_for(kernel, {width, rows}, depth, Placement::cpu);
+    // The simulator's rate defines its GPU's, so it is that of a core's own tiles. It charges the short
+    // trial.
+    const Trial trial =
+        runtime::is_simulated()
+            ? trial_for(kernel, {width, height}, std::min(one_core_.pass, kernel.usual_depth), Placement::cpu)
+            : trial_for(kernel, {width, rows}, depth, Placement::cpu);
     const auto measure = [&]() -> std::vector<double> {
       constexpr Index kTasks = 8;
       const std::span cell(workload_.busy_cell);
-      if (!runtime::is_simulated()) return {1 / rehearse_on_core(session_, *trial.kernel, trial.plan, grid_, cell)};
+      if (!runtime::is_simulated())
+        return {1 / rehearse_on_core(session_, *trial.kernel, trial.plan, grid_, cell)};
       const double seconds = simulated_times(session_, *trial.kernel, trial.plan, grid_, cell).later;
       if (is_charged) runtime::charge(real(kTasks * width * rows * depth) * seconds);
       return {1 / seconds};
     };
-    return agreed(fmt::format("{} on a core, {} wide, {} deep, {}", trial.kernel->name(), trial.plan.tile.width,
-                              trial.plan.depth, workload_.busy_cell.size()),
+    return agreed(fmt::format("{} on a core, {} wide, {} deep, {}", trial.kernel->name(),
+                              trial.plan.tile.width, trial.plan.depth, workload_.busy_cell.size()),
                   measure)[0];
   }
 
@@ -84,8 +88,13 @@ class Trials {
   }
 
   Trial trial_for(const KernelProfile& kernel, Extent tile, Index depth, Placement placement) const {
-    Choice choice = choose_tiles(
-        kernel, {.grid = grid_, .boundaries = boundaries_, .tile_width = tile.width, .tile_height = tile.height, .depth = depth}, {});
+    Choice choice = choose_tiles(kernel,
+                                 {.grid = grid_,
+                                  .boundaries = boundaries_,
+                                  .tile_width = tile.width,
+                                  .tile_height = tile.height,
+                                  .depth = depth},
+                                 {});
     choice.sharing.placement = placement;
     return workload_.trial(choice);
   }
@@ -153,8 +162,7 @@ Choice choose_for(const runtime::Session& session, const Workload& workload, con
                    .memory_bytes = -session.ranks().maximum(-session.accelerator_bytes()),
                    .bandwidth = session.ranks().of_first(session.accelerator_bandwidth())};
   if (session.cpu_workers() == 0) return choose_device_tiles(workload.on_device, request, devices);
-  if (request.tile_width || request.tile_height)
-    return choose_tiles(workload.on_cpu, request, all);
+  if (request.tile_width || request.tile_height) return choose_tiles(workload.on_cpu, request, all);
 
   Hardware cores = all;
   cores.shares = std::max(ranks, session.all_workers() - accelerators * ranks);

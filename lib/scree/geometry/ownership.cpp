@@ -47,11 +47,16 @@ std::vector<Index> partition_tiles(Extent counts, Extent rank_grid, std::span<co
   std::vector<Index> owners = partition_sequence(expected, done_by_row);
   if (rank_grid.width == 1) return owners;
 
-  std::vector<Index> tiles(counts.cells());
-  std::iota(tiles.begin(), tiles.end(), 0);
-  std::sort(tiles.begin(), tiles.end(), [&](Index a, Index b) {
-    return std::tuple(owners[a], a % counts.width, a) < std::tuple(owners[b], b % counts.width, b);
-  });
+  std::vector<Index> tiles;
+  tiles.reserve(owners.size());
+  for (Index first = 0, end = 0; first < counts.cells(); first = end) {
+    end = std::upper_bound(owners.begin(), owners.end(), owners[first]) - owners.begin();
+    for (Index column = 0; column < counts.width; ++column) {
+      for (Index tile = first + (column + counts.width - first % counts.width) % counts.width; tile < end;
+           tile += counts.width)
+        tiles.push_back(tile);
+    }
+  }
   std::vector<double> work(tiles.size());
   std::transform(tiles.begin(), tiles.end(), work.begin(), [&](Index tile) { return expected[tile]; });
   const std::vector<Index> ranks = partition_sequence(work, done);

@@ -1,10 +1,10 @@
 // A grid cut into tiles, numbered rows first. The last tile of a row or column may be smaller.
 #pragma once
 
-#include "scree/geometry/rect.hpp"
 #include <numeric>
 #include <span>
 #include <vector>
+#include "scree/geometry/rect.hpp"
 
 namespace scree {
 

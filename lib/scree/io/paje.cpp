@@ -8,9 +8,9 @@
 #include <limits>
 #include <map>
 
-#include "scree/io/output_file.hpp"
 #include <fmt/ranges.h>
 #include <set>
+#include "scree/io/output_file.hpp"
 
 namespace scree::io {
 namespace {
@@ -166,8 +166,8 @@ class Timeline {
     insert(row);
   }
 
-  // Visits each send that has a receipt, with the receipt's time as its `end` and its id as its `key`. A send or a receipt on its own
-  // is dropped, since pj_dump refuses a link with one end.
+  // Visits each send that has a receipt, with the receipt's time as its `end` and its id as its `key`. A send
+  // or a receipt on its own is dropped, since pj_dump refuses a link with one end.
   void for_each_transfer(const Visit& visit) const {
     select(
         "SELECT max(send), max(received_at), max(receipt) FROM halves GROUP BY sender, receiver, key "
@@ -319,7 +319,7 @@ class PajeWriter {
         create_container(device_alias, "D", rank_alias, name_in(number, device));
         for (auto& [worker, lane] : workers) {
           lane.alias = fmt::format("w{}", lanes++);
-          create_container(lane.alias, "W", device_alias, 
+          create_container(lane.alias, "W", device_alias,
                            ranks_.size() > 1 ? fmt::format("{}.{} {}", number, worker, device)
                                              : fmt::format("w{} {}", worker, device));
           file_.write(fmt::format("6 0 S {} i\n", lane.alias));
@@ -351,28 +351,30 @@ class PajeWriter {
     }
     const auto since_origin = [&](double time) { return 1e3 * ((details.id > 0 ? time : start) - origin_); };
     pending_.emplace(
-        start, Event{7, fmt::format("S {} k{} {} {} {} {} {} {} {} {} {} {}x{} {} {:.0f} {:.4f} {:.4f} {:.4f}",
-                                    lane.alias, task.kernel, task.tile.left, task.tile.top, task.tile.width(),
-                                    task.tile.height(), task.round, details.id,
-                                    after.empty() ? "-" : fmt::to_string(fmt::join(after, "+")), details.phase,
-                                    details.level, details.grid.width, details.grid.height, details.priority,
-                                    details.work, since_origin(details.ready), since_origin(details.taken),
-                                    1e3 * details.predicted)});
+        start,
+        Event{7, fmt::format("S {} k{} {} {} {} {} {} {} {} {} {} {}x{} {} {:.0f} {:.4f} {:.4f} {:.4f}",
+                             lane.alias, task.kernel, task.tile.left, task.tile.top, task.tile.width(),
+                             task.tile.height(), task.round, details.id,
+                             after.empty() ? "-" : fmt::to_string(fmt::join(after, "+")), details.phase,
+                             details.level, details.grid.width, details.grid.height, details.priority,
+                             details.work, since_origin(details.ready), since_origin(details.taken),
+                             1e3 * details.predicted)});
     pending_.emplace(lane.busy_until, Event{6, fmt::format("S {} i", lane.alias)});
   }
 
   void schedule_transfer(const TraceRecord& transfer) {
     const Index key = transfers_++;
-    pending_.emplace(transfer.start, Event{8, fmt::format("L p transfer n{} {} {} {} {} {}", transfer.rank, key,
- transfer.bytes, transfer.round, transfer.details.id, transfer.key)});
+    pending_.emplace(transfer.start, Event{8, fmt::format("L p transfer n{} {} {} {} {} {}", transfer.rank,
+                                                          key, transfer.bytes, transfer.round,
+                                                          transfer.details.id, transfer.key)});
     pending_.emplace(transfer.end, Event{9, fmt::format("L p transfer n{} {}", transfer.receiver, key)});
   }
 
   void schedule_copy(const TraceRecord& copy) {
     const Index key = transfers_++;
-    pending_.emplace(copy.start,
-                     Event{8, fmt::format("C r{} copy {} {} {} {} 0 0", copy.rank,
-                                          memory_alias(copy.rank, names_[copy.device]), key, copy.bytes, copy.round)});
+    pending_.emplace(copy.start, Event{8, fmt::format("C r{} copy {} {} {} {} 0 0", copy.rank,
+                                                      memory_alias(copy.rank, names_[copy.device]), key,
+                                                      copy.bytes, copy.round)});
     pending_.emplace(copy.end, Event{9, fmt::format("C r{} copy {} {}", copy.rank,
                                                     memory_alias(copy.rank, names_[copy.kernel]), key)});
   }

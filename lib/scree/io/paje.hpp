@@ -5,8 +5,8 @@
 #include <functional>
 #include <vector>
 
-#include "scree/io/spool.hpp"
 #include <array>
+#include "scree/io/spool.hpp"
 #include "scree/io/task_details.hpp"
 
 namespace scree::io {
@@ -29,7 +29,7 @@ struct TraceRecord {
   Index key = 0;
   Index bytes = 0;
   Rect tile{};
-  TaskDetails details = {};  // of a send or a receipt, only the id
+  TaskDetails details = {};                 // of a send or a receipt, only the id
   std::array<std::int32_t, 16> after = {};  // how much lower each id is than its own; then zeros
 };
 

@@ -108,8 +108,8 @@ void TraceLog::add_task(const TraceLane& lane, std::string_view kernel, double s
                .end = std::max(end, start),
                .round = round,
                .tile = tile.empty() ? Rect{} : tile,
- .details = details,
- .after = distances},
+               .details = details,
+               .after = distances},
               lane.device, kernel);
 }
 
@@ -120,7 +120,8 @@ void TraceLog::add_lane(const TraceLane& lane) noexcept {
               lane.device);
 }
 
-void TraceLog::add_send(Index from, Index to, Index key, double time, Index bytes, Index round, Index task) noexcept {
+void TraceLog::add_send(Index from, Index to, Index key, double time, Index bytes, Index round,
+                        Index task) noexcept {
   state_->add({.kind = TraceRecord::Kind::send,
                .rank = static_cast<std::int32_t>(from),
                .receiver = static_cast<std::int32_t>(to),
@@ -128,7 +129,7 @@ void TraceLog::add_send(Index from, Index to, Index key, double time, Index byte
                .round = round,
                .key = key,
                .bytes = bytes,
- .details = {.id = task}});
+               .details = {.id = task}});
 }
 
 void TraceLog::add_receipt(Index from, Index to, Index key, double time, Index id) noexcept {
@@ -136,7 +137,8 @@ void TraceLog::add_receipt(Index from, Index to, Index key, double time, Index i
                .rank = static_cast<std::int32_t>(from),
                .receiver = static_cast<std::int32_t>(to),
                .start = time,
-               .key = key, .details = {.id = id}});
+               .key = key,
+               .details = {.id = id}});
 }
 
 void TraceLog::add_copy(Index rank, std::string_view from, std::string_view to, double start, double end,

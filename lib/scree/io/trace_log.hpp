@@ -39,7 +39,8 @@ class TraceLog {
   void add_lane(const TraceLane& lane) noexcept;
   // (from, to, key) identifies one transfer. It appears in the trace only if both its send and its receipt
   // are added. `task` wrote what is sent, and tasks name the receipt by its `id`.
-  void add_send(Index from, Index to, Index key, double time, Index bytes, Index round, Index task = 0) noexcept;
+  void add_send(Index from, Index to, Index key, double time, Index bytes, Index round,
+                Index task = 0) noexcept;
   void add_receipt(Index from, Index to, Index key, double time, Index id = 0) noexcept;
 
   // Between two memories of a rank, such as "host" and "cuda0".

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-
 #include "codelets/percolation/chance.hpp"
 #include "scree/geometry/error.hpp"
 #include "scree/percolation/kernel.hpp"
@@ -19,10 +18,12 @@ std::unique_ptr<PercolationKernel> kernel_for(const Lattice& lattice, const Mode
 
 }  // namespace
 
-Descent::Descent(runtime::Session& session, Lattice& lattice, const Model& model, const Settings& settings, Index last_row)
+Descent::Descent(runtime::Session& session, Lattice& lattice, const Model& model, const Settings& settings,
+                 Index last_row)
     : lattice_(lattice),
       kernel_(kernel_for(lattice, model)),
-      plan_(make_plan(lattice.ring(), lattice.words().height(), settings, session, model, last_row - lattice.row)),
+      plan_(make_plan(lattice.ring(), lattice.words().height(), settings, session, model,
+                      last_row - lattice.row)),
       simulation_(session, lattice.grid(), *kernel_, plan_) {}
 
 Descent::~Descent() = default;

@@ -11,7 +11,8 @@ class PercolationKernel;
 class Descent {
  public:
   // Throws InputError.
-  Descent(runtime::Session& session, Lattice& lattice, const Model& model, const Settings& settings, Index last_row);
+  Descent(runtime::Session& session, Lattice& lattice, const Model& model, const Settings& settings,
+          Index last_row);
   Descent(const Descent&) = delete;
   Descent& operator=(const Descent&) = delete;
   ~Descent();

@@ -3,11 +3,11 @@
 #include "codelets/percolation/chance.hpp"
 #include "codelets/percolation/tile.hpp"
 #include "scree/engine/planner.hpp"
-#include "scree/geometry/error.hpp"
-#include "scree/percolation/lattice.hpp"
 #include "scree/engine/rounds.hpp"
 #include "scree/engine/workload.hpp"
+#include "scree/geometry/error.hpp"
 #include "scree/percolation/kernel.hpp"
+#include "scree/percolation/lattice.hpp"
 
 namespace scree::percolation {
 namespace {
@@ -32,6 +32,7 @@ engine::KernelProfile profile_of(Ring ring, bool has_cpu) {
           .halos_in_tile = 7,
           .usual_depth = 2 * kStreamRows,
           .deepest = Index{1} << 24,  // a device queues all of a task's launches at once
+          .cell_bytes = sizeof(Word),
           .device_cells = (Index{1} << 22) / kWordBits};
 }
 
@@ -66,8 +67,8 @@ engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, const r
                          std::make_unique<PercolationKernel>(thresholds_of(model), ring, 0)};
   };
   const engine::KernelProfile wide = profile_of(ring, false);
-  const engine::Workload workload{profile_of(ring, true), wide.on_device(sizeof(Word), wide.largest, wide.load_cost),
-                                  trial, std::vector(sizeof(Word), std::byte{0xff}), static_cast<double>(rows)};
+  const engine::Workload workload{profile_of(ring, true), wide.on_device(wide.largest, wide.load_cost), trial,
+                                  std::vector(sizeof(Word), std::byte{0xff}), static_cast<double>(rows)};
   return plan_of(
       ring, engine::plan_tiles(session, workload,
                                {.grid = {ring.words(), lines},

@@ -5,8 +5,8 @@
 
 #include "codelets/percolation/ring.hpp"
 #include "scree/engine/plan.hpp"
-#include "scree/runtime/session.hpp"
 #include "scree/percolation/model.hpp"
+#include "scree/runtime/session.hpp"
 
 namespace scree::percolation {
 
@@ -21,6 +21,6 @@ struct Settings {
 engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, const runtime::Session& session);
 // For about that many rows, which may be enough to bring in accelerators. Every rank must call this.
 engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, const runtime::Session& session,
- const Model& model, Index rows);
+                       const Model& model, Index rows);
 
 }  // namespace scree::percolation

@@ -14,8 +14,9 @@ bool is_faster_alone(const runtime::Session& session, const Problem& problem, co
   const double sites = static_cast<double>(problem.width) * static_cast<double>(problem.replicas);
   // Only rings that are cut between ranks send edges.
   const double for_edges = problem.replicas < session.ranks().count() ? rows / kRowsInMessage : 0;
-  return sites < 1e9 && session.is_faster_alone(sites * rows / kSitesASecond,
-                                 kMessagesToObserve * static_cast<double>(problem.rows.size() + 1) + for_edges);
+  return sites < 1e9 && session.is_faster_alone(
+                            sites * rows / kSitesASecond,
+                            kMessagesToObserve * static_cast<double>(problem.rows.size() + 1) + for_edges);
 }
 
 }  // namespace

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <starpu.h>
 
+#include <cmath>
 #include "scree/device/cuda.hpp"
 #include "scree/device/opencl.hpp"
 #include "scree/runtime/limits.hpp"
-#include <cmath>
 #include "scree/runtime/simulator.hpp"
 
 namespace scree::runtime {
@@ -58,7 +58,8 @@ Index Accelerators::least_memory() const {
 double Accelerators::least_bandwidth() const {
   double least = HUGE_VAL;
   for (const auto& [worker, queue] : queues_) {
-    const double rate = 1e6 * starpu_transfer_bandwidth(STARPU_MAIN_RAM, starpu_worker_get_memory_node(worker));
+    const double rate =
+        1e6 * starpu_transfer_bandwidth(STARPU_MAIN_RAM, starpu_worker_get_memory_node(worker));
     if (rate > 0) least = std::min(least, rate);
   }
   return least;
@@ -77,8 +78,8 @@ std::vector<std::string> Accelerators::prepare(const device::Program& program, I
       const Index total = starpu_memory_get_total(starpu_worker_get_memory_node(worker));
       if (total > 0 && workspace_bytes + data_bytes > total) {
         throw device::Unfit(fmt::format("A tile needs {} MiB, but the {} has {} MiB; use smaller tiles.",
-                                        divide_up(workspace_bytes + data_bytes, 1 << 20), queue ? queue->name() : "simulated GPU",
-                                        total >> 20));
+                                        divide_up(workspace_bytes + data_bytes, 1 << 20),
+                                        queue ? queue->name() : "simulated GPU", total >> 20));
       }
       if (queue) queue->prepare(program, workspace_bytes);
     } catch (const device::Unfit& unfit) {

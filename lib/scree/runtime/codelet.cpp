@@ -97,8 +97,8 @@ void Submitted::run_on_device(void** buffers, void* argument) noexcept {
   });
 }
 
-// A simulated GPU only takes time, and its data never leaves home. The CPU's body makes the result, uncharged,
-// before any other task can see it.
+// A simulated GPU only takes time, and its data never leaves home. The CPU's body makes the result,
+// uncharged, before any other task can see it.
 void Submitted::run_for_simulated_gpu(void* argument) noexcept {
   auto& self = *static_cast<Submitted*>(argument);
   if (is_cpu(starpu_worker_get_id())) return;

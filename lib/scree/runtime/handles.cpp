@@ -76,12 +76,14 @@ starpu_data_interface_ops* matrix_operations() {
 #ifdef SCREE_OPENCL
   static starpu_data_copy_methods methods = *starpu_interface_matrix_ops.copy_methods;
   static starpu_data_interface_ops operations = [] {
-    methods.ram_to_opencl_async = [](void* from, unsigned source, void* to, unsigned target, cl_event* event) {
+    methods.ram_to_opencl_async = [](void* from, unsigned source, void* to, unsigned target,
+                                     cl_event* event) {
       const auto& matrix = *static_cast<starpu_matrix_interface*>(from);
       starpu_interface_data_copy(source, target, std::size_t{matrix.nx} * matrix.ny * matrix.elemsize);
       return copy_in_one_call<true>(from, source, to, target, event);
     };
-    methods.opencl_to_ram_async = [](void* from, unsigned source, void* to, unsigned target, cl_event* event) {
+    methods.opencl_to_ram_async = [](void* from, unsigned source, void* to, unsigned target,
+                                     cl_event* event) {
       const auto& matrix = *static_cast<starpu_matrix_interface*>(from);
       starpu_interface_data_copy(source, target, std::size_t{matrix.nx} * matrix.ny * matrix.elemsize);
       return copy_in_one_call<false>(from, source, to, target, event);

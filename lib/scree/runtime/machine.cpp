@@ -7,12 +7,12 @@
 #include <array>
 #include <string>
 
+#include <chrono>
 #include "scree/geometry/error.hpp"
 #include "scree/runtime/affinity.hpp"
 #include "scree/runtime/control_group.hpp"
 #include "scree/runtime/limits.hpp"
 #include "scree/runtime/topology.hpp"
-#include <chrono>
 
 namespace scree::runtime {
 namespace {

@@ -7,14 +7,14 @@
 #include <list>
 #include <map>
 
+#include <cmath>
 #include "scree/geometry/error.hpp"
 #include "scree/runtime/bus_traffic.hpp"
 #include "scree/runtime/codelet.hpp"
-#include "scree/runtime/passive_openmp.hpp"
-#include "scree/runtime/startup.hpp"
-#include <cmath>
 #include "scree/runtime/numa.hpp"
+#include "scree/runtime/passive_openmp.hpp"
 #include "scree/runtime/simulator.hpp"
+#include "scree/runtime/startup.hpp"
 #include "scree/runtime/stopwatch.hpp"
 
 namespace scree::runtime {
@@ -237,8 +237,9 @@ double Session::now() {
 }
 
 Codelet& Session::codelet(const std::string& name, Implementations implementations) const {
-  const std::string symbol =
-      name + (implementations.accelerators ? "_anywhere" : "") + (implementations.teams ? "_team" : "") + (implementations.drivers ? "_driver" : "");
+  const std::string symbol = name + (implementations.accelerators ? "_anywhere" : "") +
+                             (implementations.teams ? "_team" : "") +
+                             (implementations.drivers ? "_driver" : "");
   return state_->codelets.try_emplace(symbol, symbol, implementations, state_->accelerators).first->second;
 }
 

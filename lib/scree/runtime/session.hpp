@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "scree/device/queue.hpp"
 #include "scree/runtime/devices.hpp"
 #include "scree/runtime/machine.hpp"
 #include "scree/runtime/ranks.hpp"
 #include "scree/runtime/task_listener.hpp"
-#include <functional>
 
 namespace scree::runtime {
 
@@ -37,7 +37,8 @@ struct SessionOptions {
 struct Implementations {
   bool accelerators = false;
   bool teams = false;
-  bool drivers = false;  // it has no handles, so the threads that drive accelerators can run it on their cores
+  bool drivers =
+      false;  // it has no handles, so the threads that drive accelerators can run it on their cores
 };
 
 struct TaskCounts {
@@ -95,9 +96,9 @@ class Session {
   bool skips_kernels() const;
 
   const NumaNodes& numa() const;
-  Index accelerator_bytes() const;  // the memory of the smallest
+  Index accelerator_bytes() const;       // the memory of the smallest
   double accelerator_bandwidth() const;  // bytes a second, to the slowest
-  double latency() const;           // seconds for a message between ranks
+  double latency() const;                // seconds for a message between ranks
   // Figures of this machine, which are taken only once in a session.
   const std::vector<double>& measurement(const std::string& key,
                                          const std::function<std::vector<double>()>& measure) const;
@@ -138,8 +139,8 @@ class Session {
    private:
     Session& session_;
   };
-  // Whether a job ends sooner that way. It takes a core that long, and if shared, waits for that many messages
-  // in turn. Ranks on one host share every job, since alone they would take each other's cores.
+  // Whether a job ends sooner that way. It takes a core that long, and if shared, waits for that many
+  // messages in turn. Ranks on one host share every job, since alone they would take each other's cores.
   bool is_faster_alone(double core_seconds, double messages) const;
 
   // For programs written against 0.2.0.

@@ -49,7 +49,9 @@ class SimulatedNetwork : public Network {
         const Bytes bytes = get(rank + distance);
         const auto* other = reinterpret_cast<const std::uint64_t*>(bytes.data());
         std::transform(values.begin(), values.end(), other, values.begin(), [reduction](auto a, auto b) {
-          return reduction == Reduction::sum ? a + b : reduction == Reduction::maximum ? std::max(a, b) : a | b;
+          return reduction == Reduction::sum       ? a + b
+                 : reduction == Reduction::maximum ? std::max(a, b)
+                                                   : a | b;
         });
       }
     }
@@ -111,13 +113,14 @@ class SimulatedNetwork : public Network {
  private:
   static std::string route(Index from, Index to) { return fmt::format("scree {} {}", from, to); }
 
-  // Beside MPI, SimGrid delivers the first word of what is sent, and frees that. The word is the bytes' address.
+  // Beside MPI, SimGrid delivers the first word of what is sent, and frees that. The word is the bytes'
+  // address.
   void put(Index to, std::span<const std::byte> bytes, std::optional<Index> length = {}) const {
     auto* word = static_cast<Bytes**>(std::malloc(sizeof(void*)));
     *word = new Bytes(bytes.begin(), bytes.end());
-    sg_comm_detach(sg_mailbox_put_init(sg_mailbox_by_name(route(rank, to).c_str()), word,
-                                       length.value_or(bytes.size())),
-                   nullptr);
+    sg_comm_detach(
+        sg_mailbox_put_init(sg_mailbox_by_name(route(rank, to).c_str()), word, length.value_or(bytes.size())),
+        nullptr);
   }
 
   Bytes get(Index from) const {

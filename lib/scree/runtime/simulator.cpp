@@ -12,11 +12,11 @@
 #include <map>
 #include <sstream>
 
+#include <utility>
+#include "scree/geometry/grid.hpp"
 #include "scree/runtime/environment.hpp"
 #include "scree/runtime/network.hpp"
 #include "scree/runtime/stopwatch.hpp"
-#include <utility>
-#include "scree/geometry/grid.hpp"
 
 #ifdef STARPU_SIMGRID
 #include <simgrid/actor.h>
@@ -77,7 +77,8 @@ std::vector<double> measured(const std::string& key, const std::function<std::ve
 void warm_free_memory() {
   constexpr Index kBytes = Index{512} << 20;
   const Buffer buffer(kBytes);
-  for (Index at = 0; at < kBytes; at += 4096) static_cast<volatile std::byte*>(buffer.data())[at] = std::byte{1};
+  for (Index at = 0; at < kBytes; at += 4096)
+    static_cast<volatile std::byte*>(buffer.data())[at] = std::byte{1};
 }
 
 const SimulatedNode& simulated_node() {
@@ -125,10 +126,13 @@ void start_charging() {
   charged_up_to = thread_seconds();
 }
 
+// Switching threads is most of a simulation's work, so a trifle is left to the rank's next sleeper.
 void sleep_for_time_used(double more = 0) {
-  static const double reading = processor_seconds([] { thread_seconds(); }) / 2;
-  if (const double seconds = thread_seconds() - charged_up_to - reading + more; seconds > 0)
-    sg_actor_sleep_for(seconds);
+  constexpr double kLeastSeconds = 1e-6;
+  static const double reading = processor_seconds([] {});
+  static double owed = 0;
+  owed += std::max(0.0, thread_seconds() - charged_up_to - reading) + more;
+  if (owed >= kLeastSeconds) sg_actor_sleep_for(std::exchange(owed, 0));
 }
 
 }  // namespace

@@ -39,8 +39,8 @@ class Charged {
 // The processor time that `action` takes, in any build.
 double processor_seconds(const std::function<void()>& action);
 
-// Figures of this machine. A simulator takes them once, uncharged, and keeps them under `key` for all ranks and
-// for later runs. The usual build just calls `measure`.
+// Figures of this machine. A simulator takes them once, uncharged, and keeps them under `key` for all ranks
+// and for later runs. The usual build just calls `measure`.
 std::vector<double> measured(const std::string& key, const std::function<std::vector<double>()>& measure);
 
 // Before a measurement that touches new memory. A virtual machine's host may have taken free pages away, and

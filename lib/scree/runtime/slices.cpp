@@ -2,10 +2,10 @@
 
 #include <bit>
 
-#include "scree/runtime/tasks.hpp"
 #include <fmt/format.h>
 #include <algorithm>
 #include "scree/runtime/simulator.hpp"
+#include "scree/runtime/tasks.hpp"
 
 namespace scree::runtime {
 namespace {
@@ -14,8 +14,12 @@ Index rows_in_slice(const Session& session, Extent extent) {
   // Fewer than this are done before a sleeping worker has woken.
   constexpr Index kFewestCells = Index{1} << 16;
   constexpr Index kSlicesPerWorker = 4;
-  return divide_up(extent.height,
-                   std::clamp<Index>(extent.cells() / kFewestCells, 1, kSlicesPerWorker * session.workers()));
+  // Once they are awake, each can have one that is smaller. One thread submits them all, so more than one
+  // each must be larger.
+  const Index slices = extent.cells() / kFewestCells;
+  const Index for_each = std::min(slices >= 2 ? 4 * slices : 1, session.workers());
+  return divide_up(extent.height, std::clamp<Index>(slices / (session.workers() > 4 ? 4 : 1), for_each,
+                                                    kSlicesPerWorker * session.workers()));
 }
 
 // What a cell takes, from the first rows. They are enough to leave the caches.

@@ -15,8 +15,8 @@
 #include "scree/runtime/limits.hpp"
 #include "scree/runtime/model_cache.hpp"
 #include "scree/runtime/scheduler.hpp"
-#include "scree/runtime/starpu_variables.hpp"
 #include "scree/runtime/simulator.hpp"
+#include "scree/runtime/starpu_variables.hpp"
 
 namespace scree::runtime {
 namespace {

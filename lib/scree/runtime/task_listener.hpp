@@ -3,8 +3,8 @@
 
 #include <string_view>
 
-#include "scree/geometry/rect.hpp"
 #include <span>
+#include "scree/geometry/rect.hpp"
 #include "scree/io/task_details.hpp"
 
 namespace scree::runtime {

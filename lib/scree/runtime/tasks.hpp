@@ -87,8 +87,8 @@ struct Access {
 
 // Only the simulator reads this.
 struct SimulatedCost {
-  double core_seconds = 0;                    // of its updates at a core's full rate, from which a GPU's follow
-  Index sites = 0;                            // in its tile
+  double core_seconds = 0;  // of its updates at a core's full rate, from which a GPU's follow
+  Index sites = 0;          // in its tile
   std::optional<double> skipped_seconds = {};  // of work on a core that its body leaves out
 };
 

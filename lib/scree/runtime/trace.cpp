@@ -48,9 +48,11 @@ Trace::~Trace() { session_.remove_listener(*this); }
 void Trace::task_ran(const TaskRecord& task) noexcept {
   if (!wants(task.round)) return;
   io::TaskDetails details = task.details;
-  for (double* time : {&details.ready, &details.taken}) *time = (details.id > 0 ? *time : task.start) + clock_offset_;
+  for (double* time : {&details.ready, &details.taken})
+    *time = (details.id > 0 ? *time : task.start) + clock_offset_;
   log_.add_task({session_.ranks().rank(), std::string(task.worker.device), task.worker.number}, task.kernel,
-                task.start + clock_offset_, task.end + clock_offset_, task.tile, task.round, details, task.after);
+                task.start + clock_offset_, task.end + clock_offset_, task.tile, task.round, details,
+                task.after);
 }
 
 void Trace::transferred(const TransferRecord& transfer) noexcept {

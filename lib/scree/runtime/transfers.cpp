@@ -1,7 +1,7 @@
 #include <memory>
 
-#include "scree/runtime/tasks.hpp"
 #include "scree/runtime/simulator.hpp"
+#include "scree/runtime/tasks.hpp"
 
 namespace scree::runtime {
 
@@ -42,7 +42,7 @@ void TaskGroup::report(const Transfer& transfer, bool is_send, Index id) const {
                               Session::now(),
                               cells.row_bytes() * cells.height(),
                               transfer.round,
- id};
+                              id};
   for (TaskListener* listener : session_.listeners()) listener->transferred(record);
 }
 

@@ -18,7 +18,11 @@ struct SurplusGrains {
   std::uint64_t grains = 0;
 };
 
-class TopplingKernel : public engine::Kernel, engine::OverflowForm, engine::ResidentForm, engine::DeviceForm, engine::ImageForm {
+class TopplingKernel : public engine::Kernel,
+                       engine::OverflowForm,
+                       engine::ResidentForm,
+                       engine::DeviceForm,
+                       engine::ImageForm {
  public:
   // For a grid of these cells. The topplings of that many cells of its top row are counted: none, or all that
   // a halo reaches. Cells outside the domain may be left holding anything.
@@ -49,7 +53,7 @@ class TopplingKernel : public engine::Kernel, engine::OverflowForm, engine::Resi
   Index device_workspace_bytes(Extent padded, Index cell_bytes) const override;
   engine::DeviceLaunch enqueue(const engine::TileStep& step, Index cell_bytes, device::Queue& queue) override;
   void enqueue_image(const device::View& from, const device::View& to, engine::Image image,
- device::Queue& queue) override;
+                     device::Queue& queue) override;
 
   // Both are for when no task runs, and give this rank's since the last call. Surplus is missing from the
   // grid.

@@ -5,13 +5,13 @@
 
 #include "codelets/sandpile/bits.hpp"
 #include "scree/engine/planner.hpp"
-#include "scree/geometry/error.hpp"
-#include "scree/geometry/tiling.hpp"
-#include "scree/sandpile/variants.hpp"
 #include "scree/engine/rounds.hpp"
 #include "scree/engine/workload.hpp"
+#include "scree/geometry/error.hpp"
+#include "scree/geometry/tiling.hpp"
 #include "scree/sandpile/heights.hpp"
 #include "scree/sandpile/kernel.hpp"
+#include "scree/sandpile/variants.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -106,30 +106,30 @@ engine::KernelProfile profile_of(Kernel kernel, Order order, Extent cells, Index
   const Extent cached = cache_sized_tile(session.machine());
   // The edges are kept within 2 bytes a cell, or 1 beside the widest cells.
   const Index edge_bytes = cells.cells() * cell_bytes <= kSmallBytes ? 1 : cell_bytes;
-  return {
-      .rate = bits ? 1e11 : 1e10,
-      .row_cost = 128,
-      .load_cost = bits ? 10.0 : 2.0,
-      .edge_cost = bits ? 30.0 : 2.0,
-      .reach = reach,
-      .drops_rows = bits,
-      .is_symmetric = true,
-      .largest = {std::min(longest_side, cached.width), std::min(longest_side, cached.height)},
-      .smallest = {kSmallestTile, kSmallestTile},
-      .width_multiple = 64,
-      .depth_multiple = 16 / reach,
-      .halos_in_tile = edge_bytes == 8 ? 64 : 4 * edge_bytes,
-      .widest_halo = 64,  // a whole vector of columns
-      .task_seconds = 0.1,
-      .usual_depth = 64,
-      .deepest = kDeepest,
-      .always_shared_cells = 2 * kSmallestTile * kSmallestTile};
+  return {.rate = bits ? 1e11 : 1e10,
+          .row_cost = 128,
+          .load_cost = bits ? 10.0 : 2.0,
+          .edge_cost = bits ? 30.0 : 2.0,
+          .reach = reach,
+          .drops_rows = bits,
+          .is_symmetric = true,
+          .largest = {std::min(longest_side, cached.width), std::min(longest_side, cached.height)},
+          .smallest = {kSmallestTile, kSmallestTile},
+          .width_multiple = 64,
+          .depth_multiple = 16 / reach,
+          .halos_in_tile = edge_bytes == 8 ? 64 : 4 * edge_bytes,
+          .widest_halo = 64,  // a whole vector of columns
+          .task_seconds = 0.1,
+          .usual_depth = 64,
+          .deepest = kDeepest,
+          .always_shared_cells = 2 * kSmallestTile * kSmallestTile,
+          .cell_bytes = cell_bytes};
 }
 
 // A GPU needs hundreds of blocks at once, and converts its tile in every task.
 engine::KernelProfile device_profile(const engine::KernelProfile& on_cpu, Index cell_bytes) {
   const Index side = cell_bytes == 1 ? 8192 : 4096;
-  engine::KernelProfile profile = on_cpu.on_device(cell_bytes, {side, side}, 100);
+  engine::KernelProfile profile = on_cpu.on_device({side, side}, 100);
   profile.widest_halo = side / 16;
   return profile;
 }
@@ -176,9 +176,9 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   const Index zone =
       has_mirrors || relays.any() ? 0 : zone_for_whole_piles(settings, cells, census, session).value_or(0);
   const Index useful_side = zone > 0 ? kSmallestTile : longest_useful_side(cells, census);
-  const Index longest_side = std::min({useful_side,
-                                       longest_affordable_side(cells, cell_bytes, session.shares()),
-                                       longest_shareable_side(cells, census, session)});
+  const Index longest_side =
+      std::min({useful_side, longest_affordable_side(cells, cell_bytes, session.shares()),
+                longest_shareable_side(cells, census, session)});
   Plan plan{
       {.tile = {}, .step_limit = settings.iteration_limit, .lazy = settings.lazy, .boundaries = boundaries},
       settings.order,
@@ -188,8 +188,9 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   // Devices can't go row by row, nor fill an overflow zone.
   if (accelerated && needs_overflow_zone(plan.kernel, settings.order)) plan.kernel = Kernel::bits;
 
-  const engine::KernelProfile profile =
+  engine::KernelProfile profile =
       profile_of(plan.kernel, settings.order, cells, cell_bytes, longest_side, session);
+  if (settings.lazy && 2 * census.unstable_cells < cells.cells()) profile.busy_share = 0.4;
   // The chessboard's ghosts, which a device needs, are two deep.
   const Index reach = reach_of_sweep(settings.order);
   const auto side_of = [&](std::optional<Index> given) {
@@ -210,18 +211,19 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
                             busy_sweeps(settings, cells, census, useful_side < INT64_MAX)};
   set_height(RawView(workload.busy_cell.data(), {1, 1}, 1, cell_bytes), 0, 0, 4);
   const engine::Choice choice = engine::plan_tiles(session, workload,
-                                                     {.grid = cells,
-                                                      .rank_grid = session.ranks().rank_grid(cells),
-                                                      .boundaries = boundaries,
-                                                      .tile_width = side_of(settings.tile_width),
-                                                      .tile_height = side_of(settings.tile_height),
-                                                      .depth = settings.depth,
-                                                      .allows_diagonal = allows_diagonal});
+                                                   {.grid = cells,
+                                                    .rank_grid = session.ranks().rank_grid(cells),
+                                                    .boundaries = boundaries,
+                                                    .tile_width = side_of(settings.tile_width),
+                                                    .tile_height = side_of(settings.tile_height),
+                                                    .depth = settings.depth,
+                                                    .allows_diagonal = allows_diagonal});
   plan.tile = choice.tile;
   plan.diagonal = choice.diagonal;
   plan.sharing = choice.sharing;
   if (plan.tile == cells && !has_mirrors) {
-    plan.depth = depth_of_lone_tile(settings, cells, accelerated ? choice.sharing.placement : runtime::Placement::cpu);
+    plan.depth =
+        depth_of_lone_tile(settings, cells, accelerated ? choice.sharing.placement : runtime::Placement::cpu);
     return plan;
   }
 

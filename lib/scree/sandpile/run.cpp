@@ -1,5 +1,5 @@
-#include "scree/sandpile.hpp"
 #include <cmath>
+#include "scree/sandpile.hpp"
 #include "scree/sandpile/head_start/payoff.hpp"
 
 namespace scree::sandpile {
@@ -46,7 +46,8 @@ bool is_faster_alone(const runtime::Session& session, const Problem& problem, co
   const double sweeps = std::min(static_cast<double>(settings.iteration_limit.value_or(INT64_MAX)),
                                  guesses ? 4 * std::sqrt(cells) : cells / 4);
   const double messages = sweeps / 16 + (guesses ? 300 * std::log2(1 + cells / 4096) : 40);
-  return cells <= kMostCells && session.is_faster_alone(cells * (sweeps / 1e11 + (guesses ? 5e-8 : 0)), messages);
+  return cells <= kMostCells &&
+         session.is_faster_alone(cells * (sweeps / 1e11 + (guesses ? 5e-8 : 0)), messages);
 }
 
 }  // namespace

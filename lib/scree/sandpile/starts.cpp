@@ -177,7 +177,8 @@ Heights filled_start(Extent cells, std::uint64_t grains, const runtime::Ranks& r
 Heights filled_start(runtime::Session& session, Extent cells, std::uint64_t grains) {
   Heights heights = heights_to_fill(cells, grains, session.ranks());
   if (grains == 0) return heights;
-  heights.for_each_slice(session, "sandpile_fill", [&](Rect slice) { fill(heights.view().window(slice), grains); });
+  heights.for_each_slice(session, "sandpile_fill",
+                         [&](Rect slice) { fill(heights.view().window(slice), grains); });
   // A session that skips kernels has skipped those too.
   heights.for_each_block([&](Rect block) { set_height(heights.view(), block.top, block.left, grains); });
   return heights;

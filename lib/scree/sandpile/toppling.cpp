@@ -113,7 +113,8 @@ engine::Scene Toppling::scene() {
           .rim = 1,
           .draw = [this](const auto& use) {
             if (fold_ == Fold{fold_.whole}) return draw_on_first(ranks_, heights().view(), use, domain_);
-            Heights kept = without_relays(converted(heights().view(), heights().cell_bytes(), ranks_), fold_);
+            Heights kept =
+                without_relays(session_, converted(heights().view(), heights().cell_bytes(), ranks_), fold_);
             const Heights whole = unfolded(session_, std::move(kept), fold_.with_relays(false));
             draw_on_first(ranks_, whole.view(), use, domain_);
           }};

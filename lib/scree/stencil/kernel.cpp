@@ -5,9 +5,9 @@
 #include <cctype>
 #include <cstdlib>
 
+#include "scree/runtime/simulator.hpp"
 #include "scree/stencil/launch.hpp"
 #include "scree/stencil/pass.hpp"
-#include "scree/runtime/simulator.hpp"
 
 namespace scree::stencil::detail {
 namespace {

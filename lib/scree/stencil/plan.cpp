@@ -1,10 +1,10 @@
 #include "scree/stencil/plan.hpp"
 
 #include "scree/engine/planner.hpp"
-#include "scree/stencil/pass.hpp"
 #include "scree/engine/rounds.hpp"
 #include "scree/engine/workload.hpp"
 #include "scree/stencil/kernel.hpp"
+#include "scree/stencil/pass.hpp"
 
 namespace scree::stencil::detail {
 namespace {
@@ -36,14 +36,15 @@ engine::KernelProfile profile_of(const Form& form, Extent grid, const runtime::S
           .task_seconds = 0.0005,  // short, since tiles fall asleep only between tasks
           .usual_depth = 32,
           .deepest = 1024,
-          .always_shared_cells = (Index{1} << 17) / form.cell_bytes};
+          .always_shared_cells = (Index{1} << 17) / form.cell_bytes,
+          .cell_bytes = form.cell_bytes};
 }
 
 engine::KernelProfile device_profile(const engine::KernelProfile& on_cpu, const Form& form, Extent grid) {
   constexpr Index kTileBytes = Index{1} << 28;
-  return on_cpu.on_device(form.cell_bytes,
-                          {grid.width, std::max(on_cpu.smallest.height, kTileBytes / form.cell_bytes / grid.width)},
-                          on_cpu.load_cost);
+  return on_cpu.on_device(
+      {grid.width, std::max(on_cpu.smallest.height, kTileBytes / form.cell_bytes / grid.width)},
+      on_cpu.load_cost);
 }
 
 // A rule may have no meaning for cells that it was not given, so trials take one of its own.

@@ -168,7 +168,9 @@ class StencilRun : public AnySimulation, engine::Run {
     const engine::DistributedView& grid = repeated_ ? *repeated_ : state_.cells;
     const engine::Plan plan = make_plan(session_, grid, form_, request_, steps);
     planned_steps_ = steps;
-    if (tiles_ && tiles_->plan.tile == plan.tile && tiles_->plan.sharing == plan.sharing && tiles_->plan.depth >= plan.depth) return;
+    if (tiles_ && tiles_->plan.tile == plan.tile && tiles_->plan.sharing == plan.sharing &&
+        tiles_->plan.depth >= plan.depth)
+      return;
     release();
     if (repeated_) fill_with_copies(state_.cells, grid);
     tiles_.emplace(session_, grid, form_, plan);

@@ -6,10 +6,10 @@
 #include "codelets/programs.hpp"
 #include "codelets/wave/tile.hpp"
 #include "scree/engine/kernel.hpp"
+#include "scree/engine/rounds.hpp"
 #include "scree/wave/plan.hpp"
 #include "scree/wave/probes.hpp"
 #include "scree/wave/sheet.hpp"
-#include "scree/engine/rounds.hpp"
 
 namespace scree::wave {
 
@@ -19,6 +19,7 @@ inline engine::Plan engine_plan(const Plan& plan) {
           .halo = plan.trip,
           .lazy = false,
           .sharing = plan.sharing,
+          .always_active = true,
           .rounds_at_once = engine::Rounds::kMostAtOnce};
 }
 

@@ -16,21 +16,21 @@ engine::KernelProfile profile_of(const Job& job) {
   const Index steps_for_probes = kSamplesPerTask / (job.probes + 1);
   const double updates = std::min(
       kUpdatesPerTask, static_cast<double>(job.points.cells()) * static_cast<double>(steps_for_probes));
-  return {
-      .rate = kRate,
-      .row_cost = 48,
-      .load_cost = 12,
-      .edge_cost = 8,
-      .drops_rows = true,
-      .window_bytes_per_cell = job.masked ? 24 : 16,
-      .window_rows = kWavefrontBlockRows + 2,
-      .window_rows_per_step = 1,
-      .smallest = {64, 64},
-      .depth_multiple = 8,
-      .task_seconds = updates / kRate,
-      .usual_depth = 128,
-      .deepest = Index{1} << 20,  // a device queues all of a task's launches at once
-      .always_shared_cells = Index{1} << 18};
+  return {.rate = kRate,
+          .row_cost = 48,
+          .load_cost = 12,
+          .edge_cost = 8,
+          .drops_rows = true,
+          .window_bytes_per_cell = job.masked ? 24 : 16,
+          .window_rows = kWavefrontBlockRows + 2,
+          .window_rows_per_step = 1,
+          .smallest = {64, 64},
+          .depth_multiple = 8,
+          .task_seconds = updates / kRate,
+          .usual_depth = 128,
+          .deepest = Index{1} << 20,  // a device queues all of a task's launches at once
+          .always_shared_cells = Index{1} << 18,
+          .cell_bytes = sizeof(Point)};
 }
 
 engine::PlanRequest request_for(const Job& job, const Settings& settings) {
@@ -42,7 +42,9 @@ engine::PlanRequest request_for(const Job& job, const Settings& settings) {
           .depth = settings.depth};
 }
 
-Plan plan_of(const engine::Choice& choice) { return {choice.tile, choice.depth, choice.pass, choice.sharing}; }
+Plan plan_of(const engine::Choice& choice) {
+  return {choice.tile, choice.depth, choice.pass, choice.sharing};
+}
 
 }  // namespace
 
@@ -53,12 +55,13 @@ Plan make_plan(const Job& job, const Settings& settings, Index workers, Index l2
 Plan make_plan(const Job& job, const Settings& settings, const runtime::Session& session) {
   const auto trial = [&job](const engine::Choice& choice) {
     const Plan plan = plan_of(choice);
-    return engine::Trial{engine_plan(plan), std::make_unique<WaveKernel>(weights_of({}), job.masked, plan,
-                                                                         std::span<const Place>(), Listener())};
+    return engine::Trial{
+        engine_plan(plan),
+        std::make_unique<WaveKernel>(weights_of({}), job.masked, plan, std::span<const Place>(), Listener())};
   };
   const engine::KernelProfile profile = profile_of(job);
   return plan_of(engine::plan_tiles(session,
-                                    {profile, profile.on_device(sizeof(Point), {8192, 8192}, 14), trial,
+                                    {profile, profile.on_device({8192, 8192}, 14), trial,
                                      std::vector<std::byte>(sizeof(Point)), static_cast<double>(job.steps)},
                                     request_for(job, settings)));
 }

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "scree/geometry/rect.hpp"
 #include "scree/engine/plan.hpp"
+#include "scree/geometry/rect.hpp"
 #include "scree/runtime/session.hpp"
 
 namespace scree::wave {

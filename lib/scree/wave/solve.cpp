@@ -64,10 +64,11 @@ Solved plan_run(runtime::Session& session, const Sheet& sheet, const Options& op
   const Index threads = loop_of(options).team_size();
   const Plan plan = by_tasks ? make_plan(job, options.settings, session)
                              : make_plan(job, options.settings, threads, session.machine().l2_bytes);
-  runtime::require_memory(
-      double{engine::Rounds::kMostAtOnce} * sizeof(double) * static_cast<double>(job.probes) * static_cast<double>(plan.depth),
-      "Probing at this depth");
-  return {plan, std::min(by_tasks ? session.all_workers() : threads, engine::tiling_of(points, engine_plan(plan)).size())};
+  runtime::require_memory(double{engine::Rounds::kMostAtOnce} * sizeof(double) *
+                              static_cast<double>(job.probes) * static_cast<double>(plan.depth),
+                          "Probing at this depth");
+  return {plan, std::min(by_tasks ? session.all_workers() : threads,
+                         engine::tiling_of(points, engine_plan(plan)).size())};
 }
 
 class WaveRun : public engine::Run {
@@ -85,10 +86,8 @@ class WaveRun : public engine::Run {
                 [this](Index step, View<const double> samples) { hear_own(first_step_ + step, samples); }) {
     if (options.solver == Solver::plain) return;
     const Plan& plan = solved.plan;
-    simulation_.emplace(
-        session, sheet.grid(), kernel_,
-        engine_plan(plan),
-        options.solver == Solver::openmp ? std::optional(loop_of(options)) : std::nullopt);
+    simulation_.emplace(session, sheet.grid(), kernel_, engine_plan(plan),
+                        options.solver == Solver::openmp ? std::optional(loop_of(options)) : std::nullopt);
   }
 
   Index step() const override { return state_.step; }

@@ -15,8 +15,8 @@ Fold fold_to_topple(const runtime::Session& session, const Fold& stored, const O
   const auto [width, height] = stored.whole;
   Fold fold{.whole = stored.whole, .flipped = stored.flipped};
   // Only the kernels with ghosts know mirrors, and the user's tiles are tiles of the whole.
-  if (settings.tile_width ||
-      settings.tile_height || settings.depth || needs_overflow_zone(settings.kernel, settings.order)) {
+  if (settings.tile_width || settings.tile_height || settings.depth ||
+      needs_overflow_zone(settings.kernel, settings.order)) {
     return fold;
   }
   fold.across = stored.across && width >= kShortestToppledFolded;
@@ -55,11 +55,13 @@ Toppled topple_folded(runtime::Session& session, PartlyToppled& partly, const Fo
     if (heights.extent() != saved.kept()) options.watch.checkpointer()->refuse("its grid has another size");
     heights.distribute(session.ranks());
     if (saved != relayed()) {
-      heights = refolded(session, without_relays(std::move(heights), saved), saved.with_relays(false), fold);
-      heights = with_relays(std::move(heights), relayed());
+      heights = refolded(session, without_relays(session, std::move(heights), saved),
+                         saved.with_relays(false), fold);
+      heights = with_relays(session, std::move(heights), relayed());
     }
   } else {
-    partly.heights = with_relays(refolded(session, std::move(partly.heights), stored, fold), relayed());
+    partly.heights =
+        with_relays(session, refolded(session, std::move(partly.heights), stored, fold), relayed());
   }
   attempts.kept = fold.kept();
   attempts.diagonal = fold.diagonal ? 1 : 0;
@@ -67,7 +69,8 @@ Toppled topple_folded(runtime::Session& session, PartlyToppled& partly, const Fo
   Toppled toppled =
       Toppling(session, std::move(partly.heights), relayed(), partly.top_row, options.watch, options.domain)
           .run(options.settings, announce(options, "toppling"));
-  toppled.heights = refolded(session, without_relays(std::move(toppled.heights), relayed()), fold, stored);
+  toppled.heights =
+      refolded(session, without_relays(session, std::move(toppled.heights), relayed()), fold, stored);
   attempts.iterations += toppled.iterations;
   return toppled;
 }

@@ -45,7 +45,9 @@ void check_room_for_finest_tiles(const runtime::Session& session, Extent cells, 
 // While it lasts, traces show tasks as of that level.
 class TracedLevel {
  public:
-  TracedLevel(const runtime::Session& session, Index level) : effort_(session.effort()) { effort_.level = level; }
+  TracedLevel(const runtime::Session& session, Index level) : effort_(session.effort()) {
+    effort_.level = level;
+  }
   TracedLevel(const TracedLevel&) = delete;
   TracedLevel& operator=(const TracedLevel&) = delete;
   ~TracedLevel() { effort_.level = 0; }

@@ -21,14 +21,14 @@ std::vector<std::uint64_t> falling_from(const Heights& heights, Rect line) {
 
 }  // namespace
 
-Heights with_relays(Heights heights, const Fold& fold) {
+Heights with_relays(runtime::Session& session, Heights heights, const Fold& fold) {
   if (!fold.relayed) return heights;
   Heights wider(fold.kept(), heights.cell_bytes(), {heights.ranks()});
-  wider.corner(heights.extent()).copy_from(heights);
+  wider.corner(heights.extent()).copy_from(session, heights);
   return wider;
 }
 
-Heights without_relays(Heights heights, const Fold& fold) {
+Heights without_relays(runtime::Session& session, Heights heights, const Fold& fold) {
   if (!fold.relayed) return heights;
   const runtime::Ranks ranks = heights.ranks();
   const Extent kept = fold.with_relays(false).kept();
@@ -36,13 +36,13 @@ Heights without_relays(Heights heights, const Fold& fold) {
   const auto east = falling_from(heights, {kept.width, 0, width, kept.height});
   const auto south = fold.diagonal ? east : falling_from(heights, {0, kept.height, kept.width, height});
   Heights result(kept, heights.cell_bytes(), {ranks});
-  result.copy_from(heights);
+  result.copy_from(session, heights);
   heights = {};
 
   const auto give = [&](const std::vector<std::uint64_t>& grains, Index top, Index left, Index down) {
     const std::uint64_t most = grains.empty() ? 0 : std::ranges::max(grains);
     if (most == 0) return;
-    if (const Index bytes = bytes_to_hold(find_tallest(ranks, result.view()) + most);
+    if (const Index bytes = bytes_to_hold(take_census(session, result.view()).tallest + most);
         bytes > result.cell_bytes())
       result = converted(result.view(), bytes, ranks);
     for (Index i = 0; i < std::ssize(grains); ++i) {

@@ -6,8 +6,8 @@
 
 namespace scree::sandpile {
 
-Heights with_relays(Heights heights, const Fold& fold);
+Heights with_relays(runtime::Session& session, Heights heights, const Fold& fold);
 // The grains that the relays have yet to give back are added to their neighbours.
-Heights without_relays(Heights heights, const Fold& fold);
+Heights without_relays(runtime::Session& session, Heights heights, const Fold& fold);
 
 }  // namespace scree::sandpile
