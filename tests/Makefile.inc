@@ -19,9 +19,11 @@ tests_scree_tests_SOURCES = \
   tests/avalanche/plain.hpp \
   tests/device/emulation_test.cpp \
   tests/device/mixes_test.cpp \
+  tests/device/sharing_test.cpp \
   tests/engine/engine_test.cpp \
   tests/engine/halo_exchange_test.cpp \
   tests/engine/planner_test.cpp \
+  tests/engine/scheduling_test.cpp \
   tests/geometry/geometry_test.cpp \
   tests/io/array_files_test.cpp \
   tests/io/arrays.hpp \

@@ -67,12 +67,6 @@ std::optional<Extent> size_with_ring(const SandpileRequest& request) {
 void settle_domain(SandpileRequest& request) {
   refuse_if(request.disc && request.mask, "--disc and --mask both give the domain; use one.");
   request.options.domain = domain_of(request);
-  if (request.options.domain.is_rectangle()) return;
-  runtime::SessionOptions& session = request.shared.session;
-  const runtime::Devices asked = session.devices.value_or(runtime::Devices{});
-  refuse_if(session.accelerators_only || asked.opencl || asked.cuda,
-            "Accelerators topple only rectangles; --disc and --mask run on the CPU.");
-  session.devices = {.cpu = true};
 }
 
 void declare_group(CommandLine& line, SandpileRequest& request) {

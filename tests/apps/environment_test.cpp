@@ -179,6 +179,15 @@ BOOST_AUTO_TEST_CASE(an_unfit_device_leaves_the_others_working, *boost::unit_tes
   BOOST_TEST(nlohmann::json::parse(finished.out)["energy"] == json(wave)["energy"]);
 }
 
+BOOST_AUTO_TEST_CASE(a_dense_run_keeps_rows_of_tiles_on_their_numa_nodes,
+                     *boost::unit_test::precondition(has_cores_for_a_team)) {
+  const std::string job = "wave2d -s 255 -ts 64 -i 64 --depth 4 --devices cpu";
+  const auto report = json("env -u STARPU_NCPU HWLOC_SYNTHETIC='numa:2 core:1 pu:1' " + job + " -t");
+  BOOST_TEST(report["energy"] == json(job)["energy"]);
+  BOOST_TEST(run("awk '$1 == 7 && $10 >= 0 { print $4, int($7 / 128) }' trace.paje | sort -u").out ==
+             "w0 0\nw1 1\n");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_FIXTURE_TEST_SUITE(launcher_apps, Shell, *boost::unit_test::precondition(has_mpi))

@@ -61,7 +61,6 @@ BOOST_AUTO_TEST_CASE(refuses_what_means_nothing) {
   check_refused("asandpile --cells 8 --mask a.txt", "4x2");
   check_refused("asandpile --mask none.txt", "no live cell");
   check_refused("asandpile --mask a.txt --disc", "use one");
-  check_refused("asandpile --cells 8 --disc -o", "only rectangles");
   json("asandpile --cells 8 --disc --checkpoint run.ckpt");
   check_refused("asandpile --cells 8 --resume run.ckpt", "--disc");
 }

@@ -51,6 +51,20 @@ BOOST_AUTO_TEST_CASE(a_trace_has_every_task, *precondition(has_trace_reader)) {
   BOOST_TEST(dumped_lines(*this, "^State.*openmp.*, ssandpile_bits,") == 40);
 }
 
+BOOST_AUTO_TEST_CASE(and_what_each_waited_for_and_worked_on) {
+  // Fields count from 1: the kernel is the 5th, then the tile, the round, the id, and those that it came
+  // after.
+  json("wave2d -s 99 -i 50 -ts 50 --depth 5 --workers 2 -t");
+  BOOST_TEST(run("awk '$1 == 7 { round[$11] = $10; n = $12 == \"-\" ? 0 : split($12, after, \"+\");"
+                 "for (i = 1; i <= n; ++i) right += round[after[i]] == $10 - 1; all += n; work += $17 }"
+                 "END { print right, all, work }' trace.paje")
+                 .out == "144 144 551250\n");
+  json("asandpile -s 1024 -t");
+  BOOST_TEST(run("grep -c ssandpile trace.paje").out == "0\n");
+  BOOST_TEST(run("awk '$1 == 7 && $8 == 0' trace.paje").out == "");
+  BOOST_TEST(run("awk '$1 == 7 && $14 > 0 && $15 ~ /^512x512/' trace.paje").out != "");
+}
+
 BOOST_AUTO_TEST_CASE(and_every_transfer, *precondition(has_trace_reader) * precondition(has_mpi)) {
   const auto result = json(mpirun(3) + "ssandpile -s 100 -ts 33 -i 200 -t");
   BOOST_TEST(dumped_lines(*this, "^Link") == result["messages"]);

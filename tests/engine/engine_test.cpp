@@ -261,12 +261,16 @@ BOOST_AUTO_TEST_CASE(halos_may_be_one_sided_and_periodic) {
                         random.between(0, 1));
     const Index depth = random.between(1, 3);
     const Periodic periodic{random.one_in(2), random.one_in(2)};
-    const engine::Plan plan{
+    engine::Plan plan{
         .tile = {random.between(depth, 12), random.between(depth, 12)},
         .depth = depth,
         .halo = {reach.left * depth, reach.top * depth, reach.right * depth, reach.bottom * depth},
         .boundaries = boundaries_of(periodic),
-        .caller_steps = random.between(0, 4)};
+        .caller_steps = random.between(0, 4),
+        .rounds_at_once = random.between(2, 4)};
+    // Rows of tiles may differ in height.
+    for (Index left = random.between(0, 1) * extent.height; left > 0; left -= plan.sharing.rows.back().height)
+      plan.sharing.rows.push_back({left < 2 * depth ? left : random.between(depth, left - depth)});
     const Twins grids(random, extent);
     Mixer mixer(reach);
     engine::Simulation simulation(session, grids.tiled, mixer, plan);

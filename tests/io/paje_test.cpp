@@ -8,6 +8,7 @@
 #include <sstream>
 #include <thread>
 
+#include <iterator>
 #include "scree/io/trace_log.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/devices.hpp"
@@ -78,7 +79,10 @@ BOOST_AUTO_TEST_CASE(more_tasks_than_the_sort_keeps_in_memory_come_out_in_order)
   std::vector<Index> written;
   std::istringstream text(read_file(folder / "a.paje"));
   for (std::string line; std::getline(text, line);) {
-    if (line.starts_with("7 ")) written.push_back(std::stol(line.substr(line.rfind(' '))));
+    if (line.starts_with("7 ")) {
+      std::istringstream words(line);
+      written.push_back(std::stol(*std::next(std::istream_iterator<std::string>(words), 9)));
+    }
   }
   BOOST_TEST(written == rounds);
 }

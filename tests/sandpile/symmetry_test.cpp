@@ -180,9 +180,9 @@ BOOST_AUTO_TEST_CASE(relays_give_back_their_grains_at_any_sweep) {
     const Fold fold{extent, symmetry != "d", symmetry != "a"};
     const auto topple = [&](sandpile::Heights heights, std::optional<Index> sweeps) {
       const Fold relayed = fold.with_relays(true);
-      sandpile::Toppling toppling(*this, sandpile::with_relays(std::move(heights), relayed), relayed, {}, {},
-                                  {});
-      return sandpile::without_relays(toppling.run({.iteration_limit = sweeps}, {}).heights, relayed);
+      sandpile::Toppling toppling(*this, sandpile::with_relays(*this, std::move(heights), relayed), relayed,
+                                  {}, {}, {});
+      return sandpile::without_relays(*this, toppling.run({.iteration_limit = sweeps}, {}).heights, relayed);
     };
     auto kept = sandpile::refolded(*this, start.as_heights(), {extent}, fold);
     kept = topple(topple(std::move(kept), random.between(1, 20)), {});

@@ -90,10 +90,79 @@ Fault check_sandpile_of(device::Queue& queue, Random& random) {
   return sweeps.last_toppling() == last_toppling && sweeps.unstable() == unstable ? "" : "the report differs";
 }
 
+// Sinks, and relays in the last column and row, on the chessboard.
+inline Fault check_sandpile_ends(device::Queue& queue, Random& random) {
+  const Extent extent = extent_round(random, 192);
+  const auto [width, height] = extent;
+  const Index shift = random.between(0, 70);
+  const Index pitch = divide_up(shift + width, 64);
+  std::vector<std::uint64_t> mask(pitch * height);
+  for (auto& word : mask) word = random.one_in(2) ? std::uint64_t{5} << random.between(0, 63) : 0;
+  const sandpile::TileJob job{.order = sandpile::Order::asynchronous,
+                              .sweeps = random.between(1, 40),
+                              .padded = Rect::of(extent),
+                              .owned = Rect::of(extent),
+                              .sinks = {mask.data(), pitch, {shift, 0, shift + width, height}},
+                              .relays = {random.one_in(2), random.one_in(2)}};
+  const auto is_relay = [&](Index row, Index column) {
+    return (job.relays.last_row && row == extent.height - 1) ||
+           (job.relays.last_column && column == extent.width - 1);
+  };
+  std::vector<std::uint16_t> cells(extent.cells());
+  for (Index i = 0; i < extent.cells(); ++i) {
+    if (!is_relay(i / width, i % width))
+      cells[i] = random.between(0, (i / width + i % width) % 2 == 0 ? 7 : 3);
+  }
+  if (random.one_in(2)) cells[0] = 9000;
+  queue.prepare(sandpile_program(), sandpile::device_workspace_bytes(extent, 2));
+  queue.send(std::as_bytes(std::span(cells)), 0);
+  const auto heights =
+      read_back<std::uint16_t>(queue, sandpile::DeviceSweeps(queue, job, 2, false).result(), extent.cells());
+
+  ReferencePile pile(extent, Cells(cells.begin(), cells.end()));
+  for (Index half = 0; half < 2 * job.sweeps; ++half) {
+    Cells falling(extent.cells());
+    for (Index i = 0; i < extent.cells(); ++i) {
+      if ((i / width + i % width + half) % 2 == 0 && !job.sinks.at(i / width, i % width))
+        pile.topple(i, falling[i] = pile.heights[i] / 4);
+    }
+    for (Index i = 0; i < extent.cells(); ++i) {
+      if (is_relay(i / width, i % width))
+        pile.heights[i] = 4 * falling[job.relays.last_row && i / width == height - 1 ? i - width : i - 1];
+    }
+  }
+  for (Index i = 0; i < extent.cells(); ++i) {
+    const bool is_sink = job.sinks.at(i / width, i % width);
+    if (is_sink                          ? heights[i] > 3
+        : is_relay(i / width, i % width) ? heights[i] / 4 != pile.heights[i] / 4
+                                         : heights[i] != pile.heights[i])
+      return "a height differs, with sinks and relays";
+  }
+  return "";
+}
+
+// A transpose that is also flipped.
+inline Fault check_sandpile_image(device::Queue& queue, Random& random) {
+  const Extent extent{random.between(1, 40), random.between(1, 40)};
+  const auto [width, height] = extent;
+  std::vector<std::uint16_t> cells(extent.cells());
+  for (auto& cell : cells) cell = random.between(0, 60000);
+  queue.prepare(sandpile_program(), 4 * extent.cells());
+  queue.send(std::as_bytes(std::span(cells)), 0);
+  sandpile::enqueue_copy(queue, {nullptr, 2 * (width - 1), extent, width, 2}, -1, width,
+                         {nullptr, 2 * extent.cells(), {height, width}, height, 2});
+  const auto image = read_back<std::uint16_t>(queue, 2 * extent.cells(), extent.cells());
+  for (Index i = 0; i < extent.cells(); ++i) {
+    if (image[i] != cells[i % height * width + width - 1 - i / height]) return "an image differs";
+  }
+  return "";
+}
+
 inline Fault check_sandpile(device::Queue& queue, Random& random) {
   return random.pick<Fault (*)(device::Queue&, Random&)>(
       {check_sandpile_of<std::uint8_t>, check_sandpile_of<std::uint16_t>, check_sandpile_of<std::uint32_t>,
-       check_sandpile_of<std::uint64_t>})(queue, random);
+       check_sandpile_of<std::uint64_t>, check_sandpile_ends, check_sandpile_ends, check_sandpile_image})(
+      queue, random);
 }
 
 inline Fault check_wave_on(Extent extent, device::Queue& queue, Random& random) {

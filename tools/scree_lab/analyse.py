@@ -66,11 +66,16 @@ def print_analysis(trace: Trace, found: Analysis) -> None:
         "critical path": found.critical_path_seconds,
         "area bound": found.area_bound_seconds,
     }
-    print_table(["", "ms", "share"], ((name, 1e3 * s, f"{s / found.seconds:.1%}") for name, s in times.items()))
+    print_table(
+        ["", "ms", "share"], ((name, 1e3 * s, f"{s / found.seconds:.1%}") for name, s in times.items())
+    )
     print()
     print_table(
         ["idle", "of all workers' time", "when"],
-        ((cause, f"{s / found.workers / found.seconds:.1%}", CAUSES[cause]) for cause, s in found.idle_seconds.items()),
+        (
+            (cause, f"{s / found.workers / found.seconds:.1%}", CAUSES[cause])
+            for cause, s in found.idle_seconds.items()
+        ),
     )
     if found.bytes_by_link:
         print()

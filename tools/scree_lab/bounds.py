@@ -28,7 +28,9 @@ class StatedDependencies:
 
     def __init__(self, trace: Trace) -> None:
         self.ranks = trace.ranks
-        self.senders = {(self.ranks[t.receiver], t.receipt): (self.ranks[t.sender], t.task) for t in trace.transfers}
+        self.senders = {
+            (self.ranks[t.receiver], t.receipt): (self.ranks[t.sender], t.task) for t in trace.transfers
+        }
         self.chains: dict[tuple[int, int], Chain] = {}
         self.longest: dict[int, Chain] = defaultdict(Chain)
         self.barriers: dict[tuple[int, int], Chain] = {}
@@ -46,7 +48,7 @@ class StatedDependencies:
 
 
 class InferredDependencies:
-    """For traces that state none: a task follows the last round's tasks on its tile and the tiles round it."""
+    """For traces that state none: a task follows the last round's on its tile and the tiles round it."""
 
     def __init__(self) -> None:
         self.neighbours: dict[Tile, list[Tile]] = {}
@@ -60,7 +62,9 @@ class InferredDependencies:
             self.neighbours[task.tile] = [task.tile, *near]
             for other in near:
                 self.neighbours[other].append(task.tile)
-        earlier = (self.chains.get((tile, task.round - 1), (0, Chain())) for tile in self.neighbours[task.tile])
+        earlier = (
+            self.chains.get((tile, task.round - 1), (0, Chain())) for tile in self.neighbours[task.tile]
+        )
         return max((chain for end, chain in earlier if end <= task.start), default=Chain())
 
     def add(self, task: Task, chain: Chain) -> None:
@@ -90,7 +94,7 @@ def critical_path(trace: Trace) -> list[Task]:
 def area_bound(trace: Trace) -> float:
     """With no dependencies and no copies, and tasks that can be cut up.
 
-    Tasks of one kernel and size take their mean time on a core or on an accelerator, and can go only where one
+    Tasks of one kernel and size take their mean time on a core or an accelerator, and can go only where one
     of them ran. The accelerators take those that they speed up most, until both kinds end together.
     """
     on_device = {lane: trace.devices[lane] not in ("cpu", "openmp") for lane in trace.workers}

@@ -38,18 +38,30 @@ def idle_time(trace: Trace) -> dict[str, float]:
     all_running = [span for own in spans.values() for span in own["running"]]
     merged = np.array(sorted(all_running))
     merged[:, 1] = np.maximum.accumulate(merged[:, 1])
-    gaps = [(end, start) for end, start in zip([0, *merged[:, 1]], [*merged[:, 0], trace.duration], strict=True) if end < start]
+    gaps = [
+        (end, start)
+        for end, start in zip([0, *merged[:, 1]], [*merged[:, 0], trace.duration], strict=True)
+        if end < start
+    ]
 
     totals = dict.fromkeys(CAUSES, 0.0)
     for rank, own in spans.items():
-        edges = np.unique([0, trace.duration, *(time for each in [gaps, *own.values()] for span in each for time in span)])
+        edges = np.unique(
+            [0, trace.duration, *(time for each in [gaps, *own.values()] for span in each for time in span)]
+        )
         times, lengths = edges[:-1], np.diff(edges)
-        ready, taken, running = (count_open(own[state], times) for state in ("ready", "taken", "running"))
-        idle = sum(trace.ranks[lane] == rank for lane in trace.workers) - running - taken
+        ready, fetching, running = (count_open(own[state], times) for state in ("ready", "taken", "running"))
+        idle = sum(trace.ranks[lane] == rank for lane in trace.workers) - running - fetching
         starved = idle - np.minimum(idle, ready)
-        is_empty = ready + taken + running == 0
+        is_empty = ready + fetching + running == 0
         in_gap = count_open(gaps, times) > 0
-        counts = [taken, idle - starved, starved * ~is_empty, starved * (is_empty & ~in_gap), starved * (is_empty & in_gap)]
+        counts = [
+            fetching,
+            idle - starved,
+            starved * ~is_empty,
+            starved * (is_empty & ~in_gap),
+            starved * (is_empty & in_gap),
+        ]
         for cause, count in zip(CAUSES, counts, strict=True):
             totals[cause] += float(count @ lengths)
     return totals

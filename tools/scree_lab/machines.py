@@ -77,7 +77,9 @@ def machine_of(options: Namespace) -> Machine:
     elif Path(options.machine).exists():
         values = read_machine(Path(options.machine))
     else:
-        raise InputError(f"There is no machine '{options.machine}'; name a file, or one of {', '.join(NAMED)}.")
+        raise InputError(
+            f"There is no machine '{options.machine}'; name a file, or one of {', '.join(NAMED)}."
+        )
     for key in COUNTS:
         if (value := getattr(options, key)) is not None:
             values[key] = checked(key, value, f"--{key}")

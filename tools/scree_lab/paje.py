@@ -119,7 +119,9 @@ class Reader:
                     self.lanes[event["StartContainer"]], 0, time, time, size, task, receipt
                 )
             case "PajeEndLink":
-                moved = self.sent.pop(event["Key"])._replace(receiver=self.lanes[event["EndContainer"]], end=time)
+                moved = self.sent.pop(event["Key"])._replace(
+                    receiver=self.lanes[event["EndContainer"]], end=time
+                )
                 (self.trace.copies if event["Value"] == "copy" else self.trace.transfers).append(moved)
             case "PajeDefineContainerType" | "PajeDefineEntityValue":
                 self.names[event["Alias"]] = event["Name"]
@@ -154,7 +156,9 @@ class Reader:
             tile = self.tiles.get(sides) or self.tiles.setdefault(sides, Tile(*map(int, sides)))
             details = details_in(event)
             self.trace.has_details |= details.id > 0
-            self.running[lane] = Task(lane, self.names[event["Value"]], time, time, tile, int(event["Round"]), details)
+            self.running[lane] = Task(
+                lane, self.names[event["Value"]], time, time, tile, int(event["Round"]), details
+            )
 
 
 def read_trace(path: Path) -> Trace:

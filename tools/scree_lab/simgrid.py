@@ -66,7 +66,9 @@ def write_machine(machine: Machine, folder: Path) -> None:
     bus = folder / "models" / "bus"
     bus.mkdir(parents=True)
     memories = range(1 + machine.gpus)
-    links = [[(source != target) * ((source > 0) + (target > 0)) for target in memories] for source in memories]
+    links = [
+        [(source != target) * ((source > 0) + (target > 0)) for target in memories] for source in memories
+    ]
     tables = {
         "bandwidth": [[min(count, 1) * machine.gpu_bandwidth / 1e6 for count in row] for row in links],
         "latency": [[count * machine.gpu_latency * 1e6 for count in row] for row in links],

@@ -4,7 +4,6 @@ import hashlib
 import os
 import platform
 import re
-import subprocess
 import sys
 import tempfile
 from argparse import Namespace
@@ -46,7 +45,9 @@ def build(app: str) -> Path:
 def measurements_file() -> Path:
     """One for each processor and each version of the kernels."""
     digest = hashlib.sha256(platform.machine().encode())
-    for line in re.findall(rb"^(?:model|cpu family|flags|Features|CPU part).*", Path("/proc/cpuinfo").read_bytes(), re.M):
+    for line in re.findall(
+        rb"^(?:model|cpu family|flags|Features|CPU part).*", Path("/proc/cpuinfo").read_bytes(), re.M
+    ):
         digest.update(line)
     for path in sorted((SOURCE / "codelets").rglob("*.[ch]pp")):
         digest.update(path.read_bytes())
@@ -64,9 +65,15 @@ def launcher_of(options: Namespace, nodes: int | None) -> tuple[str, ...]:
 def run_on(machine: Machine, name: str, program: Path, arguments: list[str], folder: Path) -> int:
     write_machine(machine, folder)
     (folder / "measurements").symlink_to(measurements_file())
-    (folder / "arguments").write_bytes(b"".join(os.fsencode(word) + b"\0" for word in [program.name, *arguments]))
+    (folder / "arguments").write_bytes(
+        b"".join(os.fsencode(word) + b"\0" for word in [program.name, *arguments])
+    )
     (folder / "program").symlink_to(program)
-    environment = {"STARPU_SILENT": "1", "STARPU_MINIMUM_CLEAN_BUFFERS": "0", "STARPU_TARGET_CLEAN_BUFFERS": "0"}
+    environment = {
+        "STARPU_SILENT": "1",
+        "STARPU_MINIMUM_CLEAN_BUFFERS": "0",
+        "STARPU_TARGET_CLEAN_BUFFERS": "0",
+    }
     environment |= os.environ
     environment |= {
         "SCREE_SIMULATION": str(folder),
@@ -98,7 +105,7 @@ def simulate(options: Namespace) -> int:
     program = build(app)
     if options.measure_again:
         measurements_file().unlink(missing_ok=True)
-    if options.json and "--json" not in arguments:
+    if options.json and "--json" not in arguments and not app.endswith(".cpp"):
         arguments.append("--json")
     name = options.machine if options.machine in NAMED else Path(options.machine).stem
     if "--json" not in arguments:

@@ -49,4 +49,5 @@ class RealAppsTest(LabTest):
     def test_a_trace_is_read(self) -> None:
         self.run_app("ssandpile -s 128 -ts 32 -i 64 --depth 8 --workers 2 --devices cpu -t")
         lanes = [line.split()[:2] for line in self.drawn("gantt", "trace.paje")[2:-1]]
-        self.assertEqual(lanes, [["r0", "cpu"]] * 2)
+        self.assertEqual(lanes, [["w0", "cpu"], ["w1", "cpu"]])
+        self.assertIn("critical path", self.printed("analyse", "trace.paje")[3])
