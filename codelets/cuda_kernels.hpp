@@ -5,6 +5,7 @@ namespace scree {
 // The kernels' addresses, to pass to cudaLaunchKernel. They are null in a build without CUDA.
 struct CudaKernels {
   const void* sandpile = nullptr;
+  const void* sandpile_image = nullptr;
   const void* wave = nullptr;
   const void* percolation = nullptr;
 };

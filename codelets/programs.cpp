@@ -27,8 +27,10 @@ CudaKernels cuda_kernels() { return {}; }
 #endif
 
 const device::Program& sandpile_program() {
+  static const device::Program image{"sandpile_image", scree_sandpile_source, nullptr,
+                                     cuda_kernels().sandpile_image};
   static const device::Program program{"sandpile_sweeps", scree_sandpile_source, nullptr,
-                                       cuda_kernels().sandpile};
+                                       cuda_kernels().sandpile, &image};
   return program;
 }
 

@@ -315,12 +315,12 @@ FUNCTION void topple_tall(GLOBAL char* workspace, struct SandpileParameters p, i
 }
 
 // A thread a cell. This makes the images beyond a mirror or a diagonal.
-FUNCTION void copy_in_steps(GLOBAL char* workspace, struct SandpileParameters p) {
+KERNEL sandpile_image(GLOBAL char* workspace, struct ImageParameters p) {
   const i64 cell = BLOCK * BLOCK_THREADS + THREAD;
-  const i64 row = cell / p.owned.right;
-  const i64 column = cell % p.owned.right;
-  if (row >= p.owned.bottom) return;
-  store_cell(workspace + p.to, row * p.width + column, p.cell_bytes,
+  const i64 row = cell / p.columns;
+  const i64 column = cell % p.columns;
+  if (row >= p.rows) return;
+  store_cell(workspace + p.to, row * p.pitch + column, p.cell_bytes,
              load_cell(workspace + p.from, row * p.row_step + column * p.column_step, p.cell_bytes));
 }
 
@@ -330,10 +330,6 @@ KERNEL sandpile_sweeps(GLOBAL char* workspace, struct SandpileParameters p) {
   SHARED int is_tall;
   SHARED int is_unstable;
   SHARED int has_ends;
-  if (p.row_step != 0 || p.column_step != 0) {
-    copy_in_steps(workspace, p);
-    return;
-  }
   const int thread = THREAD;
   if (thread < SAND_REPORT_INTS) report[thread] = 0;
   if (thread == 0) is_tall = is_unstable = has_ends = 0;

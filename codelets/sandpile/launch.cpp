@@ -51,15 +51,15 @@ void send_sinks(device::Queue& queue, const Sinks& sinks, Extent cells, Index of
 
 void enqueue_copy(device::Queue& queue, const device::View& first, Index row_step, Index column_step,
                   const device::View& to) {
-  SandpileParameters parameters{};
-  parameters.from = first.offset;
-  parameters.to = to.offset;
-  parameters.row_step = row_step;
-  parameters.column_step = column_step;
-  parameters.owned = box_of(Rect::of(to.extent));
-  parameters.width = static_cast<int>(to.pitch);
-  parameters.cell_bytes = static_cast<int>(to.cell_bytes);
-  queue.launch(sandpile_program(), divide_up(to.extent.cells(), device::kBlockThreads),
+  const ImageParameters parameters{.from = first.offset,
+                                   .to = to.offset,
+                                   .row_step = row_step,
+                                   .column_step = column_step,
+                                   .columns = static_cast<int>(to.extent.width),
+                                   .rows = static_cast<int>(to.extent.height),
+                                   .pitch = static_cast<int>(to.pitch),
+                                   .cell_bytes = static_cast<int>(to.cell_bytes)};
+  queue.launch(*sandpile_program().companion, divide_up(to.extent.cells(), device::kBlockThreads),
                std::as_bytes(std::span(&parameters, 1)));
 }
 

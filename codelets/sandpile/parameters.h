@@ -1,4 +1,4 @@
-// The parameters of the sandpile's device kernel. Offsets are bytes into the workspace; boxes are in the
+// The parameters of the sandpile's device kernels. Offsets are bytes into the workspace; boxes are in the
 // tile's coordinates.
 #ifndef SCREE_SANDPILE_PARAMETERS_H
 #define SCREE_SANDPILE_PARAMETERS_H
@@ -30,12 +30,10 @@ struct SandpileParameters {
   i64 from, to;
   i64 planes_from, planes_to;  // SAND_CORE_WORDS for each block
   i64 report;
-  i64 top_row;       // a u64 count of topplings for each column, or -1 if they are not wanted
-  i64 spare;         // two rectangles of cells for each block
-  i64 sink_rows;     // a bit a cell, in rows of `sink_pitch` u64; or -1 if there are no sinks
-  i64 sink_columns;  // the same as the threads hold them: SAND_WORDS for each thread of each block
-  // If either is not 0, the launch only copies the cells of `owned`, and takes these steps in `from`.
-  i64 row_step, column_step;
+  i64 top_row;        // a u64 count of topplings for each column, or -1 if they are not wanted
+  i64 spare;          // two rectangles of cells for each block
+  i64 sink_rows;      // a bit a cell, in rows of `sink_pitch` u64; or -1 if there are no sinks
+  i64 sink_columns;   // the same as the threads hold them: SAND_WORDS for each thread of each block
   struct Box source;  // the cells that the blocks' cores cover; all outside it are sinks
   struct Box owned;   // the cells that the report describes and the last launch writes
   int width, cell_bytes;
@@ -46,6 +44,13 @@ struct SandpileParameters {
   int is_last;
   int sink_pitch, sink_shift;   // the bit of column 0
   int relay_column, relay_row;  // far outside the tile if there is none
+};
+
+struct ImageParameters {
+  i64 from, to;
+  i64 row_step, column_step;  // in `from`, in cells
+  int columns, rows;
+  int pitch, cell_bytes;  // of `to`
 };
 
 #endif

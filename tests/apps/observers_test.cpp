@@ -54,11 +54,12 @@ BOOST_AUTO_TEST_CASE(a_trace_has_every_task, *precondition(has_trace_reader)) {
 BOOST_AUTO_TEST_CASE(and_what_each_waited_for_and_worked_on) {
   // Fields count from 1: the kernel is the 5th, then the tile, the round, the id, and those that it came
   // after.
+  // The work of each of the 40 tasks is 5 steps on a mean side of 52.5 cells, rounded.
   json("wave2d -s 99 -i 50 -ts 50 --depth 5 --workers 2 -t");
   BOOST_TEST(run("awk '$1 == 7 { round[$11] = $10; n = $12 == \"-\" ? 0 : split($12, after, \"+\");"
                  "for (i = 1; i <= n; ++i) right += round[after[i]] == $10 - 1; all += n; work += $17 }"
                  "END { print right, all, work }' trace.paje")
-                 .out == "144 144 551250\n");
+                 .out == "144 144 " + std::to_string(40 * 13781) + "\n");
   json("asandpile -s 1024 -t");
   BOOST_TEST(run("grep -c ssandpile trace.paje").out == "0\n");
   BOOST_TEST(run("awk '$1 == 7 && $8 == 0' trace.paje").out == "");

@@ -128,10 +128,10 @@ BOOST_AUTO_TEST_CASE(tasks_have_kernel_tile_and_round_with_idle_time_between) {
   log.add_task(first_cpu, "bits", 100.000, 100.002, {64, 32, 80, 40}, 7);
   log.add_lane({0, "cuda0", 1});
   dump();
-  BOOST_TEST(lines_with("State, r0 cpu w0, Activity, 0.0, 2.0, 2.0, 0.0, bits, 64, 32, 16, 8, 7") == 1);
-  BOOST_TEST(lines_with("State, r0 cpu w0, Activity, 2.0, 5.0, 3.0, 0.0, idle") == 1);
-  BOOST_TEST(lines_with("State, r0 cpu w0, Activity, 5.0, 6.0, 1.0, 0.0, burn, 0, 0, 0, 0, -1") == 1);
-  BOOST_TEST(lines_with("State, r0 cuda0 w1, Activity, 0.0, 6.0, 6.0, 0.0, idle") == 1);
+  BOOST_TEST(lines_with("State, w0 cpu, Activity, 0.0, 2.0, 2.0, 0.0, bits, 64, 32, 16, 8, 7") == 1);
+  BOOST_TEST(lines_with("State, w0 cpu, Activity, 2.0, 5.0, 3.0, 0.0, idle") == 1);
+  BOOST_TEST(lines_with("State, w0 cpu, Activity, 5.0, 6.0, 1.0, 0.0, burn, 0, 0, 0, 0, -1") == 1);
+  BOOST_TEST(lines_with("State, w1 cuda0, Activity, 0.0, 6.0, 6.0, 0.0, idle") == 1);
   BOOST_TEST(lines_with("Container, rank 0, Device") == 2);
 }
 

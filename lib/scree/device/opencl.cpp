@@ -55,7 +55,11 @@ class OpenClQueue : public Queue {
   }
 
   void prepare(const Program& program, Index workspace_bytes) override {
-    if (!kernels_.contains(&program)) kernels_.emplace(&program, build(program));
+    if (!kernels_.contains(&program)) {
+      const Built built = build(program);
+      if (program.companion != nullptr) kernels_[program.companion] = kernel_in(built, *program.companion);
+      kernels_.emplace(&program, kernel_in(built, program));
+    }
     if (workspace_bytes <= workspace_bytes_) return;
     workspace_.reset();
     workspace_bytes_ = 0;
@@ -88,6 +92,11 @@ class OpenClQueue : public Queue {
     const auto memory = [this](const View& view) {
       return view.memory != nullptr ? static_cast<cl_mem>(view.memory) : workspace_.get();
     };
+    if (from.pitch == from.extent.width && to.pitch == from.extent.width) {
+      check(clEnqueueCopyBuffer(queue(), memory(from), memory(to), from.offset, to.offset,
+                                from.extent.cells() * from.cell_bytes, 0, nullptr, nullptr));
+      return;
+    }
     check(clEnqueueCopyBufferRect(
         queue(), memory(from), memory(to), triple(from.offset, 0, 0).data(), triple(to.offset, 0, 0).data(),
         triple(from.extent.width * from.cell_bytes, from.extent.height, 1).data(),
@@ -115,6 +124,7 @@ class OpenClQueue : public Queue {
   void finish() override { check(clFinish(queue())); }
 
  private:
+  using Built = Owned<cl_program, clReleaseProgram>;
   using Kernel = Owned<cl_kernel, clReleaseKernel>;
 
   cl_command_queue queue() const { return static_cast<cl_command_queue>(current_()); }
@@ -124,7 +134,7 @@ class OpenClQueue : public Queue {
       throw std::runtime_error(fmt::format("The {} failed with error {}.", name(), status));
   }
 
-  Kernel build(const Program& program) const {
+  Built build(const Program& program) const {
     if (program.opencl_extension != nullptr &&
         text_about(device_, CL_DEVICE_EXTENSIONS).find(program.opencl_extension) == std::string::npos) {
       const bool doubles = std::string_view(program.opencl_extension) == "cl_khr_fp64";
@@ -133,8 +143,7 @@ class OpenClQueue : public Queue {
     }
     const char* source = program.opencl_source;
     cl_int status = CL_SUCCESS;
-    const Owned<cl_program, clReleaseProgram> built(
-        clCreateProgramWithSource(context_, 1, &source, nullptr, &status));
+    Built built(clCreateProgramWithSource(context_, 1, &source, nullptr, &status));
     check(status);
     if (clBuildProgram(built.get(), 1, &device_, "-cl-std=CL1.2 -w", nullptr, nullptr) != CL_SUCCESS) {
       const std::string log = text_from([&](std::size_t size, char* text, std::size_t* needed) {
@@ -143,6 +152,11 @@ class OpenClQueue : public Queue {
       throw Unfit(fmt::format("The kernel {} does not build for the {}: {}.", program.name, name(),
                               first_error_in(log)));
     }
+    return built;
+  }
+
+  Kernel kernel_in(const Built& built, const Program& program) const {
+    cl_int status = CL_SUCCESS;
     Kernel kernel(clCreateKernel(built.get(), program.name, &status));
     check(status);
     std::size_t threads = 0;

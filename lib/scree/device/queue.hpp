@@ -19,6 +19,7 @@ struct Program {
   const char* opencl_source = nullptr;
   const char* opencl_extension = nullptr;  // an extension that the kernel needs, or null
   const void* cuda_kernel = nullptr;       // null in a build without CUDA
+  const Program* companion = nullptr;      // another kernel in the same source, prepared along with this one
 };
 
 // Cells in a device's memory.
