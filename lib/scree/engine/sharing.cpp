@@ -11,8 +11,10 @@ constexpr double kUsableMemory = 0.7;
 // The model is not exact enough to bring in a second kind of worker for less.
 constexpr double kLeastGain = 0.97;
 // Of the rows that the cores should manage: how many are theirs alone, and how many more may go either way.
-constexpr double kCoresOwn = 0.9;
-constexpr double kContested = 0.13;
+constexpr double kCoresOwn = 0.95;
+constexpr double kContested = 0.1;
+// With one tile each, a core that took a contested tile too would hold up all the others.
+constexpr Index kTilesForCore = 2;
 
 double real(Index value) { return static_cast<double>(value); }
 
@@ -77,6 +79,8 @@ class Split {
     on_cpu.largest.width = std::max(on_cpu.largest.width, narrowest);
     const double cores_rate = on_cpu.rate * real(hardware_.cores.shares);
     double share = cores_rate / (cores_rate + on_device_.rate * real(hardware_.accelerators.shares));
+    Hardware halves = hardware_.cores;
+    halves.shares *= kTilesForCore;
     Choice low;
     Choice tall;
     Index fair = 0;
@@ -86,8 +90,8 @@ class Split {
       fair = std::max(block_.height - rows_that_fit(), static_cast<Index>(share * real(block_.height)));
       if (std::min(fair, block_.height - fair) < 2 * on_cpu.smallest.height) return std::nullopt;
       const auto own = static_cast<Index>(kCoresOwn * real(fair));
-      low = choose_tiles(on_cpu, part(own, {}, depth), hardware_.cores);
-      low.step_seconds *= real(fair) / real(own);
+      low = choose_tiles(on_cpu, part(own, {}, depth), halves);
+      low.step_seconds *= kTilesForCore * real(fair) / real(own);
       tall = choose_device_tiles(on_device_, part(block_.height - fair, low.tile.width, low.depth),
                                  hardware_.accelerators);
       if (attempt == kTries) break;
