@@ -41,15 +41,19 @@ template <class Cell>
 Rect unstable_columns(View<Cell> cells, Rect group) {
   std::array<Cell, kGroupColumns> seen{};
   const Index width = group.width();
-  for (Index row = group.top; row < group.bottom; ++row) {
-    const Cell* heights = cells.row(row) + group.left;
-    for (Index i = 0; i < width; ++i) seen[i] |= heights[i];
-  }
-  Rect found;
-  for (Index i = 0; i < width; ++i) {
-    if (seen[i] >= 4) found = found.joined({group.left + i, group.top, group.left + i + 1, group.bottom});
-  }
-  return found;
+  const auto scan = [&](Index columns) {
+    for (Index row = group.top; row < group.bottom; ++row) {
+      const Cell* heights = cells.row(row) + group.left;
+#pragma GCC unroll 1
+      for (Index i = 0; i < columns; ++i) seen[i] |= heights[i];
+    }
+  };
+  // With a constant width, `seen` stays in registers.
+  width == kGroupColumns ? scan(kGroupColumns) : scan(width);
+  if (tallest_in(seen.data(), kGroupColumns) < 4) return {};
+  while (seen[group.width() - 1] < 4) --group.right;
+  group.left += std::ranges::find_if(seen, [](Cell height) { return height >= 4; }) - seen.begin();
+  return group;
 }
 
 // Scans inwards from each edge and stops at the first unstable cell, so a busy rectangle costs little.

@@ -76,11 +76,11 @@ HWY_INLINE From copy_run(const From* HWY_RESTRICT from, Index count, To* HWY_RES
 
 // Moves one row of cells to and from its strip, a chunk of columns at a time.
 class StripRow {
+ public:
   // Half of the widest vector, so that halos of 64 columns are whole chunks on every machine.
   using ChunkTag = hn::CappedTag<std::uint8_t, kWidestVectorBytes / 2>;
   using Vector = hn::Vec<ChunkTag>;
 
- public:
   StripRow(const Planes<Bits>& planes, const BitPlanes& layout, Index row, Index strip)
       : rest_{planes.rest(row, 0), planes.rest(row, 1)},
         falling_{planes.falling(0, row, 0), planes.falling(0, row, 1)},
@@ -124,6 +124,17 @@ class StripRow {
     }
   }
 
+  // The same for bytes, between multiples of `kWidestVectorBytes`.
+  HWY_INLINE Vector store_chunks(Index left, Index right, const std::uint8_t* cells, Vector too_tall) const {
+    for (Index column = left; column < right; column += chunk(), cells += chunk())
+      too_tall = hn::Or(too_tall, store_chunk(column, cells));
+    return too_tall;
+  }
+
+  HWY_INLINE void load_chunks(Index left, Index right, std::uint8_t* cells) const {
+    for (Index column = left; column < right; column += chunk(), cells += chunk()) load_chunk(column, cells);
+  }
+
  private:
   using Staged = std::array<std::uint8_t, kWidestVectorBytes>;
 
@@ -132,7 +143,7 @@ class StripRow {
 
   // The address of a column in the plane of ones. Vectors of ones and of twos alternate in memory.
   std::uint8_t* ones(Index parity, Index column) const {
-    const Index i = column / 2;
+    const Index i = column >> 1;
     return rest_[parity] + 2 * i - (i & (lanes() - 1));
   }
 
@@ -152,14 +163,14 @@ class StripRow {
   HWY_INLINE Vector store_parity(Index parity, Index column, Vector heights) const {
     store_plane(heights, 1, ones(parity, column));
     store_plane(heights, 2, ones(parity, column) + lanes());
-    if (may_fall_[parity]) store_plane(heights, 4, falling_[parity] + column / 2);
+    if (may_fall_[parity]) store_plane(heights, 4, falling_[parity] + (column >> 1));
     return hn::AndNot(hn::Set(ChunkTag(), may_fall_[parity] ? kTallestInBits : kTallestStable), heights);
   }
 
   HWY_INLINE Vector load_parity(Index parity, Index column) const {
     const Vector rest =
         hn::Or(load_plane(1, ones(parity, column)), load_plane(2, ones(parity, column) + lanes()));
-    return may_fall_[parity] ? hn::Or(rest, load_plane(4, falling_[parity] + column / 2)) : rest;
+    return may_fall_[parity] ? hn::Or(rest, load_plane(4, falling_[parity] + (column >> 1))) : rest;
   }
 
   HWY_INLINE Vector store_chunk(Index column, const std::uint8_t* heights) const {
@@ -199,25 +210,50 @@ HWY_INLINE bool for_each_row(const BitPlanes& layout, Rect where, const Action& 
 }
 
 template <class Cell>
-bool slice_cells(const BitPlanes& planes, Rect where, View<Cell> cells) {
+HWY_FLATTEN bool slice_cells(const BitPlanes& planes, Rect where, View<Cell> cells) {
   return for_each_row(planes, where, [=](const StripRow& row, Index index) HWY_ATTR {
     return row.store(where.left, where.right, cells.row(index));
   });
 }
 
 template <class Cell>
-void unslice_cells(const BitPlanes& planes, Rect where, View<Cell> cells) {
+HWY_FLATTEN void unslice_cells(const BitPlanes& planes, Rect where, View<Cell> cells) {
   for_each_row(planes, where, [=](const StripRow& row, Index index) HWY_ATTR {
     row.load(where.left, where.right, cells.row(index));
     return true;
   });
 }
 
+// Most halos and edges are such, and loops that know it save a third of their time.
+inline bool is_whole_chunks(Rect where, RawView cells) {
+  return cells.cell_bytes() == 1 && where.left % kWidestVectorBytes == 0 &&
+         where.right % kWidestVectorBytes == 0;
+}
+
+HWY_NOINLINE HWY_FLATTEN inline bool slice_chunks(BitPlanes planes, Rect where, View<std::uint8_t> cells) {
+  const StripRow::ChunkTag tag;
+  StripRow::Vector too_tall = hn::Zero(tag);
+  for_each_row(planes, where, [&](const StripRow& row, Index index) HWY_ATTR {
+    too_tall = row.store_chunks(where.left, where.right, cells.row(index), too_tall);
+    return true;
+  });
+  return hn::AllTrue(tag, hn::Eq(too_tall, hn::Zero(tag)));
+}
+
+HWY_NOINLINE HWY_FLATTEN inline void unslice_chunks(BitPlanes planes, Rect where, View<std::uint8_t> cells) {
+  for_each_row(planes, where, [=](const StripRow& row, Index index) HWY_ATTR {
+    row.load_chunks(where.left, where.right, cells.row(index));
+    return true;
+  });
+}
+
 inline bool slice(const BitPlanes& planes, Rect where, RawView cells) {
+  if (is_whole_chunks(where, cells)) return slice_chunks(planes, where, cells.as<std::uint8_t>());
   return visit_unsigned(cells, [&](auto typed) { return slice_cells(planes, where, typed); });
 }
 
 inline void unslice(const BitPlanes& planes, Rect where, RawView cells) {
+  if (is_whole_chunks(where, cells)) return unslice_chunks(planes, where, cells.as<std::uint8_t>());
   visit_unsigned(cells, [&](auto typed) { unslice_cells(planes, where, typed); });
 }
 

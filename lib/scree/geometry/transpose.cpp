@@ -1,29 +1,38 @@
 #include "scree/geometry/transpose.hpp"
 
 #include <array>
+#include <utility>
 
 namespace scree {
 namespace {
 
 template <class Cell>
-constexpr Index kCellsInWord = 8 / sizeof(Cell);
+constexpr Index kCellsInVector = 16 / sizeof(Cell);
 
-// A square of cells whose rows are one word each. Its quarters are swapped, then theirs, and so on.
+// Takes lanes from `a` and from `b` by turns, from lane `kFirst` on.
+template <std::size_t kFirst, class Vector, std::size_t... kLanes>
+Vector interleaved(Vector a, Vector b, std::index_sequence<kLanes...> /*lanes*/) {
+  return __builtin_shufflevector(a, b, (kFirst + kLanes / 2 + kLanes % 2 * sizeof...(kLanes))...);
+}
+
+// A square of cells whose rows are one vector each. Interleaving its halves rotates the bits of a cell's
+// index by one, and half a turn swaps the row's with the column's.
 template <class Cell>
 void transpose_square(const Cell* from, Index from_pitch, Cell* to, Index to_pitch) {
-  constexpr Index kSide = kCellsInWord<Cell>;
-  std::array<std::uint64_t, kSide> rows;
+  constexpr Index kSide = kCellsInVector<Cell>;
+  constexpr std::make_index_sequence<kSide> kLanes;
+  struct Row {
+    [[gnu::vector_size(16)]] Cell cells;
+  };
+  std::array<Row, kSide> rows;
   for (Index i = 0; i < kSide; ++i) std::memcpy(&rows[i], from + i * from_pitch, sizeof rows[i]);
 #pragma GCC unroll 4
-  for (Index half = kSide / 2; half > 0; half /= 2) {
-    const Index bits = 8 * half * Index{sizeof(Cell)};
-    const std::uint64_t low_halves = UINT64_MAX / ((std::uint64_t{1} << bits) + 1);
+  for (Index done = 1; done < kSide; done *= 2) {
+    const auto old = rows;
 #pragma GCC unroll 8
-    for (Index i = 0; i < kSide; ++i) {
-      if ((i & half) != 0) continue;
-      const std::uint64_t differing = ((rows[i] >> bits) ^ rows[i + half]) & low_halves;
-      rows[i] ^= differing << bits;
-      rows[i + half] ^= differing;
+    for (Index i = 0; i < kSide / 2; ++i) {
+      rows[2 * i].cells = interleaved<0>(old[i].cells, old[i + kSide / 2].cells, kLanes);
+      rows[2 * i + 1].cells = interleaved<kSide / 2>(old[i].cells, old[i + kSide / 2].cells, kLanes);
     }
   }
   for (Index i = 0; i < kSide; ++i) std::memcpy(to + i * to_pitch, &rows[i], sizeof rows[i]);
@@ -31,7 +40,7 @@ void transpose_square(const Cell* from, Index from_pitch, Cell* to, Index to_pit
 
 template <class Cell>
 void transpose_block(const View<Cell> from, const View<Cell> to) {
-  constexpr Index kSide = kCellsInWord<Cell>;
+  constexpr Index kSide = kCellsInVector<Cell>;
   const Extent squares{from.width() / kSide * kSide, from.height() / kSide * kSide};
   for (Index row = 0; row < squares.height; row += kSide) {
     for (Index column = 0; column < squares.width; column += kSide)

@@ -57,6 +57,8 @@ void Submitted::run(void** buffers, void* argument) noexcept {
   auto& self = *static_cast<Submitted*>(argument);
   // In a second session under a parallel scheduler, StarPU can run a sequential task on a whole team.
   if (starpu_combined_worker_get_rank() > 0) return;
+  if (const Session& session = self.group->session_; is_simulated() && !session.skips_kernels())
+    keep_free_memory_warm(session.ranks().count());
   const Charged charged;
   const double began = is_simulated() ? Session::now() : 0;
   self.first_worker = starpu_worker_get_id();

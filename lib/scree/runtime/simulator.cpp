@@ -74,11 +74,18 @@ std::vector<double> measured(const std::string& key, const std::function<std::ve
   return known[key];
 }
 
-void warm_free_memory() {
-  constexpr Index kBytes = Index{512} << 20;
-  const Buffer buffer(kBytes);
-  for (Index at = 0; at < kBytes; at += 4096)
+void warm_free_memory(Index bytes) {
+  const Buffer buffer(bytes);
+  for (Index at = 0; at < bytes; at += 4096)
     static_cast<volatile std::byte*>(buffer.data())[at] = std::byte{1};
+}
+
+void keep_free_memory_warm(Index ranks) {
+  constexpr double kPeriod = 0.25;
+  static double last = 0;
+  if (thread_seconds() < last + kPeriod * static_cast<double>(ranks)) return;
+  warm_free_memory(Index{192} << 20);
+  last = thread_seconds();
 }
 
 const SimulatedNode& simulated_node() {

@@ -45,7 +45,10 @@ std::vector<double> measured(const std::string& key, const std::function<std::ve
 
 // Before a measurement that touches new memory. A virtual machine's host may have taken free pages away, and
 // then getting them takes ten times as long.
-void warm_free_memory();
+void warm_free_memory(Index bytes = Index{512} << 20);
+// The same, now and then, outside any charge. A simulation lasts so much longer than the run that it stands
+// for that the host would take each freed page before it is used again.
+void keep_free_memory_warm(Index ranks);
 
 // A node of the simulated machine.
 struct SimulatedNode {
