@@ -43,13 +43,13 @@ def build(app: str) -> Path:
 
 
 def measurements_file() -> Path:
-    """One for each processor and each version of the kernels."""
+    """One for each processor and each version of the kernels and of their timing."""
     digest = hashlib.sha256(platform.machine().encode())
     for line in re.findall(
         rb"^(?:model|cpu family|flags|Features|CPU part).*", Path("/proc/cpuinfo").read_bytes(), re.M
     ):
         digest.update(line)
-    for path in sorted((SOURCE / "codelets").rglob("*.[ch]pp")):
+    for path in [*sorted((SOURCE / "codelets").rglob("*.[ch]pp")), SOURCE / "lib/scree/engine/rehearsal.cpp"]:
         digest.update(path.read_bytes())
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return cache.absolute() / "scree" / f"measurements-{digest.hexdigest()[:12]}"
@@ -71,6 +71,8 @@ def run_on(machine: Machine, name: str, program: Path, arguments: list[str], fol
     (folder / "program").symlink_to(program)
     environment = {
         "STARPU_SILENT": "1",
+        # Scree charges what a handle was measured to cost.
+        "STARPU_SIMGRID_FETCHING_INPUT_COST": "0",
         "STARPU_MINIMUM_CLEAN_BUFFERS": "0",
         "STARPU_TARGET_CLEAN_BUFFERS": "0",
     }

@@ -51,10 +51,8 @@ class Rehearsal {
   Rehearsal(const runtime::Session& session, Kernel& kernel, const Plan& plan, Extent grid,
             std::span<const std::byte> cell, double bytes)
       : cells_(part_to_rehearse(grid, plan.tile, std::ssize(cell), bytes), std::ssize(cell)),
-        setup_(session, cells_.extent(), std::ssize(cell), kernel, plan) {
-    fill(cells_.view(), cell);
-    for (Index tile = 0; tile < size(); ++tile) tiles_.data(tile);
-  }
+        cell_(cell),
+        setup_(session, cells_.extent(), std::ssize(cell), kernel, plan) {}
 
   Index size() const { return setup_.tiling.size(); }
 
@@ -62,11 +60,16 @@ class Rehearsal {
   double run(Index tasks) {
     double took = 0;
     double updates = 0;
-    for (const Index end = next_ + tasks; next_ < end; ++next_) {
+    // So small a part may come to rest long before the whole grid would, and then take no time.
+    const Index side = std::min(cells_.extent().width, cells_.extent().height);
+    const Index busy_steps = std::max<Index>(1024, side * side / 16);
+    const Index steps = std::min(setup_.plan.depth, busy_steps);
+    for (; tasks > 0; --tasks, ++next_) {
+      if (!tiles_ || (next_ / size() + 1) * steps > busy_steps) start_again();
       TileTask task(setup_, next_ % size());
-      task.step.steps = setup_.plan.depth;
+      task.step.steps = steps;
       std::vector<RawView> buffers;
-      for (const runtime::Access& access : task.claim_buffers(tiles_, next_ / size()))
+      for (const runtime::Access& access : task.claim_buffers(*tiles_, next_ / size()))
         buffers.push_back(access.handle->home());
       took += runtime::processor_seconds([&] { task.run(buffers, scratch_.data()); });
       updates += updates_in(task.step);
@@ -79,7 +82,7 @@ class Rehearsal {
   double write_back() {
     const auto write = [this] {
       for (Index tile = 0; tile < size(); ++tile) {
-        if (TileData& data = tiles_.data(tile); data.has_resident())
+        if (TileData& data = tiles_->data(tile); data.has_resident())
           setup_.forms.resident->write_back(setup_.step_of(tile), data.resident().home().row(0),
                                             data.body().home());
       }
@@ -90,10 +93,18 @@ class Rehearsal {
   double seconds = 0;  // of all its tasks so far
 
  private:
+  void start_again() {
+    fill(cells_.view(), cell_);
+    tiles_.emplace(whole_, setup_, std::vector<Index>(), true);
+    for (Index tile = 0; tile < size(); ++tile) tiles_->data(tile);
+    next_ = 0;
+  }
+
   const RawGrid cells_;
+  const std::span<const std::byte> cell_;
   const DistributedView whole_{cells_.view(), {}};
   const TaskSetup setup_;
-  TileStore tiles_{whole_, setup_, {}, true};
+  std::optional<TileStore> tiles_;
   const Buffer scratch_{setup_.scratch_bytes(setup_.largest_padded)};
   Index next_ = 0;
 };
@@ -148,8 +159,11 @@ CoreTimes simulated_times(const runtime::Session& session, Kernel& kernel, Plan 
   const auto measure = [&] {
     const Plan small = yardstick_for(plan, grid, cell_bytes);
     Rehearsal yardstick(session, kernel, small, grid, cell, 0);
-    yardstick.run(yardstick.size());
-    const auto time_yardstick = [&yardstick] { return yardstick.run(yardstick.size()); };
+    const auto time_yardstick = [&yardstick] {
+      // The other tiles have pushed it out of the caches.
+      yardstick.run(yardstick.size());
+      return yardstick.run(yardstick.size());
+    };
     const double usual = runtime::measured("yardstick: " + key_of(kernel, small, grid, cell.size()), [&] {
       std::vector<double> times;
       while (times.empty() || yardstick.seconds < kSeconds) times.push_back(time_yardstick());
@@ -159,7 +173,7 @@ CoreTimes simulated_times(const runtime::Session& session, Kernel& kernel, Plan 
     runtime::warm_free_memory();
     Rehearsal tiles(session, kernel, plan, grid, cell, kBytes);
     const auto time_rounds = [&](double until) {
-      constexpr double kTurnSeconds = 5e-3;
+      constexpr double kTurnSeconds = 20e-3;
       double seconds = 0;
       Index tasks = 0;
       for (double before = time_yardstick();

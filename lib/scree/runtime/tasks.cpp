@@ -17,7 +17,7 @@ namespace {
 // For the simulator: what StarPU takes beyond its own simulated costs. Measured with StarPU 1.3.
 constexpr double kSecondsToWake = 15e-6;
 double seconds_to_submit_or_finish(const Task& task) {
-  return 0.5e-6 + 0.35e-6 * static_cast<double>(task.accesses.size());
+  return 0.22e-6 * static_cast<double>(task.accesses.size());
 }
 
 starpu_data_access_mode to_starpu(Mode mode) {

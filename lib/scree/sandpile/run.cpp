@@ -38,8 +38,7 @@ bool is_faster_alone(const runtime::Session& session, const Problem& problem, co
   constexpr double kMostCells = 1 << 26;  // since every rank then holds them all
   const Settings& settings = options.settings;
   const std::optional<Extent> size = size_of(problem);
-  if (!size || !options.watch.empty() || settings.tile_width || settings.tile_height || settings.depth ||
-      session.skips_kernels())
+  if (!size || !options.watch.empty() || settings.tile_width || settings.tile_height || settings.depth)
     return false;
   const double cells = static_cast<double>(size->width) * static_cast<double>(size->height);
   const bool guesses = may_guess(options);
