@@ -59,7 +59,7 @@ class Rehearsal {
   // Runs that many tasks, and returns the seconds for an update.
   double run(Index tasks) {
     double took = 0;
-    double updates = 0;
+    double done = 0;
     // So small a part may come to rest long before the whole grid would, and then take no time.
     const Index side = std::min(cells_.extent().width, cells_.extent().height);
     const Index busy_steps = std::max<Index>(1024, side * side / 16);
@@ -72,10 +72,11 @@ class Rehearsal {
       for (const runtime::Access& access : task.claim_buffers(*tiles_, next_ / size()))
         buffers.push_back(access.handle->home());
       took += runtime::processor_seconds([&] { task.run(buffers, scratch_.data()); });
-      updates += updates_in(task.step);
+      done += updates_in(task.step);
     }
     seconds += took;
-    return took / updates;
+    updates += done;
+    return took / done;
   }
 
   // Returns the seconds for a cell.
@@ -90,7 +91,9 @@ class Rehearsal {
     return runtime::processor_seconds(write) / static_cast<double>(cells_.extent().cells());
   }
 
-  double seconds = 0;  // of all its tasks so far
+  // Of all its tasks so far.
+  double seconds = 0;
+  double updates = 0;
 
  private:
   void start_again() {
@@ -176,17 +179,17 @@ CoreTimes simulated_times(const runtime::Session& session, Kernel& kernel, Plan 
       constexpr double kTurnSeconds = 20e-3;
       double seconds = 0;
       Index tasks = 0;
+      const double done = tiles.updates;
       for (double before = time_yardstick();
            tasks % tiles.size() != 0 || tasks == 0 || tiles.seconds < until;) {
-        double sum = 0;
         const double began = tiles.seconds;
         do {
-          sum += tiles.run(1);
+          tiles.run(1);
         } while (++tasks % tiles.size() != 0 && tiles.seconds < began + kTurnSeconds);
         const double after = time_yardstick();
-        seconds += sum * usual / std::midpoint(std::exchange(before, after), after);
+        seconds += (tiles.seconds - began) * usual / std::midpoint(std::exchange(before, after), after);
       }
-      return seconds / static_cast<double>(tasks);
+      return seconds / (tiles.updates - done);
     };
     const double first = time_rounds(0);
     const double later = time_rounds(tiles.seconds + kSeconds);
