@@ -197,6 +197,14 @@ BOOST_AUTO_TEST_CASE(a_block_faces_its_neighbours_with_the_sides_that_they_read)
   BOOST_TEST((links.by_peer.at(3).theirs == only(3, {})));
 }
 
+BOOST_AUTO_TEST_CASE(a_ghost_corner_comes_with_the_edge_that_is_sent_anyway) {
+  // Each of two ranks has a column of two tiles.
+  const engine::HaloLinks links(Tiling({8, 8}, {4, 4}), 1, {0, 1, 0, 1}, 0, 2, engine::Exchange::ghost);
+  using Tiles = std::vector<engine::FacingTile>;
+  BOOST_TEST((links.by_peer.at(1).ours == Tiles{{0, 1 << engine::east}, {2, 1 << engine::east}}));
+  BOOST_TEST((links.by_peer.at(1).theirs == Tiles{{1, 1 << engine::west}, {3, 1 << engine::west}}));
+}
+
 BOOST_AUTO_TEST_CASE(the_ranks_run_the_tasks_of_one_process_each_after_the_edges_that_it_reads) {
   Random random(1);
   std::size_t edges = 0;

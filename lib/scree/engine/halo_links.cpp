@@ -9,10 +9,13 @@ Index place_of(const std::vector<FacingTile>& tiles, Index tile) {
 }
 
 HaloLinks::HaloLinks(const Tiling& tiling, Margins halo, std::vector<Index> tile_owners, Index own_rank,
-                     Index all_ranks)
+                     Index all_ranks, Exchange exchange)
     : owners(std::move(tile_owners)), rank(own_rank), ranks(all_ranks) {
   const Index across = std::max(halo.left, halo.right);
   const Index down = std::max(halo.top, halo.bottom);
+  const auto side = [&](PlacedTile tile, PlacedTile reader) {
+    return side_facing(tile, reader, exchange, owners, tiling.counts().width);
+  };
   using SidesByTile = std::map<Index, SideSet>;
   std::map<Index, std::pair<SidesByTile, SidesByTile>> facing;
   for (Index tile = 0; tile < tiling.size(); ++tile) {
@@ -22,8 +25,9 @@ HaloLinks::HaloLinks(const Tiling& tiling, Margins halo, std::vector<Index> tile
       if (owners[other] == rank) return;
       const Rect image = tiling.bounds(other).placed_in(copy);
       auto& [ours, theirs] = facing[owners[other]];
-      ours[tile] |= SideSet().set(side_facing(own, image), !image.grown(halo).clipped(own).empty());
-      theirs[other] |= SideSet().set(side_facing(image, own), !own.grown(halo).clipped(image).empty());
+      ours[tile] |= SideSet().set(side({tile, own}, {other, image}), !image.grown(halo).clipped(own).empty());
+      theirs[other] |=
+          SideSet().set(side({other, image}, {tile, own}), !own.grown(halo).clipped(image).empty());
     });
   }
   for (const auto& [peer, tiles] : facing) {

@@ -19,7 +19,9 @@ void for_each_edge(Index tile, const TileData::Edges& edges, SideSet sides, cons
 }  // namespace
 
 HaloTransfers::HaloTransfers(const runtime::Ranks& ranks, const TaskSetup& setup, TileStore& tiles)
-    : links(setup.tiling, setup.plan.halo, tiles.owners(), ranks.rank(), ranks.count()), tiles_(tiles) {
+    : links(setup.tiling, setup.plan.halo, tiles.owners(), ranks.rank(), ranks.count(),
+            setup.forms.exchange()),
+      tiles_(tiles) {
   for (const auto& [peer, link] : links.by_peer) {
     for (const auto& [tile, sides] : link.theirs) tiles.keep_remote_sides(tile, sides);
   }

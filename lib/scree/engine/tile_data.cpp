@@ -7,6 +7,16 @@ Side side_facing(Rect tile, Rect neighbour) {
   return neighbour.left < tile.left ? west : east;
 }
 
+Side side_facing(PlacedTile tile, PlacedTile reader, Exchange exchange, std::span<const Index> owners,
+                 Index tiles_across) {
+  const Index beside = tile.tile - tile.tile % tiles_across + reader.tile % tiles_across;
+  if (exchange == Exchange::ghost && !owners.empty() && reader.bounds.left != tile.bounds.left &&
+      owners[tile.tile] != owners[reader.tile] && owners[beside] == owners[reader.tile]) {
+    return reader.bounds.left < tile.bounds.left ? west : east;
+  }
+  return side_facing(tile.bounds, reader.bounds);
+}
+
 Rect edge_cells(Rect tile, Side side, Rect reach, Exchange exchange, Margins halo) {
   const Rect padded = tile.grown(exchange == Exchange::ghost ? halo.opposite() : halo).clipped(reach);
   const std::array<Rect, kSides.size()> outside{Rect{padded.left, padded.top, padded.right, tile.top},

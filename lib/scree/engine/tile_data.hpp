@@ -19,6 +19,16 @@ constexpr Side transposed(Side side) { return std::array{west, east, north, sout
 // The side of `tile` that `neighbour` reads.
 Side side_facing(Rect tile, Rect neighbour);
 
+// A tile, or one of its periodic images.
+struct PlacedTile {
+  Index tile = 0;
+  Rect bounds;
+};
+// The same, where tiles have `owners`. A ghost corner lies in two edges, so it is read from the one that goes
+// to the reader's rank anyway.
+Side side_facing(PlacedTile tile, PlacedTile reader, Exchange exchange, std::span<const Index> owners,
+                 Index tiles_across);
+
 // The grid's cells that one edge carries: inside the tile for ghosts, outside for overflow. Empty where
 // no tile would read it. `reach` is the tiling's.
 Rect edge_cells(Rect tile, Side side, Rect reach, Exchange exchange, Margins halo);

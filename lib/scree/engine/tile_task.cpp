@@ -39,7 +39,8 @@ std::vector<runtime::Access> TileTask::claim_buffers(TileStore& tiles, Index rou
     const TileData::Edges& edges =
         tiles.data(is_transposed ? setup_.transpose_of(neighbour) : neighbour).edges_before(round);
     if (!ghosts && edges.round != round - 1) return;  // older overflow has been delivered
-    const Side side = side_facing(image, bounds);
+    const Side side = side_facing({neighbour, image}, {tile_, bounds}, setup_.forms.exchange(),
+                                  tiles.owners(), setup_.tiling.counts().width);
     const Edge& edge = edges.sides[is_transposed ? transposed(side) : side];
     accesses.push_back({&edge.handle, runtime::Mode::read});
     edges_read.push_back(
