@@ -53,7 +53,8 @@ def checked(key: str, value: object, where: str) -> float:
     number = value if isinstance(value, int | float) and not isinstance(value, bool) else math.nan
     if not least <= number <= most or (key in COUNTS and number != int(number)):
         kind = "a whole number" if key in COUNTS else "a number"
-        raise InputError(f"{where}: {key} must be {kind} from {least:g} to {most:g}, not {value!r}.")
+        given = f"the text {value!r}" if isinstance(value, str) else value
+        raise InputError(f"{where}: {key} must be {kind} from {least:g} to {most:g}, not {given}.")
     return int(number) if key in COUNTS else number
 
 
