@@ -59,8 +59,8 @@ BOOST_AUTO_TEST_CASE(blocks_lie_as_suits_the_grid) {
 }
 
 BOOST_AUTO_TEST_CASE(no_rank_maps_the_whole_grid) {
-  // The sheet takes 1.6 GB.
-  const std::string job = "sh -c 'ulimit -v 1400000; exec wave2d -s 10000 -i 2 --workers 1'";
+  // The sheet takes 1.6 GB. The limit is on data, since CUDA's libraries map a gigabyte of code.
+  const std::string job = "sh -c 'ulimit -d 1400000; exec wave2d -s 10000 -i 2 --workers 1'";
   const Finished finished = run(mpirun(4) + job);
   BOOST_TEST(finished.status == 0, finished.err);
   BOOST_TEST(run(job).status == 2);
