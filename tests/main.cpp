@@ -41,6 +41,7 @@ int main(int argc, char** argv) try {
   const scree::test::Scratch models;
   setenv("STARPU_PERF_MODEL_DIR", models.path().c_str(), 1);
   for (const char* name : {"STARPU_SCHED", "STARPU_NCPU", "STARPU_NCPUS"}) unsetenv(name);
+  if (const char* workers = std::getenv("SCREE_TEST_WORKERS")) setenv("STARPU_NCPU", workers, 1);
 
   // Before any other session hides the devices.
   const auto plugins = scree::runtime::read_variable("HWLOC_PLUGINS_PATH");
