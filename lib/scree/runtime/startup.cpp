@@ -9,6 +9,7 @@
 #include <array>
 #include <cstring>
 
+#include <thread>
 #include "scree/geometry/error.hpp"
 #include "scree/runtime/affinity.hpp"
 #include "scree/runtime/device_setup.hpp"
@@ -77,6 +78,12 @@ void check_seats_of_threads(const CoreShare& cores) {
 // An idle worker spins. Yielding lets the submitting thread, or another worker on that core, get on.
 unsigned yield_when_idle(void* /*unused*/) {
   sched_yield();
+  return 1;
+}
+
+// With many workers to a core, yielding only passes it among the idle ones, and MPI's thread starves.
+unsigned nap_when_idle(void* /*unused*/) {
+  std::this_thread::sleep_for(std::chrono::microseconds(20) * starpu_worker_get_count());
   return 1;
 }
 
@@ -162,6 +169,7 @@ void Startup::seat_workers(std::optional<Index> asked) {
   wanted_workers = asked.value_or(std::max<Index>(1, machine.cores * each - driving - reserved));
   const Index workers = std::min<Index>(wanted_workers, STARPU_MAXCPUS);
   has_core_each = workers <= machine.cores * each;
+  is_crowded_ = workers > 4 * machine.cores * each;
   around_->threads += workers + setup.accelerators + (read_variable("STARPU_WATCHDOG_TIMEOUT") ? 1 : 0);
   for (const char* name : {"STARPU_NCPU", "STARPU_NCPUS"}) environment.set(name, std::to_string(workers));
   environment.unset("STARPU_RESERVE_NCPU");
@@ -205,7 +213,7 @@ void Startup::start() {
     throw std::runtime_error(fmt::format("StarPU did not start: {}.", std::strerror(-status)));
   owns_starpu = started_here = true;
   starpu_pause();
-  idle_hook_ = starpu_idle_hook_register(yield_when_idle, nullptr);
+  idle_hook_ = starpu_idle_hook_register(is_crowded_ ? nap_when_idle : yield_when_idle, nullptr);
   policy = running_policy();
   around_->models->publish();
   // It looks for OpenCL devices only once in a process.

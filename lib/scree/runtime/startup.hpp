@@ -41,6 +41,7 @@ class Startup {
   void stop();
 
   std::unique_ptr<Surroundings> around_;
+  bool is_crowded_ = false;
   int idle_hook_ = -1;
 };
 
