@@ -186,11 +186,12 @@ FUNCTION bool load_sinks(u32* sinks, GLOBAL char* workspace, struct SandpilePara
   UNROLL for (int word = 0; word < SAND_WORDS; ++word) {
     sinks[word] = 0;
     if (p.sink_rows < 0) continue;
-    if (p.launch > 1) sinks[word] = kept[word * SAND_COLUMNS];
+    const int at = word * SAND_COLUMNS;
+    if (p.launch > 1) sinks[word] = kept[at];
     UNROLL_BY(1) for (int row = word; p.launch == 1 && row < place.live.end; row += SAND_WORDS) {
       sinks[word] |= (u32)is_sink(workspace, p, place, row) << row / SAND_WORDS;
     }
-    kept[word * SAND_COLUMNS] = sinks[word];
+    kept[at] = sinks[word];
     any |= sinks[word];
   }
   return any != 0;

@@ -69,7 +69,7 @@ BOOST_AUTO_TEST_CASE(a_trace_has_the_copies_that_starpu_counted) {
   const auto report = json("wave2d -o -s 255 -ts 128 --depth 4 -i 8 -t");
   const Index traced = std::stol(run("awk '$1 == 8 { sum += $8 } END { print sum }' trace.paje").out);
   // The sheet goes there and back. The last edges come home only as their handles go, with no task.
-  BOOST_TEST((traced >= 2 * 256 * 256 * 16 && traced <= report["bytes_moved"]), traced);
+  BOOST_TEST((traced >= 2L * 256 * 256 * 16 && traced <= report["bytes_moved"]), traced);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -21,8 +21,6 @@ constexpr Index kManyWorkers = 8;
 // The model is not exact enough to prefer smaller tiles for less.
 constexpr double kLeastGain = 0.995;
 
-double real(Index value) { return static_cast<double>(value); }
-
 // A processor with a small second-level cache is built to work from its third, of which a core has about
 // eight times as much. Measured on Zen 3 and Skylake.
 double out_of_cache_factor(double window_bytes, Index l2_bytes) {

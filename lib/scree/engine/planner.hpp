@@ -7,6 +7,9 @@
 
 namespace scree::engine {
 
+// The cost model counts in floating point.
+constexpr double real(Index value) { return static_cast<double>(value); }
+
 // What a kernel states about itself. Rough figures do: only their ratios to the cost of a task matter.
 struct KernelProfile {
   double rate = 1e9;  // cell updates a second, on one core

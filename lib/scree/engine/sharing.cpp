@@ -9,14 +9,12 @@ using runtime::Placement;
 
 constexpr double kUsableMemory = 0.7;
 // The model is not exact enough to bring in a second kind of worker for less.
-constexpr double kLeastGain = 0.97;
+constexpr double kLeastGainOfSharing = 0.97;
 // Of the rows that the cores should manage: how many are theirs alone, and how many more may go either way.
 constexpr double kCoresOwn = 0.95;
 constexpr double kContested = 0.1;
 // With one tile each, a core that took a contested tile too would hold up all the others.
 constexpr Index kTilesForCore = 2;
-
-double real(Index value) { return static_cast<double>(value); }
 
 Hardware on_all_ranks(Hardware hardware, const PlanRequest& request) {
   hardware.shares *= request.rank_grid.cells();
@@ -164,7 +162,7 @@ Choice share_tiles(const KernelProfile& on_cpu, const KernelProfile& on_device, 
   Choice best = choose_tiles(on_cpu, request, on_all_ranks(hardware.cores, request));
   best.sharing.placement = hardware.leaves_all_to_scheduler ? Placement::anywhere : Placement::cpu;
   const auto consider = [&best](Choice other) {
-    if (other.step_seconds < kLeastGain * best.step_seconds) best = std::move(other);
+    if (other.step_seconds < kLeastGainOfSharing * best.step_seconds) best = std::move(other);
   };
   Split split(on_cpu, on_device, request, hardware, steps);
   if (split.rows_that_fit() == split.block_height()) {

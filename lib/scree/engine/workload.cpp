@@ -16,8 +16,6 @@ using runtime::Placement;
 // A job that the cores finish sooner is not worth the trials.
 constexpr double kLongJobSeconds = 0.4;
 
-double real(Index value) { return static_cast<double>(value); }
-
 class Trials {
  public:
   Trials(const runtime::Session& session, const Workload& workload, const PlanRequest& request)
@@ -30,7 +28,7 @@ class Trials {
   double core_rate(bool is_charged = true) const {
     constexpr double kTaskSeconds = 1.5e-3;
     const KernelProfile& kernel = workload_.on_cpu;
-    const auto [width, height] = one_core_.tile;
+    const Index width = one_core_.tile.width;
     const Index depth = std::min({one_core_.pass, kernel.usual_depth, Index{32}});
     const Index rows = std::max({static_cast<Index>(kTaskSeconds * kernel.rate / real(width * depth)),
                                  2 * kernel.halo(depth).top, Index{1}});
@@ -38,7 +36,7 @@ class Trials {
     // trial.
     const Trial trial =
         runtime::is_simulated()
-            ? trial_for(kernel, {width, height}, std::min(one_core_.pass, kernel.usual_depth), Placement::cpu)
+            ? trial_for(kernel, one_core_.tile, std::min(one_core_.pass, kernel.usual_depth), Placement::cpu)
             : trial_for(kernel, {width, rows}, depth, Placement::cpu);
     const auto measure = [&]() -> std::vector<double> {
       constexpr Index kTasks = 8;

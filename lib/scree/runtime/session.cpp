@@ -57,9 +57,9 @@ struct Session::State {
   const int exceptions_at_start = std::uncaught_exceptions();
   const NumaNodes numa{startup.binds_workers};
   Index all_workers = 0;
-  bool is_alone = false;
   const Ranks one_rank;
   double latency = 0;
+  bool is_alone = false;
   bool has_several_hosts = false;
   std::map<std::string, std::vector<double>> measurements;
   BusTraffic traffic;
