@@ -1,6 +1,7 @@
 // The apps under the variables, caches and launchers that their users have.
 #include <sched.h>
 
+#include "scree/runtime/environment.hpp"
 #include "scree/runtime/model_files.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/random.hpp"
@@ -41,6 +42,13 @@ struct Cached : Shell {
                "xargs -r grep Cpus_allowed_list | cut -f 2; done; kill $!; wait; rm -r f")
         .out;
   }
+};
+
+// For tests of how many workers there are when nobody says.
+struct NoNumberOfWorkers : Cached {
+  NoNumberOfWorkers() { environment.unset("STARPU_NCPU"); }
+
+  runtime::ScopedEnvironment environment;
 };
 
 }  // namespace
@@ -99,8 +107,8 @@ BOOST_AUTO_TEST_CASE(first_runs_at_once_all_succeed_and_leave_nothing_else) {
   BOOST_TEST(folder.names() == (std::set<std::string>{"bus", "codelets"}));
 }
 
-BOOST_AUTO_TEST_CASE(workers_fill_the_cores_that_the_process_has,
-                     *boost::unit_test::precondition(has_two_cores)) {
+BOOST_FIXTURE_TEST_CASE(workers_fill_the_cores_that_the_process_has, NoNumberOfWorkers,
+                        *boost::unit_test::precondition(has_two_cores)) {
   for (const std::string binding : {"OMP_PLACES=cores", "OMP_PROC_BIND=true",
                                     "OMP_PROC_BIND=master OMP_PLACES=threads", "GOMP_CPU_AFFINITY='1 0'"}) {
     BOOST_TEST(json(binding + " taskset -c 0,1 asandpile -s 32")["workers"] == 2, binding);
@@ -114,7 +122,8 @@ BOOST_AUTO_TEST_CASE(workers_fill_the_cores_that_the_process_has,
                   2) == "0\n1\n");
 }
 
-BOOST_AUTO_TEST_CASE(starpus_variables_place_the_workers, *boost::unit_test::precondition(has_two_cores)) {
+BOOST_FIXTURE_TEST_CASE(starpus_variables_place_the_workers, NoNumberOfWorkers,
+                        *boost::unit_test::precondition(has_two_cores)) {
   const std::string machine = "HWLOC_THISSYSTEM=1 HWLOC_SYNTHETIC='core:2 pu:1' ";
   BOOST_TEST(seats_under(machine + "STARPU_NCPU=1 STARPU_WORKERS_CPUID=1", 2) == "1\n");
   BOOST_TEST(seats_under(machine + "STARPU_NCPU=2 STARPU_WORKERS_COREID='1 0'", 2) == "1\n0\n");
