@@ -1,6 +1,7 @@
 #include "codelets/sandpile/launch.hpp"
 
 #include <vector>
+
 #include "codelets/double_buffer.hpp"
 #include "codelets/programs.hpp"
 #include "codelets/sandpile/parameters.h"

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <boost/test/unit_test.hpp>
 #include <csignal>
+#include <iterator>
 #include <numeric>
 #include <random>
 #include <sstream>
 #include <thread>
 
-#include <iterator>
 #include "scree/io/trace_log.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/devices.hpp"

@@ -3,8 +3,8 @@
 
 #include <functional>
 #include <optional>
-
 #include <vector>
+
 #include "scree/geometry/boundary.hpp"
 #include "scree/geometry/ownership.hpp"
 #include "scree/runtime/devices.hpp"

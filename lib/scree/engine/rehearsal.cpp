@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <cmath>
-
 #include <numeric>
 #include <utility>
+
 #include "scree/engine/tile_store.hpp"
 #include "scree/engine/tile_task.hpp"
 #include "scree/runtime/simulator.hpp"

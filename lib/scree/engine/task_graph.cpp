@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <mutex>
+
 #include "scree/engine/backend.hpp"
 #include "scree/engine/balance.hpp"
 #include "scree/engine/epoch.hpp"

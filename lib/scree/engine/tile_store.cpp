@@ -1,6 +1,7 @@
 #include "scree/engine/tile_store.hpp"
 
 #include <utility>
+
 #include "scree/runtime/slices.hpp"
 
 namespace scree::engine {

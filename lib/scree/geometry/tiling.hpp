@@ -4,6 +4,7 @@
 #include <numeric>
 #include <span>
 #include <vector>
+
 #include "scree/geometry/rect.hpp"
 
 namespace scree {

@@ -1,11 +1,11 @@
 // Turns a trace's binary records into the Paje format, as ViTE and pj_dump read it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <vector>
 
-#include <array>
 #include "scree/io/spool.hpp"
 #include "scree/io/task_details.hpp"
 

@@ -4,6 +4,7 @@
 #include <starpu.h>
 
 #include <cmath>
+
 #include "scree/device/cuda.hpp"
 #include "scree/device/opencl.hpp"
 #include "scree/runtime/limits.hpp"

@@ -1,6 +1,7 @@
 // Which cores a rank's workers get. Keeps the ranks of a host off each other's.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -26,6 +27,10 @@ class CoreShare {
   const Machine& machine() const { return machine_; }
   // Whether those are all the cores that it may run on, so that a worker can be bound to each.
   bool has_all_to_itself() const { return machine_.cores == end_ - first_ && sharers_ == 1; }
+  // If each rank on those cores has so many workers.
+  Index workers_to_a_core(Index workers) const {
+    return workers * sharers_ / std::max<Index>(1, end_ - first_);
+  }
   // The first hardware threads of each of those, by hwloc's logical numbers in the whole machine.
   std::vector<Index> processors(Index each) const;
   // Of the whole machine.

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include <array>
+#include <chrono>
 #include <string>
 
-#include <chrono>
 #include "scree/geometry/error.hpp"
 #include "scree/runtime/affinity.hpp"
 #include "scree/runtime/control_group.hpp"

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <exception>
 #include <list>
 #include <map>
 
-#include <cmath>
 #include "scree/geometry/error.hpp"
 #include "scree/runtime/bus_traffic.hpp"
 #include "scree/runtime/codelet.hpp"

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <functional>
 #include "scree/device/queue.hpp"
 #include "scree/runtime/devices.hpp"
 #include "scree/runtime/machine.hpp"

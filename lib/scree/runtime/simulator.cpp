@@ -11,8 +11,8 @@
 #include <iterator>
 #include <map>
 #include <sstream>
-
 #include <utility>
+
 #include "scree/geometry/grid.hpp"
 #include "scree/runtime/environment.hpp"
 #include "scree/runtime/network.hpp"

@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-
 #include <thread>
+
 #include "scree/geometry/error.hpp"
 #include "scree/runtime/affinity.hpp"
 #include "scree/runtime/device_setup.hpp"
@@ -169,7 +169,7 @@ void Startup::seat_workers(std::optional<Index> asked) {
   wanted_workers = asked.value_or(std::max<Index>(1, machine.cores * each - driving - reserved));
   const Index workers = std::min<Index>(wanted_workers, STARPU_MAXCPUS);
   has_core_each = workers <= machine.cores * each;
-  is_crowded_ = workers > 4 * machine.cores * each;
+  is_crowded_ = cores.workers_to_a_core(workers) >= 4 * each;
   around_->threads += workers + setup.accelerators + (read_variable("STARPU_WATCHDOG_TIMEOUT") ? 1 : 0);
   for (const char* name : {"STARPU_NCPU", "STARPU_NCPUS"}) environment.set(name, std::to_string(workers));
   environment.unset("STARPU_RESERVE_NCPU");

@@ -1,9 +1,9 @@
 // What hears of every task and every transfer, for traces and overlays.
 #pragma once
 
+#include <span>
 #include <string_view>
 
-#include <span>
 #include "scree/geometry/rect.hpp"
 #include "scree/io/task_details.hpp"
 
