@@ -145,6 +145,8 @@ lib_libcore_la_SOURCES = \
   lib/scree/io/text_number.hpp \
   lib/scree/io/text_table.cpp \
   lib/scree/io/text_table.hpp \
+  lib/scree/io/timeline.cpp \
+  lib/scree/io/timeline.hpp \
   lib/scree/io/timing_csv.cpp \
   lib/scree/io/timing_csv.hpp \
   lib/scree/io/trace_log.cpp \

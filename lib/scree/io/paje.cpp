@@ -1,16 +1,15 @@
 #include "scree/io/paje.hpp"
 
 #include <fmt/format.h>
-#include <sqlite3.h>
+#include <fmt/ranges.h>
 
 #include <array>
-#include <cstring>
 #include <limits>
 #include <map>
-
-#include <fmt/ranges.h>
 #include <set>
+
 #include "scree/io/output_file.hpp"
+#include "scree/io/timeline.hpp"
 
 namespace scree::io {
 namespace {
@@ -124,99 +123,6 @@ std::string paje_string(std::string text) {
     if (letter == '"' || letter == '#' || static_cast<unsigned char>(letter) < ' ') letter = '_';
   return fmt::format("\"{}\"", text.empty() ? "unnamed" : text);
 }
-
-// Pairs sends with receipts, and sorts tasks and transfers by time. A temporary SQLite database does both on
-// disk, so memory does not grow with the trace.
-class Timeline {
- public:
-  using Visit = std::function<void(const TraceRecord&)>;
-
-  Timeline() {
-    sqlite3* database = nullptr;
-    const int status = sqlite3_open("", &database);
-    database_.reset(database);
-    check(status);
-    check(sqlite3_exec(database,
-                       "PRAGMA temp_store = FILE; PRAGMA journal_mode = OFF; BEGIN;"
-                       "CREATE TABLE spans (record, start, finish);"
-                       "CREATE TABLE halves (send, received_at, sender, receiver, key, receipt);",
-                       nullptr, nullptr, nullptr));
-    insert_span_ = prepare("INSERT INTO spans VALUES (?, ?, ?)");
-    insert_half_ = prepare("INSERT INTO halves VALUES (?, ?, ?, ?, ?, ?)");
-  }
-
-  // Takes a task, or a whole transfer from `for_each_transfer`.
-  void add_span(const TraceRecord& span) {
-    sqlite3_stmt* row = insert_span_.get();
-    sqlite3_bind_blob(row, 1, &span, sizeof(span), SQLITE_STATIC);
-    sqlite3_bind_double(row, 2, span.start);
-    sqlite3_bind_double(row, 3, span.end);
-    insert(row);
-  }
-
-  // Takes a send or a receipt. Each fills one of the first two columns, and leaves the other null.
-  void add_half(const TraceRecord& half) {
-    sqlite3_stmt* row = insert_half_.get();
-    half.kind == RecordKind::send ? sqlite3_bind_blob(row, 1, &half, sizeof(half), SQLITE_STATIC)
-                                  : sqlite3_bind_double(row, 2, half.start);
-    sqlite3_bind_int(row, 3, half.rank);
-    sqlite3_bind_int(row, 4, half.receiver);
-    sqlite3_bind_int64(row, 5, half.key);
-    if (half.kind == RecordKind::receipt) sqlite3_bind_int64(row, 6, half.details.id);
-    insert(row);
-  }
-
-  // Visits each send that has a receipt, with the receipt's time as its `end` and its id as its `key`. A send
-  // or a receipt on its own is dropped, since pj_dump refuses a link with one end.
-  void for_each_transfer(const Visit& visit) const {
-    select(
-        "SELECT max(send), max(received_at), max(receipt) FROM halves GROUP BY sender, receiver, key "
-        "HAVING count(send) > 0 AND count(received_at) > 0",
-        visit);
-  }
-
-  void for_each_span_by_time(const Visit& visit) const {
-    select("SELECT record, finish FROM spans ORDER BY start, finish", visit);
-  }
-
- private:
-  using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
-
-  static int check(int status) {
-    if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return status;
-    throw std::runtime_error(fmt::format(
-        "Can't sort the trace in temporary files (TMPDIR picks the folder): {}.", sqlite3_errstr(status)));
-  }
-
-  Statement prepare(const char* sql) const {
-    sqlite3_stmt* statement = nullptr;
-    check(sqlite3_prepare_v2(database_.get(), sql, -1, &statement, nullptr));
-    return {statement, sqlite3_finalize};
-  }
-
-  static void insert(sqlite3_stmt* row) {
-    check(sqlite3_step(row));
-    sqlite3_reset(row);
-    sqlite3_clear_bindings(row);
-  }
-
-  // The query's columns are a record, the time at which it ends, and perhaps a new key.
-  void select(const char* sql, const Visit& visit) const {
-    const Statement rows = prepare(sql);
-    while (check(sqlite3_step(rows.get())) == SQLITE_ROW) {
-      TraceRecord record;
-      std::memcpy(&record, sqlite3_column_blob(rows.get(), 0), sizeof(record));
-      // The ranks' clocks differ a little, so a receipt may seem to come before its send.
-      record.end = std::max(record.start, sqlite3_column_double(rows.get(), 1));
-      if (sqlite3_column_count(rows.get()) > 2) record.key = sqlite3_column_int64(rows.get(), 2);
-      visit(record);
-    }
-  }
-
-  std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_{nullptr, sqlite3_close};
-  Statement insert_span_{nullptr, sqlite3_finalize};
-  Statement insert_half_{nullptr, sqlite3_finalize};
-};
 
 class PajeWriter {
  public:
