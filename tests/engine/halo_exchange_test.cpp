@@ -74,7 +74,7 @@ class SimulatedRank : public engine::HaloTransport {
       : job_(job),
         rank_(rank),
         wire_(wire),
-        links_(job.tiling, 1, job.owners, rank, job.ranks),
+        links_(job.tiling, 1, job.owners, rank, job.ranks, job.exchange),
         rounds_(job.tiling.size(), 3),
         exchange(links_, job.exchange, rounds_, *this) {
     exchange.wake({job.first, 0});
@@ -187,7 +187,8 @@ BOOST_AUTO_TEST_SUITE(halo_exchange)
 
 BOOST_AUTO_TEST_CASE(a_block_faces_its_neighbours_with_the_sides_that_they_read) {
   // Four ranks with one tile each. Halos reach only left and up.
-  const engine::HaloLinks links(Tiling({8, 8}, {4, 4}), {1, 1, 0, 0}, {0, 1, 2, 3}, 0, 4);
+  const engine::HaloLinks links(Tiling({8, 8}, {4, 4}), {1, 1, 0, 0}, {0, 1, 2, 3}, 0, 4,
+                                engine::Exchange::overflow);
   const auto only = [](Index tile, engine::SideSet sides) {
     return std::vector<engine::FacingTile>{{tile, sides}};
   };

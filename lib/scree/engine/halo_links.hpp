@@ -25,7 +25,7 @@ Index place_of(const std::vector<FacingTile>& tiles, Index tile);
 
 struct HaloLinks {
   HaloLinks(const Tiling& tiling, Margins halo, std::vector<Index> tile_owners, Index own_rank,
-            Index all_ranks, Exchange exchange = Exchange::overflow);
+            Index all_ranks, Exchange exchange);
 
   const std::vector<Index> owners;  // of each tile
   const Index rank;

@@ -2,19 +2,15 @@
 
 namespace scree::engine {
 
-Side side_facing(Rect tile, Rect neighbour) {
-  if (neighbour.top != tile.top) return neighbour.top < tile.top ? north : south;
-  return neighbour.left < tile.left ? west : east;
-}
-
 Side side_facing(PlacedTile tile, PlacedTile reader, Exchange exchange, std::span<const Index> owners,
                  Index tiles_across) {
   const Index beside = tile.tile - tile.tile % tiles_across + reader.tile % tiles_across;
-  if (exchange == Exchange::ghost && !owners.empty() && reader.bounds.left != tile.bounds.left &&
-      owners[tile.tile] != owners[reader.tile] && owners[beside] == owners[reader.tile]) {
-    return reader.bounds.left < tile.bounds.left ? west : east;
-  }
-  return side_facing(tile.bounds, reader.bounds);
+  const bool is_sent_sideways =
+      exchange == Exchange::ghost && !owners.empty() && reader.bounds.left != tile.bounds.left &&
+      owners[tile.tile] != owners[reader.tile] && owners[beside] == owners[reader.tile];
+  if (reader.bounds.top != tile.bounds.top && !is_sent_sideways)
+    return reader.bounds.top < tile.bounds.top ? north : south;
+  return reader.bounds.left < tile.bounds.left ? west : east;
 }
 
 Rect edge_cells(Rect tile, Side side, Rect reach, Exchange exchange, Margins halo) {

@@ -16,16 +16,14 @@ using SideSet = std::bitset<kSides.size()>;
 
 constexpr Side transposed(Side side) { return std::array{west, east, north, south}[side]; }
 
-// The side of `tile` that `neighbour` reads.
-Side side_facing(Rect tile, Rect neighbour);
-
 // A tile, or one of its periodic images.
 struct PlacedTile {
   Index tile = 0;
   Rect bounds;
 };
-// The same, where tiles have `owners`. A ghost corner lies in two edges, so it is read from the one that goes
-// to the reader's rank anyway.
+
+// The side of `tile` that `reader` reads. A ghost corner lies in two edges, so it is read from the one that
+// goes to the reader's rank anyway.
 Side side_facing(PlacedTile tile, PlacedTile reader, Exchange exchange, std::span<const Index> owners,
                  Index tiles_across);
 
