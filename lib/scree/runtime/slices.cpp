@@ -1,9 +1,10 @@
 #include "scree/runtime/slices.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <bit>
 
-#include <fmt/format.h>
-#include <algorithm>
 #include "scree/runtime/simulator.hpp"
 #include "scree/runtime/tasks.hpp"
 

@@ -1,4 +1,5 @@
 #include <cmath>
+
 #include "scree/sandpile.hpp"
 #include "scree/sandpile/head_start/payoff.hpp"
 
