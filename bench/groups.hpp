@@ -20,6 +20,7 @@ std::vector<Group> bit_kernel_groups();
 std::vector<Group> wave_groups();
 std::vector<Group> percolation_groups();
 std::vector<Group> stencil_groups();
+std::vector<Group> stencil_job_groups();
 std::vector<Group> avalanche_groups();
 
 // The least that `timed` returns in three runs; a long job runs once.

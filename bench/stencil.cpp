@@ -1,24 +1,12 @@
 #include <fmt/format.h>
 
 #include "bench/groups.hpp"
+#include "bench/stencil_rules.hpp"
 #include "scree/runtime/stopwatch.hpp"
 #include "scree/stencil.hpp"
 
 namespace scree::bench {
 namespace {
-
-struct Heat {
-  using Cell = double;
-  static constexpr int kRadius = 1;
-  double rate = 0.2;
-
-  Cell operator()(auto at) const {
-    return at(0, 0) + rate * (at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1) - 4 * at(0, 0));
-  }
-};
-
-// Uneven everywhere, so that no tile sleeps.
-double first_heat(Index row, Index column) { return static_cast<double>(1 + (row * 31 + column * 17) % 101); }
 
 // What -O3 -march=native makes of the obvious loop, fused multiply-adds included.
 #if defined(__x86_64__) && !defined(__clang__)
@@ -39,7 +27,7 @@ double plain_heat_seconds(Index size, Index steps) {
   Grid<double> next({size + 2, size + 2});
   for (Index row = 0; row < size; ++row) {
     for (Index column = 0; column < size; ++column)
-      old.view()(row + 1, column + 1) = next.view()(row + 1, column + 1) = first_heat(row, column);
+      old.view()(row + 1, column + 1) = next.view()(row + 1, column + 1) = texture(row, column);
   }
   return best_seconds(1, [&](runtime::Session& /*session*/) {
     const runtime::Stopwatch stopwatch;
@@ -51,7 +39,7 @@ double plain_heat_seconds(Index size, Index steps) {
 
 double library_heat_seconds(Index size, Index steps, Index workers) {
   return best_seconds(workers, [&](runtime::Session& session) {
-    stencil::Field<double> field({size, size}, first_heat, session.ranks());
+    stencil::Field<double> field({size, size}, texture, session.ranks());
     const runtime::Stopwatch stopwatch;
     stencil::run(session, field, Heat(), {.steps = steps});
     return stopwatch.seconds();
@@ -76,7 +64,7 @@ void single_steps() {
   constexpr Index kCalls = 10000;
   const auto seconds_of = [](bool by_simulation) {
     return best_seconds(2, [&](runtime::Session& session) {
-      stencil::Field<double> field({kSize, kSize}, first_heat, session.ranks());
+      stencil::Field<double> field({kSize, kSize}, texture, session.ranks());
       stencil::Simulation simulation(session, field, Heat());
       const runtime::Stopwatch stopwatch;
       for (Index call = 0; call < kCalls; ++call)

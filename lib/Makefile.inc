@@ -14,8 +14,15 @@ lib_libcore_la_LIBADD = $(CUDA_OBJECT)
 COLD_OBJECTS = lib/scree/io/palette.lo lib/scree/io/text_notes.lo lib/scree/io/timing_csv.lo \
   lib/scree/runtime/control_group.lo lib/scree/runtime/core_share.lo lib/scree/runtime/device_setup.lo \
   lib/scree/runtime/devices.lo lib/scree/runtime/gpu_choice.lo lib/scree/runtime/model_files.lo \
-  lib/scree/runtime/scheduler.lo lib/scree/runtime/starpu_variables.lo lib/scree/runtime/startup.lo
+  lib/scree/runtime/scheduler.lo lib/scree/runtime/starpu_variables.lo lib/scree/runtime/startup.lo \
+  lib/scree/io/vtk.lo lib/scree/stencil/opencl_kernel.lo lib/scree/stencil/request.lo lib/scree/stencil/state.lo
 $(COLD_OBJECTS): private CXXFLAGS += -O1
+
+# The assembler embeds these, and Automake doesn't follow that.
+STENCIL_KERNEL_FILES = lib/scree/stencil/device_near.h lib/scree/stencil/device_reduce.h \
+  lib/scree/stencil/device_steps.h lib/scree/stencil/parameters.h lib/scree/stencil/philox.h
+OPENCL_RULE_OBJECT = lib/scree/stencil/opencl_kernel.lo
+$(OPENCL_RULE_OBJECT): $(STENCIL_KERNEL_FILES)
 
 # For the tests, and for programs that use Scree without installing it. It is made under another name, since
 # linking libscree.la clears .libs/libscree.*, where libtool would unpack the parts.
@@ -65,6 +72,8 @@ lib_libcore_la_SOURCES = \
   lib/scree/engine/plan.hpp \
   lib/scree/engine/planner.cpp \
   lib/scree/engine/planner.hpp \
+  lib/scree/engine/read_only_tiles.cpp \
+  lib/scree/engine/read_only_tiles.hpp \
   lib/scree/engine/rehearsal.cpp \
   lib/scree/engine/rehearsal.hpp \
   lib/scree/engine/rounds.cpp \
@@ -151,6 +160,8 @@ lib_libcore_la_SOURCES = \
   lib/scree/io/timing_csv.hpp \
   lib/scree/io/trace_log.cpp \
   lib/scree/io/trace_log.hpp \
+  lib/scree/io/vtk.cpp \
+  lib/scree/io/vtk.hpp \
   lib/scree/io/wav.cpp \
   lib/scree/io/wav.hpp \
   lib/scree/runtime/accelerators.cpp \
@@ -159,6 +170,8 @@ lib_libcore_la_SOURCES = \
   lib/scree/runtime/affinity.hpp \
   lib/scree/runtime/bus_traffic.cpp \
   lib/scree/runtime/bus_traffic.hpp \
+  lib/scree/runtime/call_check.cpp \
+  lib/scree/runtime/call_check.hpp \
   lib/scree/runtime/codelet.cpp \
   lib/scree/runtime/codelet.hpp \
   lib/scree/runtime/control_group.cpp \
@@ -397,30 +410,70 @@ lib_libsandpile_la_SOURCES = \
 lib_libstencil_la_SOURCES = \
   lib/scree/stencil.hpp \
   lib/scree/stencil/boundary.hpp \
+  lib/scree/stencil/box.hpp \
   lib/scree/stencil/cells.cpp \
   lib/scree/stencil/cells.hpp \
   lib/scree/stencil/cuda_kernel.hpp \
+  lib/scree/stencil/device_near.h \
+  lib/scree/stencil/device_reduce.h \
+  lib/scree/stencil/device_steps.h \
   lib/scree/stencil/field.hpp \
+  lib/scree/stencil/field_3d.hpp \
+  lib/scree/stencil/field_base.hpp \
+  lib/scree/stencil/field_group.cpp \
+  lib/scree/stencil/field_group.hpp \
+  lib/scree/stencil/fields.hpp \
   lib/scree/stencil/form.hpp \
   lib/scree/stencil/form_of.hpp \
+  lib/scree/stencil/job.cpp \
+  lib/scree/stencil/job.hpp \
   lib/scree/stencil/kernel.cpp \
   lib/scree/stencil/kernel.hpp \
   lib/scree/stencil/launch.cpp \
   lib/scree/stencil/launch.hpp \
+  lib/scree/stencil/line.cpp \
+  lib/scree/stencil/line.hpp \
+  lib/scree/stencil/members.hpp \
+  lib/scree/stencil/neighbourhood.hpp \
   lib/scree/stencil/opencl_kernel.cpp \
   lib/scree/stencil/opencl_kernel.hpp \
+  lib/scree/stencil/options.hpp \
   lib/scree/stencil/padding.hpp \
+  lib/scree/stencil/parameters.h \
   lib/scree/stencil/parameters.hpp \
   lib/scree/stencil/pass.cpp \
   lib/scree/stencil/pass.hpp \
+  lib/scree/stencil/pencils.cpp \
+  lib/scree/stencil/pencils.hpp \
+  lib/scree/stencil/philox.h \
   lib/scree/stencil/plan.cpp \
   lib/scree/stencil/plan.hpp \
+  lib/scree/stencil/points.cpp \
+  lib/scree/stencil/points.hpp \
+  lib/scree/stencil/random.hpp \
+  lib/scree/stencil/reduction.hpp \
+  lib/scree/stencil/request.cpp \
+  lib/scree/stencil/request.hpp \
+  lib/scree/stencil/residuals.cpp \
+  lib/scree/stencil/residuals.hpp \
+  lib/scree/stencil/ring.cpp \
+  lib/scree/stencil/ring.hpp \
   lib/scree/stencil/rows.hpp \
+  lib/scree/stencil/rule_checks.cpp \
+  lib/scree/stencil/rule_checks.hpp \
   lib/scree/stencil/run.cpp \
   lib/scree/stencil/run.hpp \
-  lib/scree/stencil/same_rule.cpp \
-  lib/scree/stencil/same_rule.hpp \
-  lib/scree/stencil/simulation.hpp
+  lib/scree/stencil/sampler.cpp \
+  lib/scree/stencil/sampler.hpp \
+  lib/scree/stencil/shape.hpp \
+  lib/scree/stencil/simulation.hpp \
+  lib/scree/stencil/state.cpp \
+  lib/scree/stencil/state.hpp \
+  lib/scree/stencil/tile_steps.cpp \
+  lib/scree/stencil/tile_steps.hpp \
+  lib/scree/stencil/tiles.cpp \
+  lib/scree/stencil/tiles.hpp \
+  lib/scree/stencil/window.hpp
 
 lib_libwave_la_SOURCES = \
   codelets/wave/flush_to_zero.hpp \

@@ -117,20 +117,39 @@ PUBLIC_FILES = \
   lib/scree/sandpile/verify.hpp \
   lib/scree/stencil.hpp \
   lib/scree/stencil/boundary.hpp \
+  lib/scree/stencil/box.hpp \
   lib/scree/stencil/cells.hpp \
   lib/scree/stencil/cuda_kernel.hpp \
+  lib/scree/stencil/device_near.h \
+  lib/scree/stencil/device_reduce.h \
+  lib/scree/stencil/device_steps.h \
   lib/scree/stencil/field.hpp \
+  lib/scree/stencil/field_3d.hpp \
+  lib/scree/stencil/field_base.hpp \
+  lib/scree/stencil/fields.hpp \
   lib/scree/stencil/form.hpp \
   lib/scree/stencil/form_of.hpp \
   lib/scree/stencil/launch.hpp \
+  lib/scree/stencil/members.hpp \
+  lib/scree/stencil/neighbourhood.hpp \
   lib/scree/stencil/opencl_kernel.hpp \
+  lib/scree/stencil/options.hpp \
   lib/scree/stencil/padding.hpp \
+  lib/scree/stencil/parameters.h \
   lib/scree/stencil/parameters.hpp \
   lib/scree/stencil/pass.hpp \
+  lib/scree/stencil/philox.h \
   lib/scree/stencil/plan.hpp \
+  lib/scree/stencil/points.hpp \
+  lib/scree/stencil/random.hpp \
+  lib/scree/stencil/reduction.hpp \
+  lib/scree/stencil/residuals.hpp \
   lib/scree/stencil/rows.hpp \
   lib/scree/stencil/run.hpp \
+  lib/scree/stencil/shape.hpp \
   lib/scree/stencil/simulation.hpp \
+  lib/scree/stencil/tile_steps.hpp \
+  lib/scree/stencil/window.hpp \
   lib/scree/wave.hpp \
   lib/scree/wave/medium.hpp \
   lib/scree/wave/modes.hpp \

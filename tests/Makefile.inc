@@ -53,6 +53,11 @@ tests_scree_tests_SOURCES = \
   tests/sandpile/symmetry_test.cpp \
   tests/sandpile/topple_test.cpp \
   tests/sandpile/variants_test.cpp \
+  tests/stencil/checks.hpp \
+  tests/stencil/job_rules.hpp \
+  tests/stencil/job_trials.hpp \
+  tests/stencil/jobs_test.cpp \
+  tests/stencil/plain_job.hpp \
   tests/stencil/programs_test.cpp \
   tests/stencil/reference.hpp \
   tests/stencil/rules.hpp \
@@ -110,6 +115,8 @@ lib_libsanitized_a_CXXFLAGS = -fPIC -pthread $(OPENMP_CXXFLAGS) $(SANITIZERS)
 CLEANFILES += $(EXTRA_LIBRARIES) tests/sanitized_tests$(EXEEXT)
 SANITIZED_PROGRAMS_OBJECT = codelets/lib_libsanitized_a-programs.$(OBJEXT)
 $(SANITIZED_PROGRAMS_OBJECT): $(KERNEL_FILES)
+SANITIZED_OPENCL_RULE_OBJECT = lib/scree/stencil/lib_libsanitized_a-opencl_kernel.$(OBJEXT)
+$(SANITIZED_OPENCL_RULE_OBJECT): $(STENCIL_KERNEL_FILES)
 # Tracking the scope of each vector temporary makes the kernels many times slower to compile and to run.
 $(filter codelets/%,$(lib_libsanitized_a_OBJECTS)): private CXXFLAGS += -fno-sanitize-address-use-after-scope
 

@@ -26,16 +26,23 @@ Problem(Field<Cell>&, Rule) -> Problem<Cell, Rule>;
 
 using Result = Outcome;
 
-// Advances the field in place. Throws InputError for bad options, and passes on what the rule throws.
+// These advance the fields in place. They throw InputError for bad options, and pass on what the rule throws.
+template <int kDimensions, class Written, class Read, class Rule>
+Outcome run(runtime::Session& session, const Fields<kDimensions, Written, Read>& all, const Rule& rule,
+            const detail::OptionsFor<kDimensions, Rule>& options = {}) {
+  return detail::start_with(detail::run, session, all, rule, options);
+}
+
 template <class Cell, class Rule>
 Outcome run(runtime::Session& session, Field<Cell>& field, const Rule& rule,
             const Options<Cell>& options = {}) {
-  Outcome outcome;
-  if constexpr (detail::is_rule_for<Rule, Cell>()) {
-    outcome = detail::run(session, detail::FieldAccess::cells_of(field),
-                          detail::form_of(rule, detail::boundaries_in(options)), detail::request_of(options));
-  }
-  return outcome;
+  return detail::start_with(detail::run, session, stencil::fields(field), rule, options);
+}
+
+template <class Cell, class Rule>
+Outcome run(runtime::Session& session, Field3D<Cell>& field, const Rule& rule,
+            const Options3D<Cell>& options = {}) {
+  return detail::start_with(detail::run, session, stencil::fields(field), rule, options);
 }
 
 template <class Cell, class Rule>
@@ -44,10 +51,22 @@ Result run(runtime::Session& session, const Problem<Cell, Rule>& problem, const 
 }
 
 // The same in a session of its own, on all cores and GPUs of the field's ranks.
+template <int kDimensions, class Written, class Read, class Rule>
+Outcome run(const Fields<kDimensions, Written, Read>& all, const Rule& rule,
+            const detail::OptionsFor<kDimensions, Rule>& options = {}) {
+  runtime::Session session({.ranks = all.ranks()});
+  return run(session, all, rule, options);
+}
+
 template <class Cell, class Rule>
 Outcome run(Field<Cell>& field, const Rule& rule, const Options<Cell>& options = {}) {
   runtime::Session session({.ranks = field.ranks()});
   return run(session, field, rule, options);
+}
+
+template <class Cell, class Rule>
+Outcome run(Field3D<Cell>& field, const Rule& rule, const Options3D<Cell>& options = {}) {
+  return run(stencil::fields(field), rule, options);
 }
 
 }  // namespace scree::stencil

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "tests/stencil/checks.hpp"
 #include "tests/stencil/trials.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/npy.hpp"
@@ -12,27 +13,10 @@ namespace {
 
 using stencil::Field;
 
-template <class Action>
-void check_stencil_refuses(const std::string& naming, const Action& action) {
-  BOOST_CHECK_EXCEPTION(action(), InputError, [&](const InputError& error) {
-    BOOST_TEST_INFO(error.what());
-    return std::string(error.what()).find(naming) != std::string::npos;
-  });
-}
-
 struct CopyFromLeft {
   using Cell = double;
   static constexpr int kRadius = 1;
   Cell operator()(auto at) const { return at(0, -1); }
-};
-
-struct Diffuse {
-  using Cell = double;
-  static constexpr int kRadius = 1;
-  double rate = 0.2;
-  Cell operator()(auto at) const {
-    return at(0, 0) + rate * (at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1) - 4 * at(0, 0));
-  }
 };
 
 struct MisdeclaredForOpenCl : Chase {
@@ -40,8 +24,8 @@ struct MisdeclaredForOpenCl : Chase {
       "typedef int Cell; Cell next(Rule rule, Neighbourhood at) { return at(0, 0); }";
 };
 
-struct TwoStencilWorkers {
-  runtime::Session session{{.workers = 2, .devices = runtime::Devices{.cpu = true}}};
+struct Repack : Flood {
+  Cell operator()(auto at) const { return at(0, 1); }
 };
 
 }  // namespace
@@ -64,17 +48,19 @@ BOOST_AUTO_TEST_CASE(schedulers_and_teams_change_nothing) {
 }
 
 BOOST_FIXTURE_TEST_CASE(every_instruction_set_gives_the_same_bits, TwoStencilWorkers) {
-  for (const auto loop : stencil::detail::row_loops<Drift>()) {
+  using namespace stencil::detail;
+  for_each_instruction_set([&](auto loops) {
     Random random(3);
     PlainStencil<Drift> plain(random, {75, 9}, {});
     auto field = field_of(plain);
     const Drift rule;
-    auto form = stencil::detail::form_of(rule, plain.sides);
-    form.step_rows = loop;
-    stencil::detail::run(session, stencil::detail::FieldAccess::cells_of(field), form, {.steps = 5});
+    Form form =
+        form_of<Stencil<Drift, 2>>(rule, boundaries_in(stencil::Options<double>{.boundaries = plain.sides}));
+    use_loops<Stencil<Drift, 2>>(form, loops);
+    run(session, stencil::fields(field).list, form, {.steps = 5});
     plain.run(5);
     BOOST_TEST(holds_cells(field, plain.cells));
-  }
+  });
 }
 
 BOOST_FIXTURE_TEST_CASE(cells_are_compared_by_their_bits, TwoStencilWorkers) {
@@ -91,9 +77,6 @@ BOOST_FIXTURE_TEST_CASE(padding_is_no_change_and_ends_as_zeros, TwoStencilWorker
   const auto bits = stencil::detail::value_bits<Flood::Cell>();
   BOOST_TEST(std::count(bits.begin(), bits.end(), std::byte{}) == 3);
 
-  struct Repack : Flood {
-    Cell operator()(stencil::detail::Neighbourhood<Cell, kRadius> at) const { return at(0, 1); }
-  };
   Field<Flood::Cell> field({20, 1});
   std::byte* bytes = stencil::detail::FieldAccess::cells_of(field).grid().view().row(0);
   for (Index cell = 0; cell < 20; ++cell) bytes[8 * cell + 2] = static_cast<std::byte>(cell + 1);

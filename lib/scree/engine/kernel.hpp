@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "scree/device/queue.hpp"
 #include "scree/geometry/view.hpp"
@@ -18,6 +19,9 @@ struct TileStep {
   Rect owned;   // the tile, within `padded`
   Index steps = 0;
   Index steps_before = 0;  // since the simulation began
+  // The padded tile's read-only cells, if the kernel has such, where the task runs.
+  RawView read_only = {};
+  device::View read_only_on_device = {};
 };
 
 struct TileResult {
@@ -105,6 +109,16 @@ class ImageForm {
                              device::Queue& queue) = 0;
 };
 
+class DistributedView;
+
+// A second grid of the same size, which the kernel only reads. Each tile gets its cells and its halo's once,
+// in a handle that is never written, so they stay with its rank and on its device. It takes a task graph with
+// ghosts, and a kernel that is not symmetric.
+struct ReadOnlyCells {
+  const DistributedView* grid = nullptr;
+  std::vector<std::byte> usual_cell = {};  // stands for all of them in a rehearsal
+};
+
 // What else a kernel can do. The engine uses a form where it fits, and `Kernel::advance` elsewhere.
 struct Forms {
   OverflowForm* overflow = nullptr;
@@ -117,6 +131,7 @@ struct Forms {
   // it, except for a mirror in a resident state. Other kernels must apply a mirror themselves, at every step.
   bool symmetric = false;
   ImageForm* images = nullptr;
+  const ReadOnlyCells* read_only = nullptr;
 
   Exchange exchange() const { return overflow != nullptr ? Exchange::overflow : Exchange::ghost; }
 };

@@ -52,7 +52,12 @@ class Rehearsal {
             std::span<const std::byte> cell, double bytes)
       : cells_(part_to_rehearse(grid, plan.tile, std::ssize(cell), bytes), std::ssize(cell)),
         cell_(cell),
-        setup_(session, cells_.extent(), std::ssize(cell), kernel, plan) {}
+        setup_(session, cells_.extent(), std::ssize(cell), kernel, plan) {
+    const ReadOnlyCells* read_only = setup_.forms.read_only;
+    if (read_only == nullptr) return;
+    read_only_.emplace(RawGrid(cells_.extent(), std::ssize(read_only->usual_cell)));
+    fill(read_only_->view(), read_only->usual_cell);
+  }
 
   Index size() const { return setup_.tiling.size(); }
 
@@ -98,7 +103,7 @@ class Rehearsal {
  private:
   void start_again() {
     fill(cells_.view(), cell_);
-    tiles_.emplace(whole_, setup_, std::vector<Index>(), true);
+    tiles_.emplace(whole_, read_only_ ? &*read_only_ : nullptr, setup_, std::vector<Index>(), true);
     for (Index tile = 0; tile < size(); ++tile) tiles_->data(tile);
     next_ = 0;
   }
@@ -107,6 +112,7 @@ class Rehearsal {
   const std::span<const std::byte> cell_;
   const DistributedView whole_{cells_.view(), {}};
   const TaskSetup setup_;
+  std::optional<DistributedGrid> read_only_;
   std::optional<TileStore> tiles_;
   const Buffer scratch_{setup_.scratch_bytes(setup_.largest_padded)};
   Index next_ = 0;
@@ -206,7 +212,9 @@ double rehearse_on_accelerators(const runtime::Session& session, TaskSetup& setu
   const Extent extent = step.padded.extent();
   DeviceForm& form = *setup.forms.device;
   const Index spare = round_up(form.device_workspace_bytes(extent, setup.cell_bytes), 256);
-  if (!session.prepare(form.program(), spare + extent.cells() * setup.cell_bytes, 0)) return HUGE_VAL;
+  const Index more_spare = round_up(spare + extent.cells() * setup.cell_bytes, 256);
+  if (!session.prepare(form.program(), more_spare + extent.cells() * setup.read_only_bytes(), 0))
+    return HUGE_VAL;
 
   runtime::TaskGroup group(session);
   const runtime::Stopwatch stopwatch;
@@ -216,11 +224,14 @@ double rehearse_on_accelerators(const runtime::Session& session, TaskSetup& setu
     const auto launches = std::make_shared<std::vector<DeviceLaunch>>();
     const auto enqueue = [&, launches](std::span<const device::View> /*buffers*/, device::Queue& queue) {
       const device::View cells = enqueue_filled(queue, spare, extent, cell);
+      TileStep own = step;
+      if (const ReadOnlyCells* read_only = setup.forms.read_only)
+        own.read_only_on_device = enqueue_filled(queue, more_spare, extent, read_only->usual_cell);
       for (Index repeat = 0; repeat < repeats; ++repeat) {
         // Twice, since a task also copies its tile back.
         for (int copy = 0; copy < 2; ++copy)
           queue.copy(cells, {nullptr, 0, extent, extent.width, cells.cell_bytes});
-        launches->push_back(form.enqueue(step, setup.cell_bytes, queue));
+        launches->push_back(form.enqueue(own, setup.cell_bytes, queue));
       }
     };
     runtime::Task task{.accesses = {},

@@ -59,6 +59,11 @@ Simulation::Simulation(runtime::Session& session, const DistributedView& grid, K
     throw std::invalid_argument("The grid must be made with the session's ranks.");
   if (plan.diagonal && (grid.ranks().several() || loop))
     throw std::invalid_argument("A diagonal needs the task graph, on one rank.");
+  if (const Forms forms = kernel.forms();
+      forms.read_only != nullptr && (loop || forms.overflow != nullptr || forms.symmetric ||
+                                     forms.read_only->grid->blocks() != grid.blocks()))
+    throw std::invalid_argument(
+        "Read-only cells need the task graph, ghosts, no symmetry, and a grid that is cut alike.");
   check_plan(grid.extent(), kernel.forms(), plan);
   check_agreement(grid, kernel, plan);
   require_memory_to_simulate(session, grid.extent(), grid.view().cell_bytes(), kernel, plan);

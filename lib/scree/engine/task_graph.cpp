@@ -137,7 +137,9 @@ class TaskGraph : public Backend {
   }
 
   void take_tiles(std::vector<Index> owners) {
-    state_.tiles.emplace(grid_, setup_, std::move(owners), !session_.skips_kernels());
+    const ReadOnlyCells* read_only = setup_.forms.read_only;
+    state_.tiles.emplace(grid_, read_only != nullptr ? read_only->grid : nullptr, setup_, std::move(owners),
+                         !session_.skips_kernels());
     ranks_.together([this] {
       state_.places.emplace(session_, grid_, setup_, *state_.tiles);
       state_.tiles->prepare(session_, state_.awake);

@@ -56,9 +56,9 @@ void TaskSetup::prepare_accelerators(runtime::Session& session) {
   if (std::max(largest_padded.width, largest_padded.height) > Index{1} << 30)
     throw InputError("On an accelerator, a tile's sides can be at most 2^30.");
   constexpr Index kTileAndEdges = 2;
-  uses.accelerators = session.prepare(forms.device->program(),
-                                      forms.device->device_workspace_bytes(largest_padded, cell_bytes),
-                                      kTileAndEdges * largest_padded.cells() * cell_bytes);
+  uses.accelerators = session.prepare(
+      forms.device->program(), forms.device->device_workspace_bytes(largest_padded, cell_bytes),
+      largest_padded.cells() * (kTileAndEdges * cell_bytes + read_only_bytes()));
 }
 
 TileStep TaskSetup::step_of(Index tile) const {

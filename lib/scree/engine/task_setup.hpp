@@ -32,6 +32,9 @@ struct TaskSetup {
   runtime::Placement placement_of(Index tile) const;
   // 0 unless it stays in the kernel's layout.
   Index resident_bytes(Index tile) const;
+  Index read_only_bytes() const {
+    return forms.read_only != nullptr ? std::ssize(forms.read_only->usual_cell) : 0;
+  }                                          // of a cell
   Index scratch_bytes(Extent padded) const;  // of a worker
   runtime::SimulatedCost simulated_cost(const TileStep& step) const;
 

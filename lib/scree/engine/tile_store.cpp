@@ -32,10 +32,12 @@ Index share_of(double bytes, Index ranks) { return static_cast<Index>(std::min(b
 
 }  // namespace
 
-double tile_memory_bytes(const TaskSetup& setup) { return all_edge_bytes(setup) + all_resident_bytes(setup); }
+double tile_memory_bytes(const TaskSetup& setup) {
+  return all_edge_bytes(setup) + all_resident_bytes(setup) + read_only_bytes(setup);
+}
 
-TileStore::TileStore(const DistributedView& grid, const TaskSetup& setup, std::vector<Index> owners,
-                     bool holds_cells)
+TileStore::TileStore(const DistributedView& grid, const DistributedView* read_only, const TaskSetup& setup,
+                     std::vector<Index> owners, bool holds_cells)
     : grid_(grid),
       setup_(setup),
       owners_(std::move(owners)),
@@ -47,6 +49,7 @@ TileStore::TileStore(const DistributedView& grid, const TaskSetup& setup, std::v
       is_changed_(tiling_.size()),
       data_(tiling_.size()) {
   if (ranks_.several()) take_in();
+  if (read_only != nullptr) read_only_.emplace(*read_only, setup, owners_);
 }
 
 // Only for an owned tile. One that lies mostly in another block would touch memory that is not there yet.

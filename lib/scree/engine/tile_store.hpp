@@ -6,12 +6,13 @@
 #include <vector>
 
 #include "scree/engine/distributed_grid.hpp"
+#include "scree/engine/read_only_tiles.hpp"
 #include "scree/engine/task_setup.hpp"
 #include "scree/engine/tile_data.hpp"
 
 namespace scree::engine {
 
-// The most that all tiles' edges and resident states take.
+// The most that all tiles' edges, resident states and read-only cells take.
 double tile_memory_bytes(const TaskSetup& setup);
 
 // A tile is advanced in the grid's own memory if its owner has that. Any other is a guest, with a copy.
@@ -19,8 +20,10 @@ double tile_memory_bytes(const TaskSetup& setup);
 class TileStore {
  public:
   // Takes in the tiles from the ranks that hold them. No owners means that this rank is alone. Unless it
-  // `holds_cells`, what it would move between ranks only takes time.
-  TileStore(const DistributedView& grid, const TaskSetup& setup, std::vector<Index> owners, bool holds_cells);
+  // `holds_cells`, what it would move between ranks only takes time. `read_only` is null if there are no such
+  // cells.
+  TileStore(const DistributedView& grid, const DistributedView* read_only, const TaskSetup& setup,
+            std::vector<Index> owners, bool holds_cells);
 
   const std::vector<Index>& owners() const { return owners_; }
   Index owner(Index tile) const { return owners_.empty() ? 0 : owners_[tile]; }
@@ -35,6 +38,9 @@ class TileStore {
   void prepare(runtime::Session& session, std::span<const Index> tiles);
   // Of an owned tile, if it stays in the kernel's layout.
   const runtime::Handle* resident_of(Index tile);
+  const runtime::Handle* read_only_of(Index tile) {
+    return read_only_ ? &read_only_->handle_of(tile) : nullptr;
+  }
   // The other owned tiles within a halo of an owned one.
   std::span<const Index> neighbours_of(Index tile);
   // For a message.
@@ -74,6 +80,7 @@ class TileStore {
   std::vector<bool> is_changed_;
   std::vector<Index> with_data_;
   std::vector<std::unique_ptr<TileData>> data_;
+  std::optional<ReadOnlyTiles> read_only_;
 };
 
 }  // namespace scree::engine

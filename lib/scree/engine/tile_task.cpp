@@ -51,6 +51,8 @@ std::vector<runtime::Access> TileTask::claim_buffers(TileStore& tiles, Index rou
     accesses.push_back({&edge.handle, runtime::Mode::write});
     edges_written.push_back(edge.cells);
   }
+  if (const runtime::Handle* cells = tiles.read_only_of(tile_))
+    accesses.push_back({cells, runtime::Mode::read});
   if (const runtime::Handle* state = tiles.resident_of(tile_)) {
     accesses.push_back({state, runtime::Mode::read_write});
     resident = true;
@@ -59,7 +61,7 @@ std::vector<runtime::Access> TileTask::claim_buffers(TileStore& tiles, Index rou
 }
 
 TileResult TileTask::advance_copy(const Buffers<RawView>& buffers, std::byte* scratch) const {
-  const auto& [body, incoming, outgoing] = buffers;
+  const auto& [body, incoming, outgoing, read_only] = buffers;
   const RawView cells(scratch, step.padded.extent(), padded_pitch(step.padded.extent()), body.cell_bytes());
   copy_cells(body, cells.window(step.owned));
   if (OverflowForm* overflow = setup_.forms.overflow) {
@@ -81,7 +83,7 @@ TileResult TileTask::advance_copy(const Buffers<RawView>& buffers, std::byte* sc
 template <class Cells>
 TileTask::Buffers<Cells> TileTask::sort_buffers(std::span<const Cells> buffers) const {
   auto next = buffers.begin();
-  Buffers<Cells> sorted{*next++, {}, {}};
+  Buffers<Cells> sorted{*next++, {}, {}, {}};
   for (const auto& [edge, is_transposed] : edges_read) {
     const Rect common = edge.clipped(setup_.forms.overflow == nullptr ? step.padded : bounds);
     const Rect part = common.relative_to(edge);
@@ -89,12 +91,14 @@ TileTask::Buffers<Cells> TileTask::sort_buffers(std::span<const Cells> buffers) 
         {common.relative_to(step.padded), next++->window(is_transposed ? transposed(part) : part)});
   }
   for (const Rect edge : edges_written) sorted.outgoing.push_back({edge.relative_to(step.padded), *next++});
+  if (setup_.forms.read_only != nullptr) sorted.read_only = *next;
   return sorted;
 }
 
 void TileTask::run(std::span<const RawView> buffers, std::byte* scratch) {
   Buffers<RawView> sorted = sort_buffers(buffers);
-  auto& [body, incoming, outgoing] = sorted;
+  auto& [body, incoming, outgoing, read_only] = sorted;
+  step.read_only = read_only;
   std::vector<RawGrid> transposes;
   for (std::size_t i = 0; i < incoming.size(); ++i) {
     if (!edges_read[i].is_transposed) continue;
@@ -131,8 +135,11 @@ void TileTask::run_as_team(std::span<const RawView> buffers, std::span<std::byte
     const Rect part = by_columns ? Rect{cut(left, right, member), top, cut(left, right, member + 1), bottom}
                                  : Rect{left, cut(top, bottom, member), right, cut(top, bottom, member + 1)};
     const Rect padded = part.grown(setup_.plan.halo).clipped(step.padded);
+    const RawView read_only = setup_.forms.read_only != nullptr
+                                  ? sorted.read_only.window(padded.relative_to(step.padded))
+                                  : RawView();
     return std::pair(
-        TileStep{padded, part.relative_to(padded), step.steps, step.steps_before},
+        TileStep{padded, part.relative_to(padded), step.steps, step.steps_before, read_only},
         RawView(scratch[member], padded.extent(), padded_pitch(padded.extent()), sorted.body.cell_bytes()));
   };
 
@@ -163,7 +170,8 @@ void TileTask::run_as_team(std::span<const RawView> buffers, std::span<std::byte
 }
 
 void TileTask::enqueue(std::span<const device::View> buffers, device::Queue& queue) {
-  const auto [body, incoming, outgoing] = sort_buffers(buffers);
+  const auto [body, incoming, outgoing, read_only] = sort_buffers(buffers);
+  step.read_only_on_device = read_only;
   device::View padded{nullptr, 0, step.padded.extent(), step.padded.width(), body.cell_bytes};
   queue.copy(body, padded.window(step.owned));
   for (std::size_t i = 0; i < incoming.size(); ++i) {

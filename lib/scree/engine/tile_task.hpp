@@ -8,7 +8,7 @@
 namespace scree::engine {
 
 // Rectangles are within the halos' reach. The buffers come in this order: the tile, each edge read, each
-// edge written, and the resident state if there is one.
+// edge written, and the read-only cells and the resident state if there are any.
 class TileTask {
  public:
   TileTask(const TaskSetup& setup, Index tile)
@@ -50,6 +50,7 @@ class TileTask {
     Cells body;
     std::vector<PatchOf<Cells>> incoming;
     std::vector<PatchOf<Cells>> outgoing;
+    Cells read_only;
   };
   template <class Cells>
   Buffers<Cells> sort_buffers(std::span<const Cells> buffers) const;

@@ -21,14 +21,21 @@ void write_npy(const std::filesystem::path& path, const Rows& rows, Index item_b
 void write_npy(const std::filesystem::path& path, Extent extent,
                const std::function<void(Index row, std::span<double>)>& fill_row);
 
+// The same for a (layers, rows, columns) array. Rows count on through the layers.
+void write_npy(const std::filesystem::path& path, Extent layer, Index layers,
+               const std::function<void(Index row, std::span<double>)>& fill_row);
+
 // Reads a two-dimensional array of numbers, of any width, byte order and memory order. Throws InputError,
 // naming the file, for anything else.
 class NpyReader final : public ArrayReader {
  public:
   // These read the header, and check it against the file's length.
   explicit NpyReader(const std::filesystem::path& path) : NpyReader(InputFile(path)) {}
-  explicit NpyReader(InputFile file);
+  explicit NpyReader(InputFile file) : NpyReader(std::move(file), 2) {}
+  // Of 2 or 3 dimensions. With 3, the rows count on through the layers.
+  NpyReader(InputFile file, int dimensions);
 
+  Index layers() const { return layers_; }
   Extent extent() const override { return extent_; }
   void read(const TakeRun<std::uint64_t>& take_run) override;
   void read_reals(const TakeRun<double>& take_run) override;
@@ -45,6 +52,8 @@ class NpyReader final : public ArrayReader {
   InputFile file_;
   std::uint64_t data_start_ = 0;
   Extent extent_;
+  int dimensions_ = 2;
+  Index layers_ = 1;
   Index item_bytes_ = 1;
   std::string type_;  // such as <f8
   bool big_endian_ = false;

@@ -62,7 +62,7 @@ std::vector<Index> parse_shape(std::string_view text) {
 
 }  // namespace
 
-NpyReader::NpyReader(InputFile file) : file_(std::move(file)) {
+NpyReader::NpyReader(InputFile file, int dimensions) : file_(std::move(file)), dimensions_(dimensions) {
   const std::uint64_t file_bytes = file_.size();
   const std::string preamble = take(kMagic.size() + 2);
   if (!preamble.starts_with(kMagic)) refuse("it is not a .npy file");
@@ -106,8 +106,14 @@ void NpyReader::parse_header(std::string header) {
   columns_first_ = order.starts_with("True");
 
   const auto sides = parse_shape(value_of(header, "shape:"));
-  if (sides.size() != 2) refuse("its array must have two dimensions, rows and columns");
-  extent_ = {sides[1], sides[0]};
+  if (std::ssize(sides) != dimensions_) {
+    refuse(dimensions_ == 2 ? "its array must have two dimensions, rows and columns"
+                            : "its array must have three dimensions: layers, rows and columns");
+  }
+  layers_ = dimensions_ == 3 ? sides[0] : 1;
+  extent_.width = sides.back();
+  if (__builtin_mul_overflow(layers_, sides[dimensions_ - 2], &extent_.height))
+    refuse("its header is damaged");
   if (Rect::of(extent_).empty()) refuse("its array is empty");
 }
 
@@ -115,6 +121,7 @@ template <class Value, class Convert>
 void NpyReader::read_as(const Convert& convert, const TakeRun<Value>& take_run) {
   constexpr Index kLongestRun = 1 << 16;
   const Extent stored = columns_first_ ? Extent{extent_.height, extent_.width} : extent_;
+  const Index height = extent_.height / layers_;
   file_.seek(data_start_);
   std::vector<Value> values;
   for (Index line = 0; line < stored.height; ++line) {
@@ -122,11 +129,13 @@ void NpyReader::read_as(const Convert& convert, const TakeRun<Value>& take_run) 
       values.resize(std::min(kLongestRun, stored.width - first));
       const std::string bytes = take(std::ssize(values) * item_bytes_);
       for (Index i = 0; i < std::ssize(values); ++i) {
+        const Index row = columns_first_ ? (first + i) % layers_ * height + (first + i) / layers_ : line;
         if (const char* fault = convert(&bytes[i * item_bytes_], values[i])) {
-          refuse(fmt::format("the value at [{}, {}] is {}", columns_first_ ? first + i : line,
+          refuse(fmt::format("the value at [{}{}, {}] is {}",
+                             dimensions_ == 3 ? fmt::format("{}, ", row / height) : "", row % height,
                              columns_first_ ? line : first + i, fault));
         }
-        if (columns_first_) take_run(first + i, line, {&values[i], 1});
+        if (columns_first_) take_run(row, line, {&values[i], 1});
       }
       if (!columns_first_) take_run(line, first, values);
     }

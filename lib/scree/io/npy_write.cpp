@@ -15,16 +15,29 @@ namespace scree::io {
 namespace {
 
 // Format 1.0: magic, version, the length of what follows, and a Python dictionary padded to 64 bytes.
-std::string header_for(Extent extent, char kind, Index item_bytes) {
+std::string header_for(std::initializer_list<Index> shape, char kind, Index item_bytes) {
   constexpr std::string_view kMagicAndVersion("\x93NUMPY\x01\x00", 8);
   constexpr Index kPreamble = kMagicAndVersion.size() + 2;
   const char order = std::endian::native == std::endian::little ? '<' : '>';
   std::string dictionary =
-      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}, {}), }}",
-                  item_bytes == 1 ? '|' : order, kind, item_bytes, extent.height, extent.width);
+      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}), }}",
+                  item_bytes == 1 ? '|' : order, kind, item_bytes, fmt::join(shape, ", "));
   const Index length = round_up(kPreamble + std::ssize(dictionary) + 1, 64) - kPreamble;
   dictionary.resize(length - 1, ' ');
   return fmt::format("{}{:c}{:c}{}\n", kMagicAndVersion, length % 256, length / 256, dictionary);
+}
+
+void write_doubles(const std::filesystem::path& path, std::initializer_list<Index> shape, Extent rows,
+                   const std::function<void(Index row, std::span<double>)>& fill_row) {
+  check_takes_binary(path);
+  OutputFile file(path);
+  file.write(header_for(shape, 'f', sizeof(double)));
+  std::vector<double> values(rows.width);
+  for (Index row = 0; row < rows.height; ++row) {
+    fill_row(row, values);
+    file.write(std::as_bytes(std::span(values)));
+  }
+  file.commit();
 }
 
 }  // namespace
@@ -34,7 +47,7 @@ void write_npy(const std::filesystem::path& path, const Rows& rows, Index item_b
     throw InputError(fmt::format("A .npy file's integers have 1, 2, 4 or 8 bytes, not {}.", item_bytes));
   check_takes_binary(path);
   OutputFile file(path);
-  file.write(header_for(rows.extent, 'u', item_bytes));
+  file.write(header_for({rows.extent.height, rows.extent.width}, 'u', item_bytes));
 
   const RawGrid items({rows.extent.width, 1}, item_bytes);
   for (Index row = 0; row < rows.extent.height; ++row) {
@@ -58,15 +71,12 @@ void write_npy(const std::filesystem::path& path, RawView cells, Index item_byte
 
 void write_npy(const std::filesystem::path& path, Extent extent,
                const std::function<void(Index row, std::span<double>)>& fill_row) {
-  check_takes_binary(path);
-  OutputFile file(path);
-  file.write(header_for(extent, 'f', sizeof(double)));
-  std::vector<double> values(extent.width);
-  for (Index row = 0; row < extent.height; ++row) {
-    fill_row(row, values);
-    file.write(std::as_bytes(std::span(values)));
-  }
-  file.commit();
+  write_doubles(path, {extent.height, extent.width}, extent, fill_row);
+}
+
+void write_npy(const std::filesystem::path& path, Extent layer, Index layers,
+               const std::function<void(Index row, std::span<double>)>& fill_row) {
+  write_doubles(path, {layers, layer.height, layer.width}, {layer.width, layers * layer.height}, fill_row);
 }
 
 }  // namespace scree::io

@@ -17,6 +17,7 @@
 #include <thread>
 
 #include "scree/runtime/affinity.hpp"
+#include "scree/runtime/call_check.hpp"
 #include "scree/runtime/limits.hpp"
 #include "scree/runtime/stopwatch.hpp"
 #endif
@@ -73,7 +74,7 @@ bool is_initialised() {
 // A failed call ends the job, by MPI's own handler.
 class MpiNetwork : public Network {
  public:
-  explicit MpiNetwork(MPI_Comm communicator) : given_(communicator) {
+  explicit MpiNetwork(MPI_Comm communicator) : given_(communicator), calls_(&communicator) {
     MPI_Comm_dup(given_, &world_);
     MPI_Comm_set_errhandler(world_, MPI_ERRORS_ARE_FATAL);
     MPI_Comm_dup(world_, &failures_);
@@ -101,9 +102,7 @@ class MpiNetwork : public Network {
   }
 
   std::vector<std::byte> concatenate(std::span<const std::byte> bytes) override {
-    const Index own = std::ssize(bytes);
-    std::vector<Index> lengths(count);
-    MPI_Allgather(&own, 1, MPI_INT64_T, lengths.data(), 1, MPI_INT64_T, world_);
+    const std::vector<Index> lengths = calls_.enter("a gather", std::ssize(bytes));
     const Index total = std::accumulate(lengths.begin(), lengths.end(), Index{0});
     if (total > INT_MAX)
       throw std::length_error("The ranks have too much to tell each other; use larger tiles.");
@@ -117,6 +116,7 @@ class MpiNetwork : public Network {
   }
 
   void reduce(std::span<std::uint64_t> values, Reduction reduction) override {
+    calls_.enter(fmt::format("a reduction of {} words", values.size()));
     MPI_Op operation = MPI_SUM;
     if (reduction != Reduction::sum) operation = reduction == Reduction::maximum ? MPI_MAX : MPI_BOR;
     for (Index first = 0; first < std::ssize(values); first += kLongestCount) {
@@ -126,6 +126,7 @@ class MpiNetwork : public Network {
   }
 
   void broadcast(std::span<std::byte> bytes, Index from) override {
+    calls_.enter(fmt::format("a broadcast of {} bytes from rank {}", bytes.size(), from));
     for (Index first = 0; first < std::ssize(bytes); first += kLongestCount)
       MPI_Bcast(&bytes[first], std::min(kLongestCount, std::ssize(bytes) - first), MPI_BYTE, from, world_);
   }
@@ -145,6 +146,8 @@ class MpiNetwork : public Network {
     }
     MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
   }
+
+  void check_same_call(std::string_view name) override { calls_.enter(name); }
 
   void start_transfers() override { starpu_mpi_init_comm(nullptr, nullptr, 0, given_); }
   void stop_transfers() override {
@@ -204,6 +207,7 @@ class MpiNetwork : public Network {
   }
 
   MPI_Comm given_;  // for StarPU-MPI, which a host program may have started on it
+  CallCheck calls_;
   MPI_Comm world_ = MPI_COMM_NULL;
   MPI_Comm failures_ = MPI_COMM_NULL;
   bool astray_ = false;  // this rank has failed, and the others are still waiting for it

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "scree/geometry/view.hpp"
@@ -26,6 +27,9 @@ class Network {
   virtual void reduce(std::span<std::uint64_t> values, Reduction reduction) = 0;
   virtual void broadcast(std::span<std::byte> bytes, Index from) = 0;
   virtual void exchange(std::span<const MessageBuffer> sent, std::span<const MessageBuffer> received) = 0;
+
+  // See Ranks. The first three calls above check that too, under names of their own.
+  virtual void check_same_call(std::string_view /*name*/) {}
 
   // StarPU-MPI, within StarPU's lifetime. A transfer is ordered among the tasks by its handle.
   virtual void start_transfers() = 0;

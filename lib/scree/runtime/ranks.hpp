@@ -97,6 +97,11 @@ class Ranks {
     if (several()) network_->exchange(sent, received);
   }
 
+  // Names the call that this rank is making. If another is making a different one, or has ended, the ranks
+  // could only wait for each other, so the program ends with a sentence that names both.
+  void check_same_call(std::string_view name) const {
+    if (several()) network_->check_same_call(name);
+  }
   // Throws InputError on every rank unless all give the same description of their problem.
   void check_same_problem(const std::string& own) const;
 

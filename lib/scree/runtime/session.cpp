@@ -70,7 +70,9 @@ struct Session::State {
   int profiling_before = STARPU_PROFILING_DISABLE;
 };
 
-Session::Session(const SessionOptions& options) : state_(std::make_unique<State>(options)) {
+Session::Session(const SessionOptions& options) {
+  options.ranks.check_same_call("the start of a session");
+  state_ = std::make_unique<State>(options);
   for (int worker = 0; worker < workers(); ++worker) {
     const starpu_worker_archtype kind = starpu_worker_get_type(worker);
     const char* device = kind == STARPU_CUDA_WORKER ? "cuda" : "opencl";
@@ -104,6 +106,7 @@ Session::~Session() {
       state_->startup.abandon();
     } else {
       const Uncharged uncharged;
+      network->check_same_call("the end of a session");
       if (owns_starpu()) starpu_resume();
       network->stop_transfers();
       if (owns_starpu()) starpu_pause();

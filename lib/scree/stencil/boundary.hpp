@@ -31,6 +31,19 @@ class Boundary {
 template <class Cell>
 using Boundaries = Sides<Boundary<Cell>>;
 
+// The front lies before layer 0. Beyond an edge or a corner, the first of these applies first.
+template <class Cell>
+struct Boundaries3D {
+  Boundary<Cell> left = {};
+  Boundary<Cell> right = {};
+  Boundary<Cell> top = {};
+  Boundary<Cell> bottom = {};
+  Boundary<Cell> front = {};
+  Boundary<Cell> back = {};
+
+  static Boundaries3D all(const Boundary<Cell>& side) { return {side, side, side, side, side, side}; }
+};
+
 // Those axes are periodic, and the other sides are fixed at `outside`.
 template <class Cell>
 Boundaries<Cell> boundaries_of(Periodic periodic, const Cell& outside) {

@@ -1,180 +1,207 @@
 #include "scree/stencil/pass.hpp"
 
-#include <array>
+#include <utility>
+
+#include "scree/stencil/ring.hpp"
+#include "scree/stencil/rule_checks.hpp"
 
 namespace scree::stencil::detail {
 namespace {
 
-constexpr Index kLineBytes = 64;
+// With assertions, one row in so many runs of them is computed twice.
+constexpr Index kRunsBetweenChecks = 64;
 
-struct Ring {
-  Ring(const Form& form, Index width, Index steps)
-      : rows(kWavefrontRows + steps * (2 * form.radius + kRowsAtOnce)),
-        margin_bytes(round_up(form.radius * form.cell_bytes, kLineBytes)),
-        // An odd number of lines, so that the rows fall in different sets of the cache.
-        row_bytes((divide_up(2 * margin_bytes + width * form.cell_bytes, kLineBytes) | 1) * kLineBytes) {}
-
-  Index rows;
-  Index margin_bytes;
-  Index row_bytes;
-};
-
-// Level 0 is the tile as it comes, and level n is the tile after n steps.
 class Pass {
  public:
-  Pass(const Form& form, const engine::TileStep& step, std::byte* workspace)
+  Pass(const Form& form, const TileSteps& steps, std::byte* workspace, StepsDone& done)
       : form_(form),
-        radius_(form.radius),
-        steps_(step.steps),
-        padded_(Rect::of(step.padded.extent())),
-        owned_(step.owned),
-        ring_(form, padded_.width(), steps_),
-        has_padding_(form.has_padding()),
-        places_(ring_.rows + kWavefrontRows + 2 * radius_ + kRowsAtOnce) {
-    const auto row_at = [&](Index place) { return workspace + place * ring_.row_bytes + ring_.margin_bytes; };
-    for (Index place = 0; place < std::ssize(places_); ++place) places_[place] = row_at(place % ring_.rows);
-    for (const bool after : {false, true}) {
-      outside_rows_[after ? 1 : 0] = row_at(ring_.rows + (after ? 1 : 0));
-      fill(outside_rows_[after ? 1 : 0], form.outside_rows(after));
+        steps_(steps),
+        done_(done),
+        ring_(form, padded_.high, last_, workspace),
+        sources_(steps.sources_within(form)),
+        probes_(steps.probes_within()),
+        scratch_(sources_.empty() ? 0 : 2 * form.cell.bytes) {
+    done.last_change = std::max(done.last_change, steps.known_change);
+    for (Index level = 0; level <= last_; ++level) {
+      const Box needed = owned_.grown(form.radii(), last_ - level).clipped(padded_);
+      levels_.push_back({.needed = needed,
+                         .next = {needed.low[kRows], needed.low[kLayers]},
+                         .key = form.uses.chance ? key_of(steps.seed, step_to(level)) : ScreeKey{}});
     }
-    // Fixed margins stay as they are from here on.
-    for (Index place = 0; place < ring_.rows + 2; ++place) fill_margins(row_at(place));
+    ring_.fill_outside(levels_[1].needed.grown(form.radii()));
   }
 
-  Index run(std::span<const engine::Patch> pieces, RawView body) {
-    for (Index front = needed(0).top; front - steps_ * radius_ < owned_.bottom; front += kWavefrontRows) {
-      take_in(block(front, 0), pieces);
-      for (Index level = 1; level <= steps_; ++level) {
-        mirror_margins(block(front, level - 1), level - 1);
-        compute(block(front, level), level);
+  void run(const TileCells& cells) {
+    for (Index front = ring_.number_of(levels_[0].next); !levels_[last_].is_done();) {
+      front += kWavefrontRows;
+      for_rows_before(front, 0, [&](Row row, Index count) { take_in(cells, row, count); });
+      for (Index level = 1; level <= last_; ++level) {
+        for_rows_before(front - level * ring_.reach(), level, [&](Row row, Index count) {
+          for (const Index end = row.row + count; row.row < end;)
+            row.row += compute(row, end, level, cells.body);
+        });
       }
-      const Rect done = block(front, steps_);
-      for (Index row = done.top; row < done.bottom; ++row)
-        std::memcpy(body.row(row - owned_.top), cell(*rows_from(row, steps_), owned_.left), body.row_bytes());
     }
-    return last_change_;
   }
 
  private:
-  // What the later steps read of a level.
-  Rect needed(Index level) const { return owned_.grown((steps_ - level) * radius_).clipped(padded_); }
+  struct Level {
+    Box needed;  // by the later steps
+    Row next;    // to be made
+    ScreeKey key;
+    std::size_t source = 0;  // the first of those lists that it has not passed
+    std::size_t probe = 0;
 
-  Rect block(Index front, Index level) const {
-    const Index top = front - level * radius_;
-    return needed(level).clipped({0, top, padded_.right, top + kWavefrontRows});
-  }
+    bool is_done() const { return next.layer == needed.high[kLayers]; }
+  };
 
-  // The row's place, and then as `StepRows` wants them, the places of its neighbours on the level before.
-  std::byte* const* rows_from(Index row, Index level) const {
-    return &places_[(row + radius_ + (steps_ - level) * (radius_ + kRowsAtOnce)) % ring_.rows];
-  }
+  Index step_to(Index level) const { return steps_.first_step + level - 1; }
 
-  std::byte* cell(std::byte* row, Index column) const { return row + column * form_.cell_bytes; }
-
-  void fill(std::byte* row, const std::byte* value) const {
-    const Index bytes = padded_.width() * form_.cell_bytes;
-    std::memcpy(row, value, form_.cell_bytes);
-    for (Index done = form_.cell_bytes; done < bytes; done *= 2)
-      std::memcpy(row + done, row, std::min(done, bytes - done));
-  }
-
-  void fill_margins(std::byte* row) const {
-    const Index width = padded_.width();
-    for (Index depth = 0; depth < radius_; ++depth) {
-      for (const Index column : {-1 - depth, width + depth}) {
-        const Index source = through_mirrors(column, width, form_.boundaries.left, form_.boundaries.right);
-        std::memcpy(cell(row, column),
-                    padded_.contains(0, source) ? cell(row, source) : form_.outside_columns(source >= 0),
-                    form_.cell_bytes);
-      }
+  // Calls `action(first row, count)` for the level's next rows, up to that number, a layer at a time.
+  template <class Action>
+  void for_rows_before(Index number, Index level, const Action& action) {
+    Level& own = levels_[level];
+    while (!own.is_done() && ring_.number_of(own.next) < number) {
+      const Index count = std::min(number - ring_.number_of(own.next), own.needed.high[kRows] - own.next.row);
+      action(own.next, count);
+      own.next.row += count;
+      if (own.next.row == own.needed.high[kRows]) own.next = {own.needed.low[kRows], own.next.layer + 1};
     }
+  }
+
+  void take_in(const TileCells& cells, Row first, Index count) {
+    const Box& needed = levels_[0].needed;
+    for (const Piece& piece : cells.pieces) {
+      if (!piece.where.contains(kLayers, first.layer)) continue;
+      const Index end = std::min(first.row + count, piece.where.high[kRows]);
+      for (Index row = std::max(first.row, piece.where.low[kRows]); row < end; ++row)
+        ring_.take_in(piece, {row, first.layer}, needed.low[kColumns], needed.high[kColumns]);
+    }
+    for (Index row = 0; row < count && form_.has_read_only(); ++row)
+      ring_.take_in_read_only(cells.read_only, {first.row + row, first.layer});
+    mirror_margins(ring_.lines_from(first, 0), count, 0);
   }
 
   // A rule need not be symmetric, so a mirror's image is made anew for each step.
-  void mirror_margins(Rect cells, Index level) const {
-    const Rect read = needed(level + 1).grown(radius_);
-    if (!(is_mirror(form_.boundaries.left) && read.left < 0) &&
-        !(is_mirror(form_.boundaries.right) && read.right > padded_.right))
-      return;
-    for (Index row = cells.top; row < cells.bottom; ++row) fill_margins(*rows_from(row, level));
+  void mirror_margins(std::byte* const* lines, Index count, Index level) const {
+    const Box& read = levels_[level + 1].needed;
+    if ((is_mirror(form_.sides[side_of(kColumns, false)]) && !ring_.is_inner(kColumns, read.low[kColumns])) ||
+        (is_mirror(form_.sides[side_of(kColumns, true)]) &&
+         !ring_.is_inner(kColumns, read.high[kColumns] - 1)))
+      std::for_each(lines, lines + count, [this](std::byte* line) { ring_.fill_margins(line); });
   }
 
-  void take_in(Rect cells, std::span<const engine::Patch> pieces) const {
-    for (const auto& [where, source] : pieces) {
-      const Rect common = where.clipped(cells);
-      if (common.empty()) continue;
-      const RawView part = source.window(common.relative_to(where));
-      std::byte* const* rows = rows_from(common.top, 0);
-      for (Index row = 0; row < part.height(); ++row)
-        std::memcpy(cell(rows[row], common.left), part.row(row), part.row_bytes());
+  // Computes some rows from that one, and returns how many. Rows are compared only until this step or a later
+  // one is known to change something, which in a busy tile is at once.
+  Index compute(Row row, Index end, Index level, const Piece& body) {
+    const bool compares = level > done_.last_change && owned_.contains(kLayers, row.layer);
+    const bool reduces = level == last_ && steps_.reduces;
+    const bool checks = form_.checks_purity && runs_++ % kRunsBetweenChecks == 0;
+    // A row's old line is overwritten by the next rows.
+    const bool is_single = compares || reduces || checks || !ring_.is_inner(kRows, row.row) ||
+                           !ring_.is_inner(kLayers, row.layer);
+    work_.count = is_single ? 1 : std::min(end, padded_.high[kRows] - form_.radius) - row.row;
+    work_.step = step_to(level);
+    work_.key = levels_[level].key;
+    ring_.point_at(row, level, work_);
+    step(row, levels_[level].needed);
+    if (checks) check_again(row, levels_[level].needed);
+
+    const auto [left, width] = std::pair(owned_.low[kColumns], owned_.length(kColumns));
+    if (!sources_.empty() || !probes_.empty()) serve_points(row, level);
+    if (compares && owned_.contains(kRows, row.row) &&
+        ring_.layout().differ(*work_.next, *work_.old.table, left, width))
+      done_.last_change = level;
+    if (reduces) reduce(row);
+    if (level < last_) mirror_margins(work_.next, work_.count, level);
+    for (Index i = 0; i < work_.count && level == last_; ++i)
+      ring_.layout().get(body.at({left, row.row + i, row.layer}), work_.next[i], left, width);
+    return work_.count;
+  }
+
+  // A rule that asks for its place gets runs of cells that don't cross a periodic side.
+  void step(Row row, const Box& needed) {
+    work_.right = needed.high[kColumns];
+    work_.left = needed.low[kColumns];
+    if (!form_.uses.place) return form_.step_rows(form_.rule.data(), work_);
+    const auto in_field = [this](Axis axis, Index index) {
+      return wrapped(steps_.padded.low[axis] + index, steps_.field[axis]);
+    };
+    work_.place = {0, in_field(kRows, row.row), in_field(kLayers, row.layer)};
+    work_.count = std::min(work_.count, steps_.field[kRows] - work_.place[kRows]);
+    // More rows would overwrite cells that the next run of columns reads.
+    if (in_field(kColumns, work_.left) + needed.length(kColumns) > steps_.field[kColumns])
+      work_.count = std::min(work_.count, kRowsAtOnce);
+    for (; work_.left < needed.high[kColumns]; work_.left = work_.right) {
+      work_.place[kColumns] = in_field(kColumns, work_.left) - work_.left;
+      work_.right = std::min(needed.high[kColumns], steps_.field[kColumns] - work_.place[kColumns]);
+      form_.step_rows(form_.rule.data(), work_);
     }
   }
 
-  // Rows are compared only until this step or a later one is known to change something, which in a busy tile
-  // is at once.
-  void compute(Rect cells, Index level) {
-    const Index inner_end = std::min(cells.bottom, padded_.bottom - radius_);
-    for (Index row = cells.top; row < cells.bottom;) {
-      std::byte* const* rows = rows_from(row, level);
-      const bool compares = level > last_change_;
-      const bool is_inner = row >= radius_ && row < inner_end;
-      const Index count = is_inner && !compares ? inner_end - row : 1;
-      form_.step_rows(form_.rule.data(), is_inner ? rows : with_boundary_rows(rows, row), count, cells.left,
-                      cells.right);
-      if (compares && owned_.contains(row, owned_.left) && differ(rows[0], rows[radius_ + kRowsAtOnce]))
-        last_change_ = level;
-      row += count;
-    }
+  void reduce(Row row) {
+    const Box cells = steps_.counted();
+    if (!cells.contains({cells.low[kColumns], row.row, row.layer})) return;
+    work_.left = cells.low[kColumns];
+    work_.right = cells.high[kColumns];
+    residuals_.resize(cells.length(kColumns));
+    form_.residuals(form_.rule.data(), work_, residuals_.data());
+    done_.residuals.add(residuals_);
   }
 
-  // For a row whose neighbourhood reaches past the top or the bottom.
-  std::byte* const* with_boundary_rows(std::byte* const* rows, Index row) {
-    near_.assign(rows, rows + kRowsAtOnce);
-    for (Index read = row - radius_; read <= row + radius_; ++read) {
-      const Index source =
-          through_mirrors(read, padded_.bottom, form_.boundaries.top, form_.boundaries.bottom);
-      near_.push_back(padded_.contains(source, 0) ? rows[kRowsAtOnce + radius_ + source - row]
-                                                  : outside_rows_[source < 0 ? 0 : 1]);
-    }
-    return near_.data();
+  void check_again(Row row, const Box& needed) {
+    std::byte* spare = ring_.spare_line();
+    std::byte* const* next = std::exchange(work_.next, &spare);
+    step(row, needed);
+    work_.next = next;
+    if (ring_.layout().differ(*next, spare, needed.low[kColumns], needed.length(kColumns)))
+      refuse_impure_rule();
   }
 
-  bool differ(std::byte* one_row, std::byte* other_row) const {
-    const std::byte* one = cell(one_row, owned_.left);
-    const std::byte* other = cell(other_row, owned_.left);
-    if (std::memcmp(one, other, owned_.width() * form_.cell_bytes) == 0) return false;
-    if (!has_padding_) return true;
-    for (Index column = 0; column < owned_.width(); ++column) {
-      for (const std::byte bits : form_.value_bits) {
-        if (((*one++ ^ *other++) & bits) != std::byte{}) return true;
+  void serve_points(Row first, Index level) {
+    Level& own = levels_[level];
+    const auto for_each = [&](std::span<const Point> points, std::size_t& next, const auto& action) {
+      for (; next < points.size(); ++next) {
+        const Triple place = points[next].place;
+        const Index row = ring_.number_of({place[kRows], place[kLayers]}) - ring_.number_of(first);
+        if (row >= work_.count) break;
+        if (own.needed.contains(place)) action(points[next].number, work_.next[row], place[kColumns]);
       }
-    }
-    return false;
+    };
+    for_each(sources_, own.source, [&](Index source, std::byte* line, Index column) {
+      std::byte* cell = scratch_.data();
+      std::byte* amount = cell + form_.cell.bytes;
+      (*steps_.amount_of)(source, step_to(level), amount);
+      ring_.layout().get(cell, line, column, 1);
+      add_cell(form_.cell, amount, cell);
+      ring_.layout().put(cell, line, column, 1);
+    });
+    for_each(probes_, own.probe, [&](Index probe, std::byte* line, Index column) {
+      ring_.layout().get(steps_.sample(form_, probe, level - 1), line, column, 1);
+    });
   }
 
   const Form& form_;
-  const Index radius_;
-  const Index steps_;
-  const Rect padded_;
-  const Rect owned_;
-  const Ring ring_;
-  const bool has_padding_;
-  std::vector<std::byte*> places_;  // the ring's rows, and on past its end, so that a block needs no wrapping
-  std::array<std::byte*, 2> outside_rows_{};  // above and below
-  std::vector<std::byte*> near_;
-  Index last_change_ = 0;
+  const TileSteps& steps_;
+  StepsDone& done_;
+  const Index last_ = steps_.steps;
+  const Box padded_ = Box::of(steps_.padded.extent());
+  const Box owned_ = steps_.owned;
+  Ring ring_;
+  const std::vector<Point> sources_;
+  const std::vector<Point> probes_;
+  std::vector<double> residuals_;
+  std::vector<std::byte> scratch_;
+  std::vector<Level> levels_;
+  RowWork work_;
+  Index runs_ = 0;
 };
 
 }  // namespace
 
-Index pass_workspace_bytes(const Form& form, Index padded_width, Index steps) {
-  const Ring ring(form, padded_width, steps);
-  return (ring.rows + 2) * ring.row_bytes;
-}
-
-Index pass_through(const Form& form, const engine::TileStep& step, std::span<const engine::Patch> pieces,
-                   RawView body, std::byte* workspace) {
-  return Pass(form, step, workspace).run(pieces, body);
+void pass_through(const Form& form, const TileSteps& steps, const TileCells& cells, std::byte* workspace,
+                  StepsDone& done) {
+  if (steps.steps > 0) Pass(form, steps, workspace, done).run(cells);
 }
 
 }  // namespace scree::stencil::detail

@@ -3,31 +3,33 @@
 #include "scree/engine/planner.hpp"
 #include "scree/engine/rounds.hpp"
 #include "scree/engine/workload.hpp"
-#include "scree/stencil/kernel.hpp"
-#include "scree/stencil/pass.hpp"
+#include "scree/stencil/ring.hpp"
 
 namespace scree::stencil::detail {
 namespace {
 
+using engine::real;
+
 // A rule's own cost is unknown, so these are heat's, scaled by the cell's size and the radius.
-engine::KernelProfile profile_of(const Form& form, Extent grid, const runtime::Session& session) {
+engine::KernelProfile flat_profile(const Form& form, Extent grid, const runtime::Session& session) {
   constexpr double kBytesASecond = 24e9;
   constexpr Index kLongestSide = 1024;  // larger tiles would seldom sleep
+  const Index cell_bytes = form.cell.bytes;
   const Index radius = std::max<Index>(form.radius, 1);
   const Index shortest = 32 * radius;
   // A wavefront block should fit in the L1 cache.
   const Index widest = std::max(
-      std::min(session.machine().l1_bytes / (kWavefrontRows * form.cell_bytes), kLongestSide), 4 * shortest);
+      std::min(session.machine().l1_bytes / (kWavefrontRows * cell_bytes), kLongestSide), 4 * shortest);
   const Extent on_cpu{divide_up(grid.width, divide_up(grid.width, widest)),
                       std::max(kLongestSide, 4 * shortest)};
-  return {.rate = kBytesASecond / static_cast<double>(form.cell_bytes * radius),
-          .row_cost = 256.0 / static_cast<double>(form.cell_bytes),
-          .load_cost = 6.0 / static_cast<double>(radius),
-          .edge_cost = 8.0 / static_cast<double>(radius),
+  return {.rate = kBytesASecond / real(cell_bytes * radius),
+          .row_cost = 256 / real(cell_bytes),
+          .load_cost = 6 / real(radius),
+          .edge_cost = 8 / real(radius),
           .reach = form.radius,
           .drops_rows = true,
           .drops_columns = true,
-          .window_bytes_per_cell = form.cell_bytes,
+          .window_bytes_per_cell = cell_bytes + form.read_only.bytes / 2,
           .window_rows = kWavefrontRows,
           .window_rows_per_step = 2 * form.radius + kRowsAtOnce,
           .largest = on_cpu,
@@ -36,33 +38,74 @@ engine::KernelProfile profile_of(const Form& form, Extent grid, const runtime::S
           .task_seconds = 0.0005,  // short, since tiles fall asleep only between tasks
           .usual_depth = 32,
           .deepest = 1024,
-          .always_shared_cells = (Index{1} << 17) / form.cell_bytes,
-          .cell_bytes = form.cell_bytes};
+          .always_shared_cells = (Index{1} << 17) / cell_bytes,
+          .cell_bytes = cell_bytes};
 }
 
-engine::KernelProfile device_profile(const engine::KernelProfile& on_cpu, const Form& form, Extent grid) {
+// Long rows stream well from memory, so a solid field's are cut only where they would crowd the cache.
+Index solid_tile_width(const Form& form, const Shape& shape) {
+  const Index widest = std::max((Index{4} << 10) / form.cell.bytes, 128 * form.radius);
+  return divide_up(shape.pencil(), divide_up(shape.pencil(), std::max<Index>(widest, 1)));
+}
+
+// In pencils. The ring holds whole layers of a tile.
+engine::KernelProfile solid_profile(const Form& form, const Shape& shape, Index tile_width) {
+  constexpr double kBytesASecond = 18e9;
+  const Index radius = std::max<Index>(form.radius, 1);
+  const Index pencil_bytes = shape.pencil() * form.cell.bytes;
+  engine::KernelProfile profile{
+      .rate = kBytesASecond / (real(pencil_bytes + 256) * real(radius)),
+      .load_cost = 4 / real(radius),
+      .edge_cost = 4 / real(radius),
+      .reach = form.radius,
+      .drops_rows = true,
+      .drops_columns = true,
+      .window_bytes_per_cell = tile_width * (form.cell.bytes + form.read_only.bytes / 2),
+      .window_rows_per_step = 2 * radius,
+      .largest = {128 * radius, 512 * radius},
+      .smallest = {8 * radius, 8 * radius},
+      .halos_in_tile = 4,
+      .usual_depth = 16,
+      .deepest = 64,
+      .always_shared_cells = (Index{1} << 17) / pencil_bytes,
+      .cell_bytes = pencil_bytes};
+  profile.device_cells = divide_up(profile.device_cells, shape.pencil());
+  return profile;
+}
+
+engine::KernelProfile device_profile(const engine::KernelProfile& on_cpu, Extent grid) {
   constexpr Index kTileBytes = Index{1} << 28;
   return on_cpu.on_device(
-      {grid.width, std::max(on_cpu.smallest.height, kTileBytes / form.cell_bytes / grid.width)},
+      {grid.width, std::max(on_cpu.smallest.height, kTileBytes / on_cpu.cell_bytes / grid.width)},
       on_cpu.load_cost);
 }
 
-// A rule may have no meaning for cells that it was not given, so trials take one of its own.
+}  // namespace
+
 std::vector<std::byte> sample_cell(const engine::DistributedView& grid) {
   std::vector<std::byte> cell(grid.view().cell_bytes());
   grid.get(grid.extent().height / 2, grid.extent().width / 2, cell);
   return cell;
 }
 
-}  // namespace
-
-engine::Plan make_plan(const runtime::Session& session, const engine::DistributedView& grid, const Form& form,
-                       const Request& request, Index steps) {
-  const engine::KernelProfile profile = profile_of(form, grid.extent(), session);
-  engine::PlanRequest wanted{grid.extent(), grid.rank_grid(), form.boundaries, steps, {}, {}, request.depth};
+StencilPlan make_plan(const runtime::Session& session, const engine::DistributedView& grid,
+                      const engine::ReadOnlyCells* read_only, const Job& job, const Request& request,
+                      Index steps) {
+  const Form& form = job.form;
+  const Shape& shape = job.shape;
+  const Index tile_width = shape.is_flat() ? 0
+                           : request.tile  ? std::min((*request.tile)[kColumns], shape.pencil())
+                                           : solid_tile_width(form, shape);
+  const engine::KernelProfile profile =
+      shape.is_flat() ? flat_profile(form, grid.extent(), session) : solid_profile(form, shape, tile_width);
+  const auto side = [&form](Axis axis, bool after) { return form.sides[side_of(axis, after)]; };
+  const BoundaryKinds boundaries{side(shape.across(), false), side(shape.down(), false),
+                                 side(shape.across(), true), side(shape.down(), true)};
+  engine::PlanRequest wanted{grid.extent(), grid.rank_grid(), boundaries, steps, {}, {}, request.depth};
+  if (request.reduction != nullptr) wanted.steps = std::min(steps, request.reduction->every);
   if (request.tile) {
-    wanted.tile_width = std::max(request.tile->width, form.radius);
-    wanted.tile_height = std::max(request.tile->height, form.radius);
+    wanted.tile_width = std::max((*request.tile)[shape.across()], form.radius);
+    wanted.tile_height = std::max((*request.tile)[shape.down()], form.radius);
   }
   const auto plan_of = [&](const engine::Choice& choice) {
     // A task is one pass.
@@ -70,23 +113,26 @@ engine::Plan make_plan(const runtime::Session& session, const engine::Distribute
     return engine::Plan{.tile = choice.tile,
                         .depth = depth,
                         .halo = profile.halo(depth),
-                        .boundaries = form.boundaries,
+                        .lazy = !job.keeps_all_tiles_awake(),
+                        .boundaries = boundaries,
                         .caller_steps = choice.caller_steps,
                         .sharing = choice.sharing,
+                        .always_active = job.keeps_all_tiles_awake(),
                         .rounds_at_once = engine::Rounds::kMostAtOnce};
   };
-  engine::Workload workload{profile, device_profile(profile, form, grid.extent())};
+  engine::Workload workload{profile, device_profile(profile, grid.extent())};
+  Job trial_job(form, shape);
   if (suits_accelerators(form, session.devices())) {
     workload.trial = [&](const engine::Choice& choice) {
       engine::Plan plan = plan_of(choice);
-      return engine::Trial{plan, std::make_unique<StencilKernel>(form, plan.depth, true)};
+      return engine::Trial{plan, std::make_unique<StencilKernel>(
+                                     trial_job, KernelSettings{plan.depth, tile_width, true, 0, read_only})};
     };
     workload.busy_cell = sample_cell(grid);
     // A run until rest takes at least as long as news takes to cross the grid.
-    const auto [width, height] = grid.extent();
-    workload.steps = static_cast<double>(steps > Index{1} << 40 ? std::max(width, height) : steps);
+    workload.steps = real(steps > Index{1} << 40 ? std::ranges::max(shape.size) : steps);
   }
-  return plan_of(engine::plan_tiles(session, workload, wanted));
+  return {plan_of(engine::plan_tiles(session, workload, wanted)), tile_width};
 }
 
 }  // namespace scree::stencil::detail

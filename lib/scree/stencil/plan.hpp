@@ -2,12 +2,21 @@
 #pragma once
 
 #include "scree/engine/plan.hpp"
-#include "scree/stencil/run.hpp"
+#include "scree/stencil/kernel.hpp"
 
 namespace scree::stencil::detail {
 
-// For calls of that many steps. A periodic axis must be at least a radius long.
-engine::Plan make_plan(const runtime::Session& session, const engine::DistributedView& grid, const Form& form,
-                       const Request& request, Index steps);
+struct StencilPlan {
+  engine::Plan tasks;
+  Index tile_width = 0;  // of a solid field
+};
+
+// For calls of that many steps. A periodic axis of the grid must be at least a radius long.
+StencilPlan make_plan(const runtime::Session& session, const engine::DistributedView& grid,
+                      const engine::ReadOnlyCells* read_only, const Job& job, const Request& request,
+                      Index steps);
+
+// A rule may have no meaning for cells that it was not given, so trials take one of its own.
+std::vector<std::byte> sample_cell(const engine::DistributedView& grid);
 
 }  // namespace scree::stencil::detail

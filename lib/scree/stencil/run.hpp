@@ -5,22 +5,31 @@
 #include "scree/geometry/tiling.hpp"
 #include "scree/runtime/session.hpp"
 #include "scree/stencil/cells.hpp"
-#include "scree/stencil/form.hpp"
+#include "scree/stencil/points.hpp"
+#include "scree/stencil/reduction.hpp"
+#include "scree/stencil/tile_steps.hpp"
 
 namespace scree::stencil {
 
 struct Outcome {
-  Index steps = 0;       // that changed a cell
-  bool at_rest = false;  // the step after those was taken too, and changed nothing
+  // That changed a cell. All count if the rule uses the step or chance, or there are sources, probes or a
+  // reduction.
+  Index steps = 0;
+  bool at_rest = false;  // a step changed nothing, so no later one would
 };
 
 namespace detail {
 
 struct Request {
   std::optional<Index> steps = {};
-  std::optional<Extent> tile = {};
+  std::optional<Triple> tile = {};
   std::optional<Index> depth = {};
   engine::Checkpointer* checkpointer = nullptr;
+  std::uint64_t seed = 0;
+  std::vector<Place> sources = {};
+  AmountOf amount_of = {};
+  Recording* recording = nullptr;
+  Reduction* reduction = nullptr;
 };
 
 // A stencil::Simulation with its types forgotten.
@@ -31,10 +40,10 @@ class AnySimulation : public TileHolder {
   virtual void save() = 0;
 };
 
-std::unique_ptr<AnySimulation> make_simulation(runtime::Session& session, Cells& cells, Form form,
-                                               const Request& request);
+std::unique_ptr<AnySimulation> make_simulation(runtime::Session& session, const FieldList& fields, Form form,
+                                               Request request);
 
-Outcome run(runtime::Session& session, Cells& cells, Form form, const Request& request);
+Outcome run(runtime::Session& session, const FieldList& fields, Form form, Request request);
 
 }  // namespace detail
 }  // namespace scree::stencil
