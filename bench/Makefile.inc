@@ -7,7 +7,9 @@ bench_bench_SOURCES = \
   bench/main.cpp \
   bench/percolation.cpp \
   bench/sandpile.cpp \
-  bench/stencil.cpp bench/stencil_jobs.cpp bench/stencil_rules.hpp \
+  bench/stencil.cpp \
+  bench/stencil_jobs.cpp \
+  bench/stencil_rules.hpp \
   bench/wave.cpp
 
 .PHONY: bench

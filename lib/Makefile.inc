@@ -408,7 +408,10 @@ lib_libsandpile_la_SOURCES = \
   lib/scree/sandpile/verify.hpp
 
 lib_libstencil_la_SOURCES = \
+  codelets/stencil/draws.cpp \
+  codelets/stencil/draws.hpp \
   lib/scree/stencil.hpp \
+  lib/scree/stencil/attributes.hpp \
   lib/scree/stencil/boundary.hpp \
   lib/scree/stencil/box.hpp \
   lib/scree/stencil/cells.cpp \
@@ -417,6 +420,7 @@ lib_libstencil_la_SOURCES = \
   lib/scree/stencil/device_near.h \
   lib/scree/stencil/device_reduce.h \
   lib/scree/stencil/device_steps.h \
+  lib/scree/stencil/draws.hpp \
   lib/scree/stencil/field.hpp \
   lib/scree/stencil/field_3d.hpp \
   lib/scree/stencil/field_base.hpp \

@@ -116,6 +116,7 @@ PUBLIC_FILES = \
   lib/scree/sandpile/variants.hpp \
   lib/scree/sandpile/verify.hpp \
   lib/scree/stencil.hpp \
+  lib/scree/stencil/attributes.hpp \
   lib/scree/stencil/boundary.hpp \
   lib/scree/stencil/box.hpp \
   lib/scree/stencil/cells.hpp \

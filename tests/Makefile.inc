@@ -54,14 +54,18 @@ tests_scree_tests_SOURCES = \
   tests/sandpile/topple_test.cpp \
   tests/sandpile/variants_test.cpp \
   tests/stencil/checks.hpp \
+  tests/stencil/examples_test.cpp \
+  tests/stencil/fields_test.cpp \
   tests/stencil/job_rules.hpp \
   tests/stencil/job_trials.hpp \
   tests/stencil/jobs_test.cpp \
   tests/stencil/plain_job.hpp \
+  tests/stencil/programs.hpp \
   tests/stencil/programs_test.cpp \
   tests/stencil/reference.hpp \
   tests/stencil/rules.hpp \
   tests/stencil/stencil_test.cpp \
+  tests/stencil/stopping_test.cpp \
   tests/stencil/trials.hpp \
   tests/support/answers.hpp \
   tests/support/command.hpp \

@@ -12,6 +12,7 @@
 #include "scree/sandpile/variants.hpp"
 #include "scree/wave/solve.hpp"
 #include "scree/wave/starts.hpp"
+#include "tests/stencil/job_trials.hpp"
 #include "tests/stencil/trials.hpp"
 #include "tests/support/percolation_reference.hpp"
 #include "tests/support/reference.hpp"
@@ -224,8 +225,10 @@ bool head_start_trial(Trial& trial) {
 
 bool stencil_trial(Trial& trial) {
   const std::uint64_t seed = trial.random.between(0, 1000000);
-  trial.description = trial.random.one_in(2) ? first_wrong_stencil<Flood>(trial.session, 2, seed)
-                                             : first_wrong_stencil<Drift>(trial.session, 2, seed);
+  const auto first_wrong = trial.random.pick<std::string (*)(runtime::Session&, Index, std::uint64_t)>(
+      {first_wrong_stencil<Flood>, first_wrong_stencil<Drift>, first_wrong_job<Weather>,
+       first_wrong_job<Plume>, first_wrong_job<Seep>, first_wrong_job<Embers>});
+  trial.description = first_wrong(trial.session, 2, seed);
   return trial.description.empty();
 }
 

@@ -2,7 +2,7 @@
 // device's shared memory and outside it. All are lopsided, so that a mirrored neighbourhood shows.
 #pragma once
 
-#include "scree/stencil/random.hpp"
+#include "scree/stencil/attributes.hpp"
 #include "tests/support/random.hpp"
 
 namespace scree::test {

@@ -46,7 +46,7 @@ BOOST_AUTO_TEST_CASE(the_reference_has_the_philox_of_random123) {
     const philox4x32_ctr_t counter{{word(), word(), word(), word()}};
     const philox4x32_key_t key{{word(), word()}};
     BOOST_TEST(
-        std::ranges::equal(plain_philox(std::to_array(counter.v), std::uint64_t{key.v[1]} << 32 | key.v[0]),
+        std::ranges::equal(plain_philox(std::to_array(counter.v), std::uint64_t{key.v[0]} << 32 | key.v[1]),
                            philox4x32_R(10, counter, key).v));
   }
 }

@@ -29,6 +29,32 @@ struct NotPlainForOpenCl : NoCell {
   std::string name;
 };
 
+struct ReadsMap : NoCell {
+  using Cell = int;
+  using ReadOnly = float;
+  int operator()(auto at, auto map) const { return at(0, 0) + map(0, 0); }
+};
+
+struct Plain : NoCell {
+  using Cell = int;
+};
+
+struct IgnoresMap : Plain {
+  using ReadOnly = float;
+};
+
+struct Solid : Plain {
+  int operator()(auto at) const { return at(0, 0, 0); }
+};
+
+void misuse_maps(scree::stencil::Field<int>& field, const scree::stencil::Field<float>& map) {
+  run(field, ReadsMap());
+  run(fields(field).reading(map), Plain());
+  run(fields(field).reading(map, map), ReadsMap());
+  run(fields(field).reading(map), IgnoresMap());
+  run(field, Solid());
+}
+
 void misuse(scree::stencil::Field<int>& field) {
   run(field, NoCell());
   run(field, OtherCell());

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "scree/stencil/attributes.hpp"
 #include "scree/stencil/options.hpp"
-#include "scree/stencil/random.hpp"
 #include "tests/support/random.hpp"
 
 namespace scree::test {
@@ -14,7 +14,7 @@ using Indices = std::array<Index, 3>;  // layer, row, column
 
 // Philox4x32-10, as its paper gives it.
 inline std::array<std::uint32_t, 4> plain_philox(std::array<std::uint32_t, 4> words, std::uint64_t key) {
-  std::array<std::uint32_t, 2> keys{static_cast<std::uint32_t>(key), static_cast<std::uint32_t>(key >> 32)};
+  std::array<std::uint32_t, 2> keys{static_cast<std::uint32_t>(key >> 32), static_cast<std::uint32_t>(key)};
   for (int round = 0; round < 10; ++round, keys = {keys[0] + 0x9E3779B9, keys[1] + 0xBB67AE85}) {
     const std::array products{words[0] * std::uint64_t{0xD2511F53}, words[2] * std::uint64_t{0xCD9E8D57}};
     words = {static_cast<std::uint32_t>(products[1] >> 32) ^ words[1] ^ keys[0],
@@ -29,9 +29,10 @@ inline std::array<std::uint32_t, 4> plain_philox(std::array<std::uint32_t, 4> wo
 inline double plain_random(std::uint64_t seed, Index step, Indices place, int number) {
   const auto word = [](Index value) { return static_cast<std::uint32_t>(value); };
   const auto key = plain_philox({word(step), word(step >> 32), 0, 0}, seed);
-  const auto words = plain_philox({word(place[2]), word(place[1]), word(place[0]), word(number)},
-                                  std::uint64_t{key[1]} << 32 | key[0]);
-  return static_cast<double>(std::uint64_t{words[0]} << 20 | words[1] >> 12) * 0x1p-52;
+  const auto words = plain_philox({word(place[2] / 2), word(place[1]), word(place[0]), word(number)},
+                                  std::uint64_t{key[0]} << 32 | key[1]);
+  const Index first = place[2] % 2 * 2;
+  return static_cast<double>(std::uint64_t{words[first]} << 20 | words[first + 1] >> 12) * 0x1p-52;
 }
 
 // A rule also has kDimensions, kVariesInTime, any_cell and plus; and any_map, if it has read-only cells. Its

@@ -3,24 +3,14 @@
 #include <cmath>
 #include <numbers>
 
+#include "tests/stencil/programs.hpp"
 #include "tests/support/answers.hpp"
-#include "tests/support/command.hpp"
 #include "tests/support/npy.hpp"
-#include "tests/support/ranks.hpp"
 
 namespace scree::test {
 namespace {
 
-struct BuiltPrograms : Shell {
-  std::string output_of(const std::string& program, const std::string& arguments = "",
-                        Index ranks = 1) const {
-    const Finished finished =
-        run("STARPU_NCPU=1 STARPU_NOPENCL=0 STARPU_NCUDA=0 STARPU_WORKERS_NOBIND=1 STARPU_MPI_NOBIND=1 " +
-            (ranks > 1 ? mpirun(ranks) : "") + "'" SCREE_BUILD_DIR "/" + program + "' " + arguments);
-    BOOST_TEST(finished.status == 0, program << ' ' << arguments << ": " << finished.err);
-    return finished.out;
-  }
-
+struct CheckedPrograms : BuiltPrograms {
   void check_life_and_sandpile(Index ranks) const {
     BOOST_TEST(output_of("examples/life", "", ranks) == "population 116\n");
     const Answer& answer = kAnswers[3];
@@ -60,7 +50,7 @@ struct PlateAxis {
 
 }  // namespace
 
-BOOST_FIXTURE_TEST_SUITE(stencil_programs, BuiltPrograms)
+BOOST_FIXTURE_TEST_SUITE(stencil_programs, CheckedPrograms)
 
 BOOST_AUTO_TEST_CASE(heat_matches_its_sine_series) {
   const PlateAxis down(300, 20, 60, 40);
@@ -103,6 +93,24 @@ BOOST_AUTO_TEST_CASE(a_host_may_give_its_own_communicator, *boost::unit_test::pr
   BOOST_TEST(output_of("tests/stencil/host/host", "mpi split", 5) == "right on 3\n");
 }
 
+BOOST_AUTO_TEST_CASE(a_call_that_only_some_ranks_make_ends_with_a_sentence,
+                     *boost::unit_test::precondition(has_mpi)) {
+  output_of("tests/stencil/host/astray", "none", 3);
+  for (const auto& [mistake, words] :
+       {std::pair("read_rows", "rank 0 is at read_rows and rank 1 at its end"),
+        std::pair("write_npy own-mpi", "rank 1 is at write_npy and rank 0 at its end"),
+        std::pair("get", "rank 1 at the get of row 1, column 0"),
+        std::pair("run", "rank 0 is at the start of a session"), std::pair("sum", "rank 0 is at a gather"),
+        std::pair("session", "rank 0 is at reduce and rank 1 at the end of a session"),
+        std::pair("advance", "rank 0 is at advance(2) and rank 1 at the update of a field")}) {
+    const Finished finished = launch("tests/stencil/host/astray", mistake, 3);
+    const std::size_t sentence = finished.err.find("Every rank must make the same calls");
+    BOOST_TEST((finished.status == 1 && finished.err.find(words) != std::string::npos &&
+                sentence == finished.err.rfind("Every rank")),
+               mistake << ": " << finished.err);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(without_cpp20_each_entry_header_gives_one_error) {
   for (const std::string header : {"avalanche", "percolation", "sandpile", "stencil", "wave"}) {
     const std::string errors = run("echo '#include <scree/" + header +
@@ -119,9 +127,17 @@ BOOST_AUTO_TEST_CASE(each_malformed_rule_gets_one_error_that_says_what_to_write)
   const std::string errors = run("LC_ALL=C " SCREE_CXX " -fsyntax-only -I'" SCREE_SOURCE_DIR
                                  "/lib' '" SCREE_SOURCE_DIR "/tests/stencil/malformed.cc' 2>&1 | grep error:")
                                  .out;
-  const std::vector<std::string> advice{"using Cell = double;", "not of the rule's type Cell",
-                                        "int kRadius = 1;",     "Cell operator()(auto at) const",
-                                        "A rule for a GPU",     "Cell must be trivially copyable"};
+  const std::vector<std::string> advice{"using Cell = double;",
+                                        "not of the rule's type Cell",
+                                        "int kRadius = 1;",
+                                        "Cell operator()(auto at) const",
+                                        "A rule for a GPU",
+                                        "fields(wave).reading(speed)",
+                                        "using ReadOnly = float;",
+                                        "not of the rule's type ReadOnly",
+                                        "auto at, auto map",
+                                        "needs a Field3D",
+                                        "Cell must be trivially copyable"};
   BOOST_TEST_INFO_SCOPE(errors);
   BOOST_TEST(std::count(errors.begin(), errors.end(), '\n') == std::ssize(advice));
   for (const std::string& words : advice) BOOST_TEST(errors.find(words) != std::string::npos, words);

@@ -71,5 +71,5 @@ SCREE_FUNCTION scree_i64 scree_step(Neighbourhood at) { return at.launch->first_
 
 SCREE_FUNCTION scree_u64 scree_random_bits(Neighbourhood at, int number) {
   return scree_draw((int)scree_column(at), (int)scree_row(at), (int)scree_layer(at), number,
-                    ((SCREE_GLOBAL const ScreeKey*)(at.workspace + at.launch->keys))[at.step]);
+                    ((SCREE_GLOBAL const scree_u64*)(at.workspace + at.launch->keys))[at.step]);
 }

@@ -17,7 +17,7 @@ namespace scree::stencil::detail {
 inline constexpr Index kRowsAtOnce = 2;
 
 // A line is a row of cells in the form in which the rule's loop reads them: as planes, if the cell is split.
-// Its column 0 is on a cache line's boundary.
+// Its column 0 is on a cache line's boundary, except in the tile itself.
 struct Lines {
   // The line of the first row. That of a cell `deeper` and `down` is `deeper * layer_stride + down` further.
   std::byte* const* table = nullptr;
@@ -35,7 +35,9 @@ struct RowWork {
   Index right = 0;
   Triple place = {};  // in the field, of the first row's column 0
   Index step = 0;
-  ScreeKey key = {};
+  std::uint64_t key = 0;
+  std::array<const double*, kRowsAtOnce> draws =
+      {};  // `at.random()`, by column, if the rule calls it; there are then no more rows
 };
 
 using StepRows = void (*)(const void* rule, const RowWork& work);
@@ -67,6 +69,7 @@ struct Uses {
   bool place = false;
   bool step = false;
   bool chance = false;
+  bool first_draw = false;  // `at.random()`, which the library draws for a whole row
 
   // Then a neighbourhood that one step left alone may be changed by the next.
   bool varies_in_time() const { return step || chance; }

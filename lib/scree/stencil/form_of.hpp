@@ -141,7 +141,10 @@ void describe_cell(CellForm& form) {
   static constexpr auto kMembers = members_of<Cell>();
   form.bytes = sizeof(Cell);
   form.members = kMembers;
-  if (form.value_bits.empty()) form.value_bits = value_bits<Cell>();
+  // nvcc can't tell padding by itself.
+  form.value_bits = kMembers.empty() ? value_bits<Cell>() : std::vector<std::byte>(sizeof(Cell));
+  for (const Member& member : kMembers)
+    std::fill_n(&form.value_bits[member.offset], member.bytes, std::byte{0xff});
   if constexpr (kSplit) {
     form.split = Loops::template convert<Cell, true>;
     form.join = Loops::template convert<Cell, false>;

@@ -61,7 +61,7 @@ struct Workspace {
     launch.outside = take(std::ssize(form.outside));
     launch.value_bits = take(cell);
     launch.members = take(std::ssize(std::as_bytes(form.cell.members)));
-    launch.keys = take(steps.steps * Index{sizeof(ScreeKey)});
+    launch.keys = take(steps.steps * Index{sizeof(scree_u64)});
     launch.first_points = take((steps.padded.length(kernel_axes(form)[2]) + 1) * Index{sizeof(int)});
     launch.points = take((sources + probes) * Index{sizeof(ScreePoint)});
     launch.amounts = take(steps.steps * sources * cell);
@@ -88,7 +88,7 @@ class Constants {
           std::span(form.outside_of(kernel_axes(form)[side / 2], side % 2 == 1), form.cell.bytes));
     }
     for (Index step = 0; step < steps.steps && form.uses.chance; ++step)
-      put(launch.keys + step * Index{sizeof(ScreeKey)},
+      put(launch.keys + step * Index{sizeof(scree_u64)},
           std::array{key_of(steps.seed, steps.first_step + step)});
   }
 

@@ -10,6 +10,7 @@
 #include <new>
 
 #include "scree/geometry/rect.hpp"
+#include "scree/stencil/attributes.hpp"
 #include "scree/stencil/padding.hpp"
 
 #pragma GCC diagnostic push
@@ -58,10 +59,20 @@ struct MemberNote {
     return std::bit_cast<Number>(bytes);
   }
 
+  // A class with a constructor may hold more than the number that it is made from.
+  template <class Other>
+  requires(std::is_class_v<Other> && !std::is_aggregate_v<Other>) operator Other() const = delete;
+
   Member* note;
   unsigned char mark;
 };
 
+struct AnyValue {
+  template <class Value>
+  operator Value() const;  // NOLINT(google-explicit-constructor): see MemberNote
+};
+
+// 0 unless all of the cell is numbers.
 template <class Cell, std::size_t... kPlaces>
 constexpr std::size_t count_members(std::index_sequence<kPlaces...> /*so_far*/) {
   if constexpr (sizeof...(kPlaces) < kMostMembers && requires {
@@ -69,43 +80,40 @@ constexpr std::size_t count_members(std::index_sequence<kPlaces...> /*so_far*/) 
                 }) {
     return count_members<Cell>(std::make_index_sequence<sizeof...(kPlaces) + 1>());
   } else {
-    return sizeof...(kPlaces);
+    constexpr bool kHasMore = requires { Cell{MemberNote{nullptr, kPlaces}..., AnyValue{}}; }
+    || requires { Cell{MemberNote{nullptr, kPlaces}..., {}}; };
+    return kHasMore ? 0 : sizeof...(kPlaces);
   }
 }
 
-// Empty unless the guessed offsets are right, and account for every byte that is not padding.
-template <class Cell, std::size_t... kPlaces, std::size_t... kBytes>
-constexpr auto guess_members(std::index_sequence<kPlaces...> /*places*/,
-                             std::index_sequence<kBytes...> /*bytes*/)
-    -> std::pair<std::array<Member, sizeof...(kPlaces)>, bool> {
+// The flag says whether the marks lie at the guessed offsets.
+template <class Cell, std::size_t... kPlaces>
+constexpr std::pair<std::array<Member, sizeof...(kPlaces)>, bool> guess_members(
+    std::index_sequence<kPlaces...> /*places*/) {
   std::array<Member, sizeof...(kPlaces)> members{};
   const auto marked = std::bit_cast<BytesOf<Cell>>(Cell{MemberNote{&members[kPlaces], kPlaces + 1}...});
-  std::array<bool, sizeof(Cell)> unexplained{HoldsValueAt<Cell, kBytes>...};
   for (std::size_t i = 0; i < members.size(); ++i) {
     const auto [kind, bytes, offset] = members[i];
-    if (offset + bytes > Index{sizeof(Cell)}) return {};
     for (Index byte = offset; byte < offset + bytes; ++byte) {
-      if (!unexplained[byte] || marked.bytes[byte] != (kind == Member::flag ? 1 : i + 1)) return {};
-      unexplained[byte] = false;
+      if (byte >= Index{sizeof(Cell)} || marked.bytes[byte] != (kind == Member::flag ? 1 : i + 1)) return {};
     }
   }
-  return {members, std::find(unexplained.begin(), unexplained.end(), true) == unexplained.end()};
+  return {members, round_up(members.back().offset + members.back().bytes, alignof(Cell)) == sizeof(Cell)};
 }
 
 template <class Cell>
 constexpr auto guess_members() {
-  return guess_members<Cell>(std::make_index_sequence<count_members<Cell>(std::index_sequence<>())>(),
-                             std::make_index_sequence<sizeof(Cell)>());
+  return guess_members<Cell>(std::make_index_sequence<count_members<Cell>(std::index_sequence<>())>());
 }
 
-// A struct of up to kMostMembers numbers, which may be in arrays or in other such structs.
+// A struct of up to kMostMembers numbers, which may be in arrays or in other such structs. A mark that falls
+// on padding is not a constant.
 template <class Cell>
 concept StructOfNumbers =
     std::is_aggregate_v<Cell> && !std::is_union_v<Cell> && alignof(Cell) <= alignof(std::max_align_t) &&
     sizeof(Cell) <= 8 * kMostMembers && HoldsValueAt<Cell, 0> &&
     count_members<Cell>(std::index_sequence<>()) > 0 && requires {
-  requires guess_members<Cell>()
-  .second;
+  typename std::enable_if_t<guess_members<Cell>().second>;
 };
 
 // None for any other cell than a number or a struct of them.
@@ -126,10 +134,10 @@ class Planes {
  public:
   static constexpr auto kMembers = members_of<Cell>();
 
-  [[gnu::always_inline]] static Cell load(const std::byte* line, Index pitch, Index column) {
+  SCREE_INLINE static Cell load(const std::byte* line, Index pitch, Index column) {
     return load(line, pitch, column, std::make_index_sequence<kMembers.size()>());
   }
-  [[gnu::always_inline]] static void store(const Cell& cell, std::byte* line, Index pitch, Index column) {
+  SCREE_INLINE static void store(const Cell& cell, std::byte* line, Index pitch, Index column) {
     store(cell, line, pitch, column, std::make_index_sequence<kMembers.size()>());
   }
 
@@ -145,28 +153,27 @@ class Planes {
     }();
 
     template <PlainNumber Number>
-    [[gnu::always_inline]] operator Number() const {  // NOLINT(google-explicit-constructor): see MemberNote
+    SCREE_INLINE operator Number() const {  // NOLINT(google-explicit-constructor): see MemberNote
       return static_cast<Number>(value);
     }
     Value value;
   };
 
   template <std::size_t... kPlaces>
-  [[gnu::always_inline]] static Cell load(const std::byte* line, Index pitch, Index column,
-                                          std::index_sequence<kPlaces...> /*places*/) {
+  SCREE_INLINE static Cell load(const std::byte* line, Index pitch, Index column,
+                                std::index_sequence<kPlaces...> /*places*/) {
     return Cell{Plane<kPlaces>{reinterpret_cast<const typename Plane<kPlaces>::Value*>(
         line + Plane<kPlaces>::kBytesBefore * pitch)[column]}...};
   }
 
   template <std::size_t... kPlaces>
-  [[gnu::always_inline]] static void store(const Cell& cell, std::byte* line, Index pitch, Index column,
-                                           std::index_sequence<kPlaces...> /*places*/) {
+  SCREE_INLINE static void store(const Cell& cell, std::byte* line, Index pitch, Index column,
+                                 std::index_sequence<kPlaces...> /*places*/) {
     (store_member<Plane<kPlaces>>(cell, line, pitch, column), ...);
   }
 
   template <class Own>
-  [[gnu::always_inline]] static void store_member(const Cell& cell, std::byte* line, Index pitch,
-                                                  Index column) {
+  SCREE_INLINE static void store_member(const Cell& cell, std::byte* line, Index pitch, Index column) {
     typename Own::Value value;
     std::memcpy(&value, reinterpret_cast<const std::byte*>(&cell) + Own::kOffset, sizeof(value));
     reinterpret_cast<typename Own::Value*>(line + Own::kBytesBefore * pitch)[column] = value;

@@ -30,8 +30,8 @@ struct Stencil {
 template <class Rule>
 inline Uses uses_of;
 
-// Each compiler heeds the priority of only one kind of template.
-#ifdef __clang__
+// GCC heeds the priority only of a variable template, which clang and nvcc refuse.
+#if defined(__clang__) || defined(__CUDACC__)
 template <class Rule, bool Uses::*kUse>
 [[gnu::constructor(101)]] void use_note() {
   uses_of<Rule>.*kUse = true;
@@ -58,7 +58,7 @@ union CellSlot {
 };
 
 template <bool kSplit, class Cell>
-[[gnu::always_inline]] inline decltype(auto) load_cell(const std::byte* line, Index pitch, Index column) {
+SCREE_INLINE decltype(auto) load_cell(const std::byte* line, Index pitch, Index column) {
   if constexpr (kSplit) {
     return Planes<Cell>::load(line, pitch, column);
   } else {
@@ -67,7 +67,7 @@ template <bool kSplit, class Cell>
 }
 
 template <bool kSplit, class Cell>
-[[gnu::always_inline]] inline void store_cell(const Cell& cell, std::byte* line, Index pitch, Index column) {
+SCREE_INLINE void store_cell(const Cell& cell, std::byte* line, Index pitch, Index column) {
   if constexpr (kSplit) {
     Planes<Cell>::store(cell, line, pitch, column);
   } else {
@@ -79,7 +79,8 @@ template <bool kSplit, class Cell>
 struct Moment {
   int column, row, layer;
   Index step;
-  ScreeKey key;
+  std::uint64_t key;
+  const double* draws;
 };
 
 // nvcc compiles a rule for the GPU with this class too, although it is never called there.
@@ -90,17 +91,24 @@ struct Neighbourhood {
   static constexpr bool kKeeps = !kIsReadOnly && S::kKeepsCells;
   using Given = std::conditional_t<kSplit && !kKeeps, Cell, const Cell&>;
 
-  SCREE_HOST_DEVICE Given operator()(Index down, Index right) const { return read(0, down, right); }
-  SCREE_HOST_DEVICE Given operator()(Index deeper, Index down, Index right) const {
+  SCREE_HOST_DEVICE SCREE_INLINE Given operator()(Index down, Index right) const {
+    return read(0, down, right);
+  }
+  SCREE_HOST_DEVICE SCREE_INLINE Given operator()(Index deeper, Index down, Index right) const {
     static_assert(S::kDimensions == 3, "at(deeper, down, right) needs a Field3D.");
     return read(deeper, down, right);
   }
 
-  SCREE_HOST_DEVICE Index column() const { return noting<&Uses::place>().column; }
-  SCREE_HOST_DEVICE Index row() const { return noting<&Uses::place>().row; }
-  SCREE_HOST_DEVICE Index layer() const { return noting<&Uses::place>().layer; }
-  SCREE_HOST_DEVICE Index step() const { return noting<&Uses::step>().step; }
-  SCREE_HOST_DEVICE double random(int number = 0) const {
+  SCREE_HOST_DEVICE SCREE_INLINE Index column() const { return noting<&Uses::place>().column; }
+  SCREE_HOST_DEVICE SCREE_INLINE Index row() const { return noting<&Uses::place>().row; }
+  SCREE_HOST_DEVICE SCREE_INLINE Index layer() const { return noting<&Uses::place>().layer; }
+  SCREE_HOST_DEVICE SCREE_INLINE Index step() const { return noting<&Uses::step>().step; }
+  SCREE_HOST_DEVICE SCREE_INLINE double random() const {
+    noting<&Uses::place>();
+    noting<&Uses::chance>();
+    return noting<&Uses::first_draw>().draws[index];
+  }
+  SCREE_HOST_DEVICE SCREE_INLINE double random(int number) const {
     noting<&Uses::place>();
     const Moment& now = noting<&Uses::chance>();
     return __builtin_bit_cast(double, scree_draw(now.column, now.row, now.layer, number, now.key)) - 1;
@@ -113,13 +121,13 @@ struct Neighbourhood {
 
  private:
   template <bool Uses::*kUse>
-  SCREE_HOST_DEVICE const Moment& noting() const {
+  SCREE_HOST_DEVICE SCREE_INLINE const Moment& noting() const {
     note_use<typename S::Rule, kUse>();
     return moment;
   }
 
   // With constant offsets the check costs nothing.
-  SCREE_HOST_DEVICE Given read(Index deeper, Index down, Index right) const {
+  SCREE_HOST_DEVICE SCREE_INLINE Given read(Index deeper, Index down, Index right) const {
 #ifdef __CUDA_ARCH__
     return slots[deeper + down + right].cell;
 #else

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "scree/stencil/draws.hpp"
 #include "scree/stencil/ring.hpp"
 #include "scree/stencil/rule_checks.hpp"
 
@@ -13,73 +14,66 @@ constexpr Index kRunsBetweenChecks = 64;
 
 class Pass {
  public:
-  Pass(const Form& form, const TileSteps& steps, std::byte* workspace, StepsDone& done)
+  Pass(const Form& form, const TileSteps& steps, const TileCells& cells, std::byte* workspace,
+       StepsDone& done)
       : form_(form),
         steps_(steps),
+        cells_(cells),
         done_(done),
         ring_(form, padded_.high, last_, workspace),
         sources_(steps.sources_within(form)),
         probes_(steps.probes_within()),
         scratch_(sources_.empty() ? 0 : 2 * form.cell.bytes) {
     done.last_change = std::max(done.last_change, steps.known_change);
+    levels_.reserve(last_ + 1);
     for (Index level = 0; level <= last_; ++level) {
-      const Box needed = owned_.grown(form.radii(), last_ - level).clipped(padded_);
-      levels_.push_back({.needed = needed,
-                         .next = {needed.low[kRows], needed.low[kLayers]},
-                         .key = form.uses.chance ? key_of(steps.seed, step_to(level)) : ScreeKey{}});
+      levels_.push_back({owned_.grown(form.radii(), last_ - level).clipped(padded_),
+                         form.uses.chance ? key_of(steps.seed, step_to(level)) : 0});
     }
     ring_.fill_outside(levels_[1].needed.grown(form.radii()));
   }
 
-  void run(const TileCells& cells) {
-    for (Index front = ring_.number_of(levels_[0].next); !levels_[last_].is_done();) {
-      front += kWavefrontRows;
-      for_rows_before(front, 0, [&](Row row, Index count) { take_in(cells, row, count); });
-      for (Index level = 1; level <= last_; ++level) {
-        for_rows_before(front - level * ring_.reach(), level, [&](Row row, Index count) {
-          for (const Index end = row.row + count; row.row < end;)
-            row.row += compute(row, end, level, cells.body);
-        });
-      }
+  void run() {
+    const Box first = levels_[0].needed;
+    const Box last = owned_.moved(form_.radii(), last_);
+    const Row block = ring_.wavefront();
+    for (Index layer = first.low[kLayers]; layer < last.high[kLayers]; layer += block.layer) {
+      for (Index row = first.low[kRows]; row < last.high[kRows]; row += block.row)
+        advance(padded_.with(kRows, row, row + block.row).with(kLayers, layer, layer + block.layer));
     }
   }
 
  private:
   struct Level {
     Box needed;  // by the later steps
-    Row next;    // to be made
-    ScreeKey key;
-    std::size_t source = 0;  // the first of those lists that it has not passed
-    std::size_t probe = 0;
-
-    bool is_done() const { return next.layer == needed.high[kLayers]; }
+    std::uint64_t key = 0;
   };
 
   Index step_to(Index level) const { return steps_.first_step + level - 1; }
 
-  // Calls `action(first row, count)` for the level's next rows, up to that number, a layer at a time.
-  template <class Action>
-  void for_rows_before(Index number, Index level, const Action& action) {
-    Level& own = levels_[level];
-    while (!own.is_done() && ring_.number_of(own.next) < number) {
-      const Index count = std::min(number - ring_.number_of(own.next), own.needed.high[kRows] - own.next.row);
-      action(own.next, count);
-      own.next.row += count;
-      if (own.next.row == own.needed.high[kRows]) own.next = {own.needed.low[kRows], own.next.layer + 1};
+  void advance(const Box& wavefront) {
+    const Triple lag{0, form_.radius, form_.radii()[kLayers]};
+    for (Index level = 0; level <= last_; ++level) {
+      const Box block = wavefront.moved(lag, -level).clipped(levels_[level].needed);
+      for (Index layer = block.low[kLayers]; layer < block.high[kLayers]; ++layer) {
+        for (Row row{block.low[kRows], layer}; row.row < block.high[kRows];)
+          row.row += level == 0 ? take_in(row, block.high[kRows]) : compute(row, block.high[kRows], level);
+      }
     }
   }
 
-  void take_in(const TileCells& cells, Row first, Index count) {
+  Index take_in(Row first, Index end) {
     const Box& needed = levels_[0].needed;
-    for (const Piece& piece : cells.pieces) {
+    for (const Piece& piece : cells_.pieces) {
       if (!piece.where.contains(kLayers, first.layer)) continue;
-      const Index end = std::min(first.row + count, piece.where.high[kRows]);
-      for (Index row = std::max(first.row, piece.where.low[kRows]); row < end; ++row)
+      for (Index row = std::max(first.row, piece.where.low[kRows]);
+           row < std::min(end, piece.where.high[kRows]); ++row)
         ring_.take_in(piece, {row, first.layer}, needed.low[kColumns], needed.high[kColumns]);
     }
-    for (Index row = 0; row < count && form_.has_read_only(); ++row)
-      ring_.take_in_read_only(cells.read_only, {first.row + row, first.layer});
-    mirror_margins(ring_.lines_from(first, 0), count, 0);
+    for (Index row = first.row; row < end && form_.has_read_only(); ++row)
+      ring_.take_in_read_only(cells_.read_only, {row, first.layer});
+    mirror_margins(ring_.lines_from(first, 0), end - first.row, 0);
+    return end - first.row;
   }
 
   // A rule need not be symmetric, so a mirror's image is made anew for each step.
@@ -93,7 +87,7 @@ class Pass {
 
   // Computes some rows from that one, and returns how many. Rows are compared only until this step or a later
   // one is known to change something, which in a busy tile is at once.
-  Index compute(Row row, Index end, Index level, const Piece& body) {
+  Index compute(Row row, Index end, Index level) {
     const bool compares = level > done_.last_change && owned_.contains(kLayers, row.layer);
     const bool reduces = level == last_ && steps_.reduces;
     const bool checks = form_.checks_purity && runs_++ % kRunsBetweenChecks == 0;
@@ -104,6 +98,11 @@ class Pass {
     work_.step = step_to(level);
     work_.key = levels_[level].key;
     ring_.point_at(row, level, work_);
+    // Whole cells need no last line of their own.
+    const bool is_final = level == last_ && form_.cell.split == nullptr;
+    for (Index i = 0; is_final && i < work_.count; ++i)
+      body_rows_[i] = cells_.body.at({0, row.row + i, row.layer});
+    if (is_final) work_.next = body_rows_.data();
     step(row, levels_[level].needed);
     if (checks) check_again(row, levels_[level].needed);
 
@@ -114,8 +113,8 @@ class Pass {
       done_.last_change = level;
     if (reduces) reduce(row);
     if (level < last_) mirror_margins(work_.next, work_.count, level);
-    for (Index i = 0; i < work_.count && level == last_; ++i)
-      ring_.layout().get(body.at({left, row.row + i, row.layer}), work_.next[i], left, width);
+    for (Index i = 0; i < work_.count && level == last_ && !is_final; ++i)
+      ring_.layout().get(cells_.body.at({left, row.row + i, row.layer}), work_.next[i], left, width);
     return work_.count;
   }
 
@@ -130,11 +129,12 @@ class Pass {
     work_.place = {0, in_field(kRows, row.row), in_field(kLayers, row.layer)};
     work_.count = std::min(work_.count, steps_.field[kRows] - work_.place[kRows]);
     // More rows would overwrite cells that the next run of columns reads.
-    if (in_field(kColumns, work_.left) + needed.length(kColumns) > steps_.field[kColumns])
-      work_.count = std::min(work_.count, kRowsAtOnce);
+    const bool crosses = in_field(kColumns, work_.left) + needed.length(kColumns) > steps_.field[kColumns];
+    if (crosses || form_.uses.first_draw) work_.count = std::min(work_.count, kRowsAtOnce);
     for (; work_.left < needed.high[kColumns]; work_.left = work_.right) {
       work_.place[kColumns] = in_field(kColumns, work_.left) - work_.left;
       work_.right = std::min(needed.high[kColumns], steps_.field[kColumns] - work_.place[kColumns]);
+      draws_.draw_for(work_);
       form_.step_rows(form_.rule.data(), work_);
     }
   }
@@ -159,16 +159,18 @@ class Pass {
   }
 
   void serve_points(Row first, Index level) {
-    Level& own = levels_[level];
-    const auto for_each = [&](std::span<const Point> points, std::size_t& next, const auto& action) {
-      for (; next < points.size(); ++next) {
-        const Triple place = points[next].place;
-        const Index row = ring_.number_of({place[kRows], place[kLayers]}) - ring_.number_of(first);
-        if (row >= work_.count) break;
-        if (own.needed.contains(place)) action(points[next].number, work_.next[row], place[kColumns]);
+    const auto for_each = [&](std::span<const Point> points, const auto& action) {
+      const auto from = [points, first](Index row) {
+        return std::ranges::lower_bound(points, std::pair(first.layer, row), {}, [](const Point& point) {
+          return std::pair(point.place[kLayers], point.place[kRows]);
+        });
+      };
+      for (const auto& [place, number] : std::span(from(first.row), from(first.row + work_.count))) {
+        if (levels_[level].needed.contains(place))
+          action(number, work_.next[place[kRows] - first.row], place[kColumns]);
       }
     };
-    for_each(sources_, own.source, [&](Index source, std::byte* line, Index column) {
+    for_each(sources_, [&](Index source, std::byte* line, Index column) {
       std::byte* cell = scratch_.data();
       std::byte* amount = cell + form_.cell.bytes;
       (*steps_.amount_of)(source, step_to(level), amount);
@@ -176,13 +178,14 @@ class Pass {
       add_cell(form_.cell, amount, cell);
       ring_.layout().put(cell, line, column, 1);
     });
-    for_each(probes_, own.probe, [&](Index probe, std::byte* line, Index column) {
+    for_each(probes_, [&](Index probe, std::byte* line, Index column) {
       ring_.layout().get(steps_.sample(form_, probe, level - 1), line, column, 1);
     });
   }
 
   const Form& form_;
   const TileSteps& steps_;
+  const TileCells& cells_;
   StepsDone& done_;
   const Index last_ = steps_.steps;
   const Box padded_ = Box::of(steps_.padded.extent());
@@ -193,6 +196,8 @@ class Pass {
   std::vector<double> residuals_;
   std::vector<std::byte> scratch_;
   std::vector<Level> levels_;
+  Draws draws_{form_, padded_.length(kColumns)};
+  std::array<std::byte*, kSolidWavefrontRows> body_rows_{};
   RowWork work_;
   Index runs_ = 0;
 };
@@ -201,7 +206,7 @@ class Pass {
 
 void pass_through(const Form& form, const TileSteps& steps, const TileCells& cells, std::byte* workspace,
                   StepsDone& done) {
-  if (steps.steps > 0) Pass(form, steps, workspace, done).run(cells);
+  if (steps.steps > 0) Pass(form, steps, cells, workspace, done).run();
 }
 
 }  // namespace scree::stencil::detail

@@ -1,7 +1,7 @@
 // Takes a tile through several steps in one pass down its rows.
 //
-// A wavefront block of rows goes through all the steps, each a reach behind the last. So the block stays near
-// the L1 cache and the ring in the L2, and the tile is read and written once.
+// A wavefront block of rows goes through all the steps, each a radius behind the last. So the block stays
+// near the L1 cache and the ring in the L2, and the tile is read and written once.
 #pragma once
 
 #include "scree/stencil/shape.hpp"

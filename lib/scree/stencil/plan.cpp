@@ -1,5 +1,7 @@
 #include "scree/stencil/plan.hpp"
 
+#include <cmath>
+
 #include "scree/engine/planner.hpp"
 #include "scree/engine/rounds.hpp"
 #include "scree/engine/workload.hpp"
@@ -17,15 +19,15 @@ engine::KernelProfile flat_profile(const Form& form, Extent grid, const runtime:
   const Index cell_bytes = form.cell.bytes;
   const Index radius = std::max<Index>(form.radius, 1);
   const Index shortest = 32 * radius;
-  // A wavefront block should fit in the L1 cache.
+  // A wavefront block should fit in the L1 cache, unless that would leave the rows too short for their halos.
   const Index widest = std::max(
-      std::min(session.machine().l1_bytes / (kWavefrontRows * cell_bytes), kLongestSide), 4 * shortest);
+      std::min(session.machine().l1_bytes / (kWavefrontRows * cell_bytes), kLongestSide), 16 * shortest);
   const Extent on_cpu{divide_up(grid.width, divide_up(grid.width, widest)),
                       std::max(kLongestSide, 4 * shortest)};
   return {.rate = kBytesASecond / real(cell_bytes * radius),
           .row_cost = 256 / real(cell_bytes),
-          .load_cost = 6 / real(radius),
-          .edge_cost = 8 / real(radius),
+          .load_cost = 6 / std::sqrt(real(radius)),
+          .edge_cost = 8 / std::sqrt(real(radius)),
           .reach = form.radius,
           .drops_rows = true,
           .drops_columns = true,
@@ -48,24 +50,26 @@ Index solid_tile_width(const Form& form, const Shape& shape) {
   return divide_up(shape.pencil(), divide_up(shape.pencil(), std::max<Index>(widest, 1)));
 }
 
-// In pencils. The ring holds whole layers of a tile.
+// In pencils. The ring holds whole layers of a tile, and only its wavefront need be in the L2 cache.
 engine::KernelProfile solid_profile(const Form& form, const Shape& shape, Index tile_width) {
   constexpr double kBytesASecond = 18e9;
+  constexpr Index kL2sInRing = 24;
   const Index radius = std::max<Index>(form.radius, 1);
   const Index pencil_bytes = shape.pencil() * form.cell.bytes;
   engine::KernelProfile profile{
       .rate = kBytesASecond / (real(pencil_bytes + 256) * real(radius)),
-      .load_cost = 4 / real(radius),
-      .edge_cost = 4 / real(radius),
+      .load_cost = 3 / std::sqrt(real(radius)),
+      .edge_cost = 4 / std::sqrt(real(radius)),
       .reach = form.radius,
       .drops_rows = true,
       .drops_columns = true,
-      .window_bytes_per_cell = tile_width * (form.cell.bytes + form.read_only.bytes / 2),
+      .window_bytes_per_cell = tile_width * (form.cell.bytes + form.read_only.bytes / 2) / kL2sInRing,
       .window_rows_per_step = 2 * radius,
       .largest = {128 * radius, 512 * radius},
       .smallest = {8 * radius, 8 * radius},
       .halos_in_tile = 4,
-      .usual_depth = 16,
+      .task_seconds = 0.0005,
+      .usual_depth = 8,
       .deepest = 64,
       .always_shared_cells = (Index{1} << 17) / pencil_bytes,
       .cell_bytes = pencil_bytes};

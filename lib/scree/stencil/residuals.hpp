@@ -23,7 +23,7 @@ class Residuals {
   double maximum() const { return has_nan_ ? NAN : maximum_ + 0.0; }
 
  private:
-  __extension__ using Wide = __int128;
+  using Wide = __int128_t;
   static constexpr Index kDigitBits = 32;
 
   std::array<Wide, 68> digits_{};  // each holds many carries

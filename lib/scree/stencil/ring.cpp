@@ -7,7 +7,7 @@ Ring::Ring(const Form& form, Triple padded, Index steps, std::byte* memory)
   if (memory == nullptr) return;
   const auto list = [this](const LineLayout& layout, std::byte* start, Index lines) {
     Index line = 0;
-    std::vector<std::byte*> places(lines + kWavefrontRows + 2 * reach_ + kRowsAtOnce);
+    std::vector<std::byte*> places(lines + wavefront_.row + 2 * reach_ + kRowsAtOnce);
     for (std::byte*& place : places) {
       place = layout.line(start, line);
       if (++line == lines) line = 0;
@@ -34,8 +34,8 @@ void Ring::point_at(Row row, Index level, RowWork& work) {
   work.next = lines_from(row, level);
   std::byte* const* old = work.next + reach_ + kRowsAtOnce;
   std::byte* const* read_only = form_.has_read_only() ? read_only_lines_from(row) : nullptr;
-  work.old = {old, size_[kRows], layout_.pitch()};
-  work.read_only = {read_only, size_[kRows], read_only_.pitch()};
+  work.old = {old, layer_lines_, layout_.pitch()};
+  work.read_only = {read_only, layer_lines_, read_only_.pitch()};
   if (is_inner(kRows, row.row) && is_inner(kLayers, row.layer)) return;
 
   const Box all = Box::of(size_);

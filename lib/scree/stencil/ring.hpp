@@ -11,6 +11,7 @@
 namespace scree::stencil::detail {
 
 inline constexpr Index kWavefrontRows = 8;
+inline constexpr Index kSolidWavefrontRows = 16;
 
 struct Row {
   Index row;
@@ -26,8 +27,8 @@ class Ring {
     return (lines_ + kSpareLines) * layout_.bytes() + read_only_lines_ * read_only_.bytes();
   }
   const LineLayout& layout() const { return layout_; }
-  Index reach() const { return reach_; }
-  Index number_of(Row row) const { return row.layer * size_[kRows] + row.row; }
+  // The rows and layers that go through all the steps together.
+  Row wavefront() const { return wavefront_; }
 
   // That row's line, and then those of up to a wavefront's next rows.
   std::byte* const* lines_from(Row row, Index level) const {
@@ -52,6 +53,7 @@ class Ring {
  private:
   static constexpr Index kSpareLines = 5;  // one beyond each side of the rows and the layers, and one more
 
+  Index number_of(Row row) const { return row.layer * layer_lines_ + row.row; }
   std::byte* outside_line(Axis axis, bool after) const {
     return layout_.line(memory_, lines_ + static_cast<Index>(side_of(axis, after)) - 2);
   }
@@ -66,9 +68,18 @@ class Ring {
   const Triple size_;
   const Triple radii_ = form_.radii();
   const Index steps_;
-  const Index reach_ = radii_[kLayers] * size_[kRows] + radii_[kRows];
-  const Index lines_ = kWavefrontRows + steps_ * (2 * reach_ + kRowsAtOnce);
-  const Index read_only_lines_ = kWavefrontRows + (steps_ + 1) * reach_;
+  // A solid tile's wavefront has several layers, so that most of what a step reads is still in the L2 cache.
+  const Row wavefront_ = form_.dimensions == 2
+                             ? Row{kWavefrontRows, 1}
+                             : Row{kSolidWavefrontRows, std::max<Index>(4, 2 * form_.radius)};
+  // Its rows move up with each step, and must not meet the layer before, whose last rows are not done yet.
+  const Index layer_lines_ = size_[kRows] + steps_ * (form_.radius + kRowsAtOnce);
+  const Index reach_ = radii_[kLayers] * layer_lines_ + radii_[kRows];
+  const Index lines_ = form_.dimensions == 2 ? kWavefrontRows + steps_ * (2 * reach_ + kRowsAtOnce)
+                                             : (wavefront_.layer + 2 * steps_ * form_.radius) * layer_lines_;
+  const Index read_only_lines_ = form_.dimensions == 2
+                                     ? kWavefrontRows + (steps_ + 1) * reach_
+                                     : (wavefront_.layer + (steps_ + 1) * form_.radius) * layer_lines_;
   const LineLayout layout_{form_.cell, size_[kColumns], form_.radius};
   const LineLayout read_only_{form_.read_only, size_[kColumns], form_.radius};
   std::byte* const memory_;

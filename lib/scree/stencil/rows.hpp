@@ -56,7 +56,7 @@ SCREE_HOST_DEVICE double residual_of(const Rule& rule, const typename Rule::Cell
 template <class S, Index kCount>
 class NearLines {
  public:
-  [[gnu::always_inline]] NearLines(Lines lines, Index row) : lines_(lines) {
+  SCREE_INLINE NearLines(Lines lines, Index row) : lines_(lines) {
     lines_.table += row;
     if constexpr (kIsSmall) {
       for (Index deeper = -kDeeper; deeper <= kDeeper; ++deeper) {
@@ -67,7 +67,7 @@ class NearLines {
     }
   }
 
-  [[gnu::always_inline]] Lines of(Index row) const {
+  SCREE_INLINE Lines of(Index row) const {
     if constexpr (kIsSmall) return {&copy_[kDeeper * kHeight + S::kRadius + row], kHeight, lines_.pitch};
     return {lines_.table + row, lines_.layer_stride, lines_.pitch};
   }
@@ -91,15 +91,20 @@ class RowLoop {
  public:
   using Cell = typename S::Cell;
 
-  [[gnu::always_inline]] RowLoop(const typename S::Rule& rule, const RowWork& work, Index row)
+  SCREE_INLINE RowLoop(const typename S::Rule& rule, const RowWork& work, Index row)
       : rule_(rule),
         old_(work.old, row),
         read_only_(work.read_only, row),
         pitch_(work.old.pitch),
-        first_{static_cast<int>(work.place[kColumns]), static_cast<int>(work.place[kRows] + row),
-               static_cast<int>(work.place[kLayers]), work.step, work.key} {}
+        first_{static_cast<int>(work.place[kColumns]),
+               static_cast<int>(work.place[kRows] + row),
+               static_cast<int>(work.place[kLayers]),
+               work.step,
+               work.key,
+               work.draws[row % kRowsAtOnce]},
+        draws_below_(work.draws[1]) {}
 
-  [[gnu::always_inline]] void run(std::byte* next, std::byte* below, Index left, Index right) const {
+  SCREE_INLINE void run(std::byte* next, std::byte* below, Index left, Index right) const {
     // A vector of whole structs may read past its last cell, so the compiler must end the row in its own way.
     if (!(std::is_scalar_v<Cell> || S::kSplitsCell) || right - left < kLanes)
       return step_cells(next, below, left, right - left);
@@ -116,8 +121,9 @@ class RowLoop {
     return 64 / bytes;
   }();
 
-  [[gnu::always_inline]] Cell next_cell(int row, Index index, int column) const {
-    const Moment moment{column, first_.row + row, first_.layer, first_.step, first_.key};
+  SCREE_INLINE Cell next_cell(int row, Index index, int column) const {
+    const Moment moment{column,      first_.row + row, first_.layer,
+                        first_.step, first_.key,       row == 0 ? first_.draws : draws_below_};
     CellSlot<Cell> slots[S::kKeepsCells ? S::kSide * S::kSide : 1];
     using Near = Neighbourhood<S, false>;
     if constexpr (S::kHasReadOnly) {
@@ -128,8 +134,8 @@ class RowLoop {
     }
   }
 
-  [[gnu::always_inline]] void step_cells(std::byte* __restrict next, std::byte* __restrict below, Index first,
-                                         Index count) const {
+  SCREE_INLINE void step_cells(std::byte* __restrict next, std::byte* __restrict below, Index first,
+                               Index count) const {
     int column = first_.column + static_cast<int>(first);
     SCREE_VECTOR_LOOP
     for (Index i = 0; i < count; ++i, ++column) {
@@ -145,10 +151,11 @@ class RowLoop {
   const std::conditional_t<S::kHasReadOnly, NearLines<S, kCount>, NoLines> read_only_;
   const Index pitch_;
   const Moment first_;
+  const double* const draws_below_;
 };
 
 template <class S>
-[[gnu::always_inline]] inline void step_rows(const typename S::Rule& rule, const RowWork& given) {
+SCREE_INLINE void step_rows(const typename S::Rule& rule, const RowWork& given) {
   const RowWork work = given;
   Index row = 0;
   // Larger rules have work enough for the processor in one row, and no registers to spare.
@@ -161,8 +168,8 @@ template <class S>
 }
 
 template <class Cell, bool kToPlanes>
-[[gnu::always_inline]] inline void convert_row(std::byte* __restrict cells, std::byte* __restrict line,
-                                               Index pitch, Index column, Index count) {
+SCREE_INLINE void convert_row(std::byte* __restrict cells, std::byte* __restrict line, Index pitch,
+                              Index column, Index count) {
   SCREE_VECTOR_LOOP
   for (Index i = 0; i < count; ++i) {
     if constexpr (kToPlanes) {

@@ -110,6 +110,7 @@ LoadedSample::LoadedSample(const Form& form, std::span<const std::byte> sample, 
   work_.place[kColumns] -= form.radius;
   work_.step = step;
   work_.key = key_of(0, step);
+  draws_.draw_for(work_);
 }
 
 std::span<const std::byte> LoadedSample::evaluate() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scree/geometry/grid.hpp"
+#include "scree/stencil/draws.hpp"
 #include "scree/stencil/line.hpp"
 #include "scree/stencil/shape.hpp"
 
@@ -31,6 +32,7 @@ class LoadedSample {
   const LineLayout read_only_{form_.read_only, size_[kColumns], 0};
   const Buffer memory_{(rows_ + 1) * layout_.bytes() + rows_ * read_only_.bytes()};
   std::vector<std::byte*> lines_;  // the next cell's, the old cells', and the read-only cells'
+  Draws draws_{form_, size_[kColumns]};
   RowWork work_;
   std::vector<std::byte> next_;
 };

@@ -55,9 +55,8 @@ struct Shape {
   }
   Piece piece_of(Rect where, RawView cells) const {
     const Index row_bytes = cells.pitch() * cells.cell_bytes();
-    return {box_of(where), cells.row(0),
-            is_flat() ? Triple{cells.cell_bytes(), row_bytes, 0}
-                      : Triple{cells.cell_bytes() / pencil(), cells.cell_bytes(), row_bytes}};
+    if (is_flat()) return {box_of(where), cells.row(0), {cells.cell_bytes(), row_bytes, 0}};
+    return {box_of(where), cells.row(0), {cells.cell_bytes() / pencil(), cells.cell_bytes(), row_bytes}};
   }
 
   bool operator==(const Shape&) const = default;

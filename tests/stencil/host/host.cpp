@@ -10,6 +10,7 @@
 #include <numeric>
 #include <set>
 
+#include "tests/stencil/job_trials.hpp"
 #include "tests/stencil/trials.hpp"
 
 namespace {
@@ -116,6 +117,9 @@ void use_library(const scree::runtime::Ranks& ranks, bool starpu, bool starpu_mp
   require(session.owns_starpu() != starpu, "The session is wrong about who started StarPU.");
   const std::string fault = scree::test::first_wrong_stencil<scree::test::Flood>(session, 8, seed);
   require(fault.empty(), fault);
+  const std::string solid_fault =
+      scree::test::first_wrong_job<scree::test::Plume>(session, 3, seed + 2UL * ranks.count());
+  require(solid_fault.empty(), solid_fault);
   compare_rules(session);
   wrap_own_memory(session);
 }
