@@ -102,7 +102,7 @@ BOOST_AUTO_TEST_CASE(opencl_gives_the_same_bits, *boost::unit_test::precondition
   // Wider than a block's window, with more cells than one block reduces.
   Random random(4);
   PlainJob<Weather> flat(random, {1, 70, 300});
-  PlainJob<Plume> solid(random, {45, 14, 33});
+  PlainJob<Plume> solid(random, {20, 30, 64});
   flat.reduction = solid.reduction = {stencil::Reduction::sum, {}, 4};
   BOOST_TEST(first_difference(session, random, flat) == "");
   BOOST_TEST(first_difference(session, random, solid) == "");

@@ -7,6 +7,7 @@ typedef struct {
   const ScreeLaunch* launch;
   int x, y, slice;  // within the padded tile
   int step;         // within the task, from 0
+  int is_plain;     // all its neighbours lie in the tile
 } Neighbourhood;
 
 SCREE_FUNCTION int scree_through_mirrors(int index, int length, int mirrors) {
@@ -36,8 +37,8 @@ SCREE_FUNCTION int scree_is_near(Neighbourhood at, scree_i64 deeper, scree_i64 d
 SCREE_FUNCTION SCREE_RING const unsigned char* scree_cell(Neighbourhood at, scree_i64 deeper, scree_i64 down,
                                                           scree_i64 right) {
   if (!scree_is_near(at, deeper, down, right)) deeper = down = right = 0;
-  const int slice =
-      scree_through_mirrors(at.slice + (int)deeper, at.launch->size[2], at.launch->mirrors >> 4);
+  const int slice = scree_through_mirrors(at.slice + (int)deeper, at.launch->size[2],
+                                          at.is_plain ? 0 : at.launch->mirrors >> 4);
   return at.ring + (scree_i64)(scree_slot(slice) + (int)down * kScreeWidth + (int)right) * kScreeCellBytes;
 }
 
@@ -51,9 +52,11 @@ SCREE_FUNCTION SCREE_GLOBAL const unsigned char* scree_read_only(Neighbourhood a
   const ScreeLaunch* p = at.launch;
   const int x = at.x + (int)right;
   const scree_i64 place =
-      scree_place(p, p->wraps ? scree_wrapped(x, p->size[0]) : scree_through_mirrors(x, p->size[0], 3),
-                  scree_through_mirrors(at.y + (int)down, p->size[1], 3),
-                  scree_through_mirrors(at.slice + (int)deeper, p->size[2], 3));
+      at.is_plain
+          ? scree_place(p, x, at.y + (int)down, at.slice + (int)deeper)
+          : scree_place(p, p->wraps ? scree_wrapped(x, p->size[0]) : scree_through_mirrors(x, p->size[0], 3),
+                        scree_through_mirrors(at.y + (int)down, p->size[1], 3),
+                        scree_through_mirrors(at.slice + (int)deeper, p->size[2], 3));
   return at.workspace + p->maps + place * kScreeReadOnlyBytes;
 }
 

@@ -71,53 +71,89 @@ SCREE_DEVICE int scree_has_changed(Neighbourhood at, Cell cell) {
   return changed != 0;
 }
 
-// Makes one cell of a level, for the block whose results are `share`. Level 0 is the tile as it comes. A cell
-// beyond a mirror is computed as its image is. Returns the task's last step, from 1, that is known to change
-// it.
-SCREE_DEVICE int scree_make_cell(SCREE_GLOBAL unsigned char* workspace, const ScreeLaunch* p,
-                                 SCREE_RING Cell* rings, ScreeBox share, int level, int index, int slice,
-                                 int last_change) {
-  const ScreeBox window = scree_grown(share, p->steps);
-  const ScreeBox needed = scree_grown(share, p->steps - level);
+// What all cells of a block's share have in common, while the block is at one place in its stream.
+typedef struct {
+  SCREE_GLOBAL unsigned char* workspace;
+  const ScreeLaunch* launch;
+  SCREE_RING Cell* rings;
+  ScreeBox share;  // the block's results
+  int is_plain;    // no side, source or probe is near
+} ScreeFront;
+
+// Makes one cell of a level. Level 0 is the tile as it comes. A cell beyond a mirror is computed as its image
+// is. Returns the task's last step, from 1, that is known to change the tile.
+SCREE_DEVICE int scree_make_cell(ScreeFront front, int level, int index, int slice, int last_change) {
+  const ScreeLaunch* p = front.launch;
+  const int mirrors = front.is_plain ? 0 : p->mirrors;
+  const ScreeBox window = scree_grown(front.share, p->steps);
+  const ScreeBox needed = scree_grown(front.share, p->steps - level);
   const int x = window.low[0] + index % kScreeWidth;
-  const int y = window.low[1] + index / kScreeWidth;
-  if (!scree_holds(needed, x, y, slice) || scree_through_mirrors(slice, p->size[2], p->mirrors >> 4) != slice)
+  const int y = kScreeHeight == 1 ? 0 : window.low[1] + index / kScreeWidth;
+  if (!scree_holds(needed, x, y, slice) || scree_through_mirrors(slice, p->size[2], mirrors >> 4) != slice)
     return last_change;
 
-  const int image_x = scree_through_mirrors(x, p->size[0], p->mirrors);
-  const int image_y = scree_through_mirrors(y, p->size[1], p->mirrors >> 2);
-  const int tile_x = p->wraps ? scree_wrapped(x, p->size[0]) : image_x;
-  const scree_i64 ring_cells = (scree_i64)kScreeSlices * kScreeWidth * kScreeHeight;
-  SCREE_RING Cell* kept = rings + (level < p->steps ? level * ring_cells + scree_slot(slice) + index : 0);
+  const int image_x = scree_through_mirrors(x, p->size[0], mirrors);
+  const int image_y = scree_through_mirrors(y, p->size[1], mirrors >> 2);
+  const int tile_x = !front.is_plain && p->wraps ? scree_wrapped(x, p->size[0]) : image_x;
+  const int ring_cells = kScreeSlices * kScreeWidth * kScreeHeight;
+  SCREE_RING Cell* kept =
+      front.rings + (level < p->steps ? level * ring_cells + scree_slot(slice) + index : 0);
   int side = -1;
-  if (slice < 0 || slice >= p->size[2]) side = 4 + (slice >= 0);
-  if (image_y < 0 || image_y >= p->size[1]) side = 2 + (image_y >= 0);
-  if (tile_x < 0 || tile_x >= p->size[0]) side = tile_x >= 0;
+  if (!front.is_plain) {
+    if (slice < 0 || slice >= p->size[2]) side = 4 + (slice >= 0);
+    if (image_y < 0 || image_y >= p->size[1]) side = 2 + (image_y >= 0);
+    if (tile_x < 0 || tile_x >= p->size[0]) side = tile_x >= 0;
+  }
   if (side >= 0 || level == 0) {
-    const scree_i64 start = side >= 0 ? p->outside : p->from;
-    SCREE_PUT(kept,
-              ((SCREE_GLOBAL const Cell*)(workspace +
-                                          start))[side >= 0 ? side : scree_place(p, tile_x, image_y, slice)]);
+    SCREE_GLOBAL const Cell* cells =
+        (SCREE_GLOBAL const Cell*)(front.workspace + (side >= 0 ? p->outside : p->from));
+    SCREE_PUT(kept, cells[side >= 0 ? side : scree_place(p, tile_x, image_y, slice)]);
     return last_change;
   }
   if (!scree_holds(needed, image_x, image_y, slice)) return last_change;
 
-  const int image = (image_y - window.low[1]) * kScreeWidth + image_x - window.low[0];
-  const Neighbourhood at = {(SCREE_RING const unsigned char*)(rings + (level - 1) * ring_cells + image),
-                            workspace,
+  SCREE_RING const Cell* ring =
+      front.rings + ((level - 1) * ring_cells + index + (image_y - y) * kScreeWidth + image_x - x);
+  const Neighbourhood at = {(SCREE_RING const unsigned char*)ring,
+                            front.workspace,
                             p,
                             tile_x,
                             image_y,
                             slice,
-                            p->done + level - 1};
-  const int is_owned = scree_holds(share, x, y, slice) && scree_holds(p->owned, x, y, slice);
-  const Cell cell = scree_serve_points(at, scree_next(at), is_owned);
+                            p->done + level - 1,
+                            front.is_plain};
+  const Cell next_cell = scree_next(at);
+  const int is_owned = (!front.is_plain || at.step >= last_change) && scree_holds(front.share, x, y, slice) &&
+                       scree_holds(p->owned, x, y, slice);
+  const Cell cell = front.is_plain ? next_cell : scree_serve_points(at, next_cell, is_owned);
   if (level < p->steps) {
     SCREE_PUT(kept, cell);
   } else {
-    SCREE_PUT((SCREE_GLOBAL Cell*)(workspace + p->to) + scree_place(p, x, y, slice), cell);
+    SCREE_PUT((SCREE_GLOBAL Cell*)(front.workspace + p->to) + scree_place(p, x, y, slice), cell);
   }
   return is_owned && at.step >= last_change && scree_has_changed(at, cell) ? at.step + 1 : last_change;
+}
+
+// Makes a slice of each level. Where a slice is smaller than the block, its threads take several at once.
+SCREE_DEVICE int scree_make_slices(ScreeFront front, int newest, int thread, int last_change) {
+  const int cells = kScreeWidth * kScreeHeight;
+  const int at_once = cells < kScreeThreads ? kScreeThreads / cells : 1;
+  for (int level = at_once > 1 ? thread / cells : 0; level <= front.launch->steps; level += at_once) {
+    for (int index = thread % cells; index < cells; index += kScreeThreads)
+      last_change = scree_make_cell(front, level, index, newest - level * (kScreeRadius + 1), last_change);
+  }
+  return last_change;
+}
+
+SCREE_DEVICE int scree_is_plain(ScreeFront front, int newest) {
+  const ScreeLaunch* p = front.launch;
+  const ScreeBox window = scree_grown(front.share, p->steps);
+  const int oldest = newest - (p->steps + 1) * (kScreeRadius + 1);
+  if (window.low[0] < 0 || window.high[0] > p->size[0] || window.low[1] < 0 || window.high[1] > p->size[1] ||
+      oldest < 0 || newest >= p->size[2])
+    return 0;
+  SCREE_GLOBAL const int* first = (SCREE_GLOBAL const int*)(front.workspace + p->first_points);
+  return p->source_count + p->probe_count == 0 || first[oldest] == first[newest];
 }
 
 // A level works a radius and one more slice behind the level before, so one barrier serves them all.
@@ -137,12 +173,12 @@ SCREE_DEVICE void scree_take_steps(SCREE_GLOBAL unsigned char* workspace, const 
       share.low[axis] += place[axis] * sides[axis];
       if (share.high[axis] - share.low[axis] > sides[axis]) share.high[axis] = share.low[axis] + sides[axis];
     }
-    for (int front = share.low[2] - halo; front < share.high[2] + halo + p->steps; ++front) {
-      for (int job = thread; job < (p->steps + 1) * kScreeWidth * kScreeHeight; job += kScreeThreads) {
-        const int level = job / (kScreeWidth * kScreeHeight);
-        last_change = scree_make_cell(workspace, p, rings, share, level, job % (kScreeWidth * kScreeHeight),
-                                      front - level * (kScreeRadius + 1), last_change);
-      }
+    // Each call is compiled for itself.
+    const ScreeFront plain = {workspace, p, rings, share, 1};
+    const ScreeFront general = {workspace, p, rings, share, 0};
+    for (int newest = share.low[2] - halo; newest < share.high[2] + halo + p->steps; ++newest) {
+      last_change = scree_is_plain(plain, newest) ? scree_make_slices(plain, newest, thread, last_change)
+                                                  : scree_make_slices(general, newest, thread, last_change);
       SCREE_BARRIER();
     }
   }
