@@ -1,4 +1,4 @@
-// Your own stencil: the one header to include. docs/library.md is the manual.
+// Your own stencil: the one header to include. docs/stencils.md is the manual.
 //
 //   struct Blur {
 //     using Cell = float;

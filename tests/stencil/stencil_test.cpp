@@ -145,6 +145,14 @@ BOOST_FIXTURE_TEST_CASE(a_simulation_resumes_from_its_checkpoint, TwoStencilWork
   BOOST_TEST(holds_cells(field, plain.cells));
 }
 
+BOOST_FIXTURE_TEST_CASE(a_checkpoint_of_version_1_resumes, TwoStencilWorkers) {
+  Field<double> field({9, 2});
+  engine::Checkpointer loader(
+      {.problem = "copy from left", .resume_from = SCREE_SOURCE_DIR "/tests/data/stencil.v1.ckpt"});
+  stencil::run(session, field, CopyFromLeft(), {.steps = 5, .outside = 1, .keeper = &loader});
+  BOOST_TEST((field.step() == 5 && field.reduce(0.0) == 2 * (1 + 1 + 7 + 7 + 7)));
+}
+
 BOOST_FIXTURE_TEST_CASE(quiet_tiles_sleep, TwoStencilWorkers) {
   Field<std::uint8_t> field({200, 200});
   field.set(0, 199, 90);
