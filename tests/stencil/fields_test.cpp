@@ -103,7 +103,7 @@ struct DiffuseInSolid {
   }
 };
 
-double digits_of(Index layer, Index row, Index column) {
+double place_as_digits(Index layer, Index row, Index column) {
   return static_cast<double>(100 * layer + 10 * row + column);
 }
 
@@ -151,7 +151,7 @@ BOOST_AUTO_TEST_CASE(several_fields_are_the_members_of_one) {
   const Scratch folder;
   const Extent size{37, 21};
   const auto cell_at = [](Index row, Index column) {
-    return Mix::Cell{digits_of(0, row, column), static_cast<std::int8_t>(row * column)};
+    return Mix::Cell{place_as_digits(0, row, column), static_cast<std::int8_t>(row * column)};
   };
   const auto map_at = [](Index row, Index column) {
     return Mix::ReadOnly{static_cast<float>(row) / 32, (row + column) % 7 == 0};
@@ -249,10 +249,10 @@ BOOST_AUTO_TEST_CASE(solid_fields_go_to_npy_and_back_in_either_order) {
   std::vector<double> by_rows;
   std::vector<double> by_layers;
   for (Index i = 0; i < 24; ++i) {
-    by_rows.push_back(digits_of(i / 12, i / 4 % 3, i % 4));
-    by_layers.push_back(digits_of(i % 2, i / 2 % 3, i / 6));
+    by_rows.push_back(place_as_digits(i / 12, i / 4 % 3, i % 4));
+    by_layers.push_back(place_as_digits(i % 2, i / 2 % 3, i / 6));
   }
-  Field3D<double>({4, 3, 2}, digits_of).write_npy(folder / "c.npy");
+  Field3D<double>({4, 3, 2}, place_as_digits).write_npy(folder / "c.npy");
   BOOST_TEST(read_file(folder / "c.npy").find("'shape': (2, 3, 4)") != std::string::npos);
   BOOST_TEST(doubles_in(read_file(folder / "c.npy")) == by_rows);
   write_file(folder / "f.npy", npy("<f8", "(2, 3, 4)", bytes_of(by_layers), true));
@@ -276,7 +276,7 @@ BOOST_AUTO_TEST_CASE(solid_fields_go_to_npy_and_back_in_either_order) {
 
 BOOST_AUTO_TEST_CASE(a_vtk_image_has_its_arrays_where_it_says) {
   const Scratch folder;
-  const Field3D<double> field({2, 1, 2}, digits_of);
+  const Field3D<double> field({2, 1, 2}, place_as_digits);
   const auto negated = [](double cell) { return -cell; };
   field.write_vtk(folder / "field.vti", {{"<\"a\" & \u00e9>", std::identity()}, {"b", negated}});
   const std::string file = read_file(folder / "field.vti");

@@ -20,9 +20,10 @@ void check_resumes(runtime::Session& session, std::uint64_t seed) {
   const auto run = [&](LibraryJob<Rule>& job, Index steps, const engine::Checkpoints& checkpoints) {
     engine::Checkpointer checkpointer(checkpoints);
     job.vary_tiles(random, plain.size);
-    job.options.steps = steps;
-    job.options.keeper = &checkpointer;
-    return stencil::run(session, job.fields(), Rule(), job.options).steps;
+    auto options = job.options;
+    options.steps = steps;
+    options.keeper = &checkpointer;
+    return stencil::run(session, job.fields(), Rule(), options).steps;
   };
   run(first, 11, {.save_to = folder / "saved", .interval_seconds = 0});
   BOOST_TEST(run(second, 25, {.resume_from = folder / "saved"}) == plain.run(25));

@@ -64,12 +64,14 @@ double reduced(runtime::Session& session, std::vector<double> values, stencil::R
   return reduction.values.at(0).value;
 }
 
+using BigInteger =
+    boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>, boost::multiprecision::et_off>;
+
 // In units of the least double.
-boost::multiprecision::cpp_int exactly(double value) {
+BigInteger exactly(double value) {
   int exponent = 0;
-  const boost::multiprecision::cpp_int digits =
-      static_cast<Index>(std::ldexp(std::frexp(value, &exponent), 53));
-  return digits * (boost::multiprecision::cpp_int(1) << (exponent + 1074)) / (Index{1} << 53);
+  const BigInteger digits = static_cast<Index>(std::ldexp(std::frexp(value, &exponent), 53));
+  return digits * (BigInteger(1) << (exponent + 1074)) / (Index{1} << 53);
 }
 
 void check_reductions(runtime::Session& session) {
@@ -79,7 +81,7 @@ void check_reductions(runtime::Session& session) {
     const Index lowest = random.pick<Index>({-1080, -1030, -70, 0, 900});
     const Index highest = std::min<Index>(1000, lowest + random.pick<Index>({1, 60, 2000}));
     std::vector<double> values(random.between(1, 200));
-    boost::multiprecision::cpp_int exact = 0;
+    BigInteger exact = 0;
     for (double& value : values)
       exact +=
           exactly(value = std::ldexp(random.real(-1, 1), static_cast<int>(random.between(lowest, highest))));

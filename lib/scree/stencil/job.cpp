@@ -1,5 +1,9 @@
 #include "scree/stencil/job.hpp"
 
+#include <fmt/format.h>
+
+#include "scree/geometry/error.hpp"
+
 namespace scree::stencil::detail {
 
 Job::Job(const Form& its_form, const Request& request, const Cells& field)
@@ -95,6 +99,10 @@ bool Job::reduce(Index step, const runtime::Ranks& ranks) {
     return sum;
   });
   reduction_->values.push_back({step, reduction_->kind == Reduction::sum ? all.sum() : all.maximum()});
+  if (reduction_->tolerance && std::isnan(reduction_->values.back().value)) {
+    throw InputError(fmt::format(
+        "The residual is NaN after step {}, so the run can't meet its tolerance; is the rule stable?", step));
+  }
   return !form.uses.varies_in_time() && !has_points() && ranks.all(!has_changed_);
 }
 

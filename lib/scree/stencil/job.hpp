@@ -20,7 +20,8 @@ class Job {
 
   // How many steps the engine may take in one call, from that step of the field.
   Index longest_call(Index step) const;
-  // Before and after such a call, on every rank. The second returns whether the field is known to be at rest.
+  // Before and after such a call, on every rank. The second returns whether the field is known to be at rest,
+  // and throws InputError if a tolerance can never be met.
   void begin_call(Index step, Index steps);
   bool end_call(Index steps_taken, const runtime::Ranks& ranks);
 

@@ -36,11 +36,13 @@ class StencilRun : public AnySimulation, engine::Run {
   ~StencilRun() override {
     // A rank that is failing alone would wait for the others for ever.
     if (ranks_.several() && std::uncaught_exceptions() > exceptions_at_start_) tiles_.drop();
-    for (Cells* field : fields_.written) try {
+    for (Cells* field : fields_.written) {
+      try {
         if (field->is_held_by(this)) field->hand_to(nullptr);
       } catch (const std::exception& error) {
         std::fprintf(stderr, "Scree could not bring a field up to date: %s\n", error.what());
       }
+    }
   }
 
   Outcome advance(Index steps) override {
@@ -137,12 +139,6 @@ class StencilRun : public AnySimulation, engine::Run {
     count_steps(taken);
     state_.is_at_rest = job_.end_call(taken, ranks_);
     is_met_ = has_met_tolerance();
-    const Reduction* reduction = request_.reduction;
-    if (reduction != nullptr && reduction->tolerance && state_.field_step % reduction->every == 0 &&
-        taken > 0 && std::isnan(reduction->values.back().value))
-      throw InputError(fmt::format(
-          "The residual is NaN after step {}, so the run can't meet its tolerance; is the rule stable?",
-          state_.field_step));
   }
 
   runtime::Session& session_;
