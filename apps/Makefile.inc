@@ -70,6 +70,8 @@ apps_libwave_a_SOURCES = \
   apps/wave/app.hpp \
   apps/wave/files.cpp \
   apps/wave/files.hpp \
+  apps/wave/medium_flags.cpp \
+  apps/wave/medium_flags.hpp \
   apps/wave/request.cpp \
   apps/wave/request.hpp
 

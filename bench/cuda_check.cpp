@@ -45,16 +45,16 @@ void time_sandpile(device::Queue& queue) {
 }
 
 // Heights near the subnormals, as at a wave's front, take more work.
-void time_wave(device::Queue& queue, const char* job, double scale) {
+void time_wave(device::Queue& queue, const char* job, double scale,
+               const wave::Weights& weights = {1.6, 1, 0.1}) {
   constexpr Extent kPoints{4097, 4097};
   constexpr Index kSteps = 480;
   test::Random random(0);
   test::Points start(kPoints.cells());
   for (wave::Point& point : start) point = {random.real(-scale, scale), random.real(-scale, scale)};
-  queue.prepare(wave_program(), wave::device_workspace_bytes(kPoints, kSteps, 0));
-  print_rate(job, queue, start, static_cast<double>(kPoints.cells() * kSteps), [&] {
-    return wave::DeviceSteps(queue, {1.6, 1, 0.1}, kPoints, Rect::of(kPoints), kSteps, {});
-  });
+  queue.prepare(wave::program_for(weights), wave::device_workspace_bytes(kPoints, kSteps, 0));
+  print_rate(job, queue, start, static_cast<double>(kPoints.cells() * kSteps),
+             [&] { return wave::DeviceSteps(queue, weights, kPoints, Rect::of(kPoints), kSteps, {}); });
 }
 
 void time_percolation(device::Queue& queue) {
@@ -86,6 +86,7 @@ int check_and_time() {
     time_sandpile(*queue);
     time_wave(*queue, "wave, N = 4096", 1);
     time_wave(*queue, "wave, N = 4096, heights below 1e-306", 1e-306);
+    time_wave(*queue, "free plate, N = 4096", 1, {2, 1, -0.06, 0, true, 0.3, wave::Edges::free});
     time_percolation(*queue);
   }
   return 0;

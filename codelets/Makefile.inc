@@ -2,7 +2,7 @@
 KERNEL_FILES = codelets/dialect.h \
   codelets/percolation/kernel.cl codelets/percolation/parameters.h \
   codelets/sandpile/kernel.cl codelets/sandpile/parameters.h \
-  codelets/wave/kernel.cl codelets/wave/parameters.h
+  codelets/wave/kernel.cl codelets/wave/parameters.h codelets/wave/stages.cl
 EXTRA_DIST += $(KERNEL_FILES) codelets/cuda_kernels.cu
 
 PROGRAMS_OBJECT = codelets/programs.lo

@@ -8,6 +8,7 @@ struct CudaKernels {
   const void* sandpile_image = nullptr;
   const void* wave = nullptr;
   const void* percolation = nullptr;
+  const void* wave_stages = nullptr;
 };
 
 CudaKernels cuda_kernels();

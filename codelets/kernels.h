@@ -10,4 +10,5 @@ namespace scree::kernels {
 #include "codelets/percolation/kernel.cl"
 #include "codelets/sandpile/kernel.cl"
 #include "codelets/wave/kernel.cl"
+#include "codelets/wave/stages.cl"
 }  // namespace scree::kernels

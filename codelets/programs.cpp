@@ -3,22 +3,21 @@
 #include "codelets/cuda_kernels.hpp"
 
 // The assembler embeds each model's OpenCL source, so an installed program needs no file.
-#define EMBED(model)                     \
-  asm(".pushsection .rodata\n"           \
-      "scree_" #model                    \
-      "_source:\n"                       \
-      ".incbin \"codelets/dialect.h\"\n" \
-      ".incbin \"codelets/" #model       \
-      "/parameters.h\"\n"                \
-      ".incbin \"codelets/" #model       \
-      "/kernel.cl\"\n"                   \
-      ".byte 0\n"                        \
-      ".popsection");                    \
+#define EMBED(model, more)                               \
+  asm(".pushsection .rodata\n"                           \
+      "scree_" #model                                    \
+      "_source:\n"                                       \
+      ".incbin \"codelets/dialect.h\"\n"                 \
+      ".incbin \"codelets/" #model                       \
+      "/parameters.h\"\n"                                \
+      ".incbin \"codelets/" #model "/kernel.cl\"\n" more \
+      ".byte 0\n"                                        \
+      ".popsection");                                    \
   extern "C" [[gnu::visibility("hidden")]] const char scree_##model##_source[]
 
-EMBED(sandpile);
-EMBED(wave);
-EMBED(percolation);
+EMBED(sandpile, "");
+EMBED(wave, ".incbin \"codelets/wave/stages.cl\"\n");
+EMBED(percolation, "");
 
 namespace scree {
 
@@ -36,6 +35,12 @@ const device::Program& sandpile_program() {
 
 const device::Program& wave_program() {
   static const device::Program program{"wave_steps", scree_wave_source, "cl_khr_fp64", cuda_kernels().wave};
+  return program;
+}
+
+const device::Program& wave_stages_program() {
+  static const device::Program program{"wave_stages", scree_wave_source, "cl_khr_fp64",
+                                       cuda_kernels().wave_stages};
   return program;
 }
 

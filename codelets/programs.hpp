@@ -7,6 +7,7 @@ namespace scree {
 
 const device::Program& sandpile_program();
 const device::Program& wave_program();
+const device::Program& wave_stages_program();
 const device::Program& percolation_program();
 
 }  // namespace scree

@@ -480,35 +480,50 @@ lib_libstencil_la_SOURCES = \
   lib/scree/stencil/window.hpp
 
 lib_libwave_la_SOURCES = \
+  codelets/wave/edges-inl.hpp \
   codelets/wave/flush_to_zero.hpp \
   codelets/wave/launch.cpp \
   codelets/wave/launch.hpp \
   codelets/wave/march-inl.hpp \
-  codelets/wave/parameters.h \
   codelets/wave/plain.cpp \
   codelets/wave/plain.hpp \
+  codelets/wave/plain_stages.cpp \
+  codelets/wave/plain_stages.hpp \
   codelets/wave/point.hpp \
   codelets/wave/rows-inl.hpp \
+  codelets/wave/stages-inl.hpp \
   codelets/wave/tile.cpp \
   codelets/wave/tile.hpp \
+  codelets/wave/vector-inl.hpp \
   codelets/wave/window-inl.hpp \
   lib/scree/wave.hpp \
+  lib/scree/wave/chladni.cpp \
+  lib/scree/wave/chladni.hpp \
   lib/scree/wave/coarse_shape.cpp \
   lib/scree/wave/coarse_shape.hpp \
   lib/scree/wave/defaults.cpp \
   lib/scree/wave/defaults.hpp \
+  lib/scree/wave/drift.cpp \
+  lib/scree/wave/drift.hpp \
+  lib/scree/wave/eigenpairs.cpp \
+  lib/scree/wave/eigenpairs.hpp \
+  lib/scree/wave/energy.cpp \
   lib/scree/wave/kernel.cpp \
   lib/scree/wave/kernel.hpp \
   lib/scree/wave/medium.cpp \
   lib/scree/wave/medium.hpp \
   lib/scree/wave/modes.cpp \
   lib/scree/wave/modes.hpp \
+  lib/scree/wave/physical.cpp \
+  lib/scree/wave/physical.hpp \
   lib/scree/wave/picture.cpp \
   lib/scree/wave/picture.hpp \
   lib/scree/wave/plain.cpp \
   lib/scree/wave/plain.hpp \
   lib/scree/wave/plan.cpp \
   lib/scree/wave/plan.hpp \
+  lib/scree/wave/plate_modes.cpp \
+  lib/scree/wave/plate_modes.hpp \
   lib/scree/wave/probes.hpp \
   lib/scree/wave/recording.cpp \
   lib/scree/wave/recording.hpp \
@@ -523,4 +538,5 @@ lib_libwave_la_SOURCES = \
   lib/scree/wave/starts.cpp \
   lib/scree/wave/starts.hpp \
   lib/scree/wave/state.cpp \
-  lib/scree/wave/state.hpp
+  lib/scree/wave/state.hpp \
+  lib/scree/wave/strains.hpp

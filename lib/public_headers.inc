@@ -152,8 +152,11 @@ PUBLIC_FILES = \
   lib/scree/stencil/tile_steps.hpp \
   lib/scree/stencil/window.hpp \
   lib/scree/wave.hpp \
+  lib/scree/wave/chladni.hpp \
+  lib/scree/wave/drift.hpp \
   lib/scree/wave/medium.hpp \
   lib/scree/wave/modes.hpp \
+  lib/scree/wave/physical.hpp \
   lib/scree/wave/picture.hpp \
   lib/scree/wave/plain.hpp \
   lib/scree/wave/plan.hpp \

@@ -13,6 +13,7 @@ tests_scree_tests_SOURCES = \
   tests/apps/ranks_test.cpp \
   tests/apps/sandpile_files_test.cpp \
   tests/apps/sandpile_test.cpp \
+  tests/apps/plate_test.cpp \
   tests/apps/wave_test.cpp \
   tests/avalanche/drive_test.cpp \
   tests/avalanche/kernel_test.cpp \
@@ -82,8 +83,11 @@ tests_scree_tests_SOURCES = \
   tests/support/stopped_piles.hpp \
   tests/support/symmetries.hpp \
   tests/support/targets.hpp \
+  tests/support/plate_notes.hpp \
+  tests/support/wave_media.hpp \
   tests/support/wave_reference.hpp \
   tests/wave/defaults_test.cpp \
+  tests/wave/plate_test.cpp \
   tests/wave/solve_test.cpp
 TEST_DEFINES = -DBOOST_TEST_DYN_LINK -DSCREE_SOURCE_DIR='"$(abs_top_srcdir)"' \
   -DSCREE_BUILD_DIR='"$(abs_top_builddir)"' -DSCREE_CXX='"$(CXX)"'

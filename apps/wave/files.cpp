@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "scree/geometry/error.hpp"
 #include "scree/io/output_file.hpp"
 
 namespace scree::apps {
@@ -22,10 +23,24 @@ void write_probe_table(const std::filesystem::path& path, const wave::Result& re
   table.commit();
 }
 
+// A small, thick plate rings above what a sound file holds.
+void check_can_be_heard(const WaveRequest& request, const wave::Sheet& sheet) {
+  const wave::Medium& medium = request.options.medium;
+  const double lowest = wave::eigenfrequency({.c = medium.c}, wave::least_eigenvalue(sheet, medium)) *
+                        request.hertz_per_radian();
+  if (2 * lowest > static_cast<double>(request.tempo.samples_per_second)) {
+    throw InputError(
+        fmt::format("This plate has no note below {:.0f} Hz, and {} samples a second hold none above half "
+                    "that rate: raise --sample-rate.",
+                    lowest, request.tempo.samples_per_second));
+  }
+}
+
 }  // namespace
 
 WaveFiles::WaveFiles(const WaveRequest& request, const wave::Sheet& sheet, wave::Options& options)
     : request_(request), sheet_(sheet), scale_(request.colour_scale) {
+  if (request.plate && (request.wav || request.spectrum)) check_can_be_heard(request, sheet);
   if (options.snapshot_interval) options.snapshot = [this](Index step) { write_snapshots(step); };
 }
 
@@ -49,10 +64,17 @@ void WaveFiles::write_probe_files(const wave::Result& result) const {
   if (request_.probe_output) write_probe_table(*request_.probe_output, result);
   if (request_.wav) wave::write_sound(*request_.wav, *result.recording, request_.tempo);
   if (request_.spectrum) {
-    wave::write_peaks(*request_.spectrum,
-                      wave::find_peaks(*result.recording, sheet_, request_.options.medium),
-                      request_.tempo.steps_per_second());
+    wave::write_peaks(
+        *request_.spectrum,
+        wave::find_peaks(*result.recording, sheet_, request_.options.medium, request_.tempo.steps_per_sample),
+        request_.tempo.steps_per_second());
   }
+}
+
+void write_figure(const WaveRequest& request, const wave::Figure& figure) {
+  for (const auto& path : request.shared.outputs)
+    io::extension_of(path) == ".png" ? io::write_png(path, wave::picture_of(figure))
+                                     : wave::write_heights(path, figure.mode, 1);
 }
 
 }  // namespace scree::apps

@@ -23,4 +23,7 @@ class WaveFiles {
   std::optional<double> scale_;
 };
 
+// Writes each --output of --chladni.
+void write_figure(const WaveRequest& request, const wave::Figure& figure);
+
 }  // namespace scree::apps

@@ -1,10 +1,12 @@
 // What wave2d's flags ask for.
 #pragma once
 
+#include <numbers>
+
 #include "apps/common/input.hpp"
 #include "apps/common/shared_flags.hpp"
+#include "scree/wave/physical.hpp"
 #include "scree/wave/solve.hpp"
-#include "scree/wave/sound.hpp"
 
 namespace scree::apps {
 
@@ -13,6 +15,8 @@ inline constexpr const char* kWaveProgram = "wave2d";
 struct WaveRequest {
   SharedFlags shared;
   Extent intervals;
+  wave::Edges edges = wave::Edges::supported;
+  std::optional<wave::Plate> plate;  // if it is given in metres
   bool round = false;
   MaskFlags mask;
   std::optional<Input> input;
@@ -24,9 +28,11 @@ struct WaveRequest {
   std::optional<std::string> probe_output;
   std::optional<std::string> wav;
   std::optional<std::string> spectrum;
+  std::optional<double> chladni_hertz;
   std::string variant;
 
   bool records() const { return probe_output || wav || spectrum; }
+  double hertz_per_radian() const { return tempo.steps_per_second() / (2 * std::numbers::pi); }
 };
 
 // Where --every writes that --output at this step.

@@ -1,4 +1,4 @@
-// Runs up to WAVE_MARGIN steps of point.hpp's update in one pass down the tile, with a thread for each
+// Runs up to WAVE_MARGIN of point.hpp's steps of one stage in one pass down the tile, with a thread for each
 // column. When a row is loaded, the row above it takes its first step, the one above that its second, and so
 // on. For each step, a thread keeps two rows in registers, and shares the newer with its neighbours through
 // shared memory.
@@ -19,6 +19,7 @@ struct Front {
 // A thread's column: it reads rows up to `end_read`, and writes [top, end_written).
 struct Strip {
   int x, top, end_read, end_written;
+  int first, end;          // the rows that its block goes through
   int first_tap, end_tap;  // a range of taps that includes all those in this column
 };
 
@@ -86,6 +87,21 @@ FUNCTION void find_taps(struct Strip* strip, GLOBAL const char* workspace, struc
   }
 }
 
+// For steps that reach this many points.
+FUNCTION struct Strip strip_of(GLOBAL const char* workspace, struct WaveParameters p, int reach) {
+  const int thread = THREAD;
+  const int x = p.target.left + (int)BLOCK % p.blocks_across * WAVE_CORE - WAVE_MARGIN + thread;
+  const int top = p.target.top + (int)BLOCK / p.blocks_across * p.block_rows;
+  const int bottom = top + p.block_rows < p.target.bottom ? top + p.block_rows : p.target.bottom;
+  const int first = top - reach > p.source.top ? top - reach : p.source.top;
+  struct Strip strip = {x, top, 0, 0, first, bottom + reach, 0, 0};
+  if (within(x, p.source.left, p.source.right))
+    strip.end_read = strip.end < p.source.bottom ? strip.end : p.source.bottom;
+  if (within(thread, WAVE_MARGIN, WAVE_MARGIN + WAVE_CORE) && x < p.target.right) strip.end_written = bottom;
+  find_taps(&strip, workspace, p);
+  return strip;
+}
+
 FUNCTION void sample_taps(const struct Front* front, struct Strip strip, int row, GLOBAL char* workspace,
                           struct WaveParameters p) {
   GLOBAL const struct WaveTap* taps = (GLOBAL const struct WaveTap*)(workspace + p.taps);
@@ -101,27 +117,19 @@ KERNEL wave_steps(GLOBAL char* workspace, struct WaveParameters p) {
   SHARED double beside[WAVE_MARGIN][BLOCK_THREADS];
   SHARED int faint_until;  // before this row, a result may be subnormal
   const int thread = THREAD;
-  const int x = p.target.left + (int)BLOCK % p.blocks_across * WAVE_CORE - WAVE_MARGIN + thread;
-  const int top = p.target.top + (int)BLOCK / p.blocks_across * p.block_rows;
-  const int bottom = top + p.block_rows < p.target.bottom ? top + p.block_rows : p.target.bottom;
-  const int first = top - p.steps > p.source.top ? top - p.steps : p.source.top;
-  const int end = bottom + p.steps;
+  const struct Strip strip = strip_of(workspace, p, p.steps);
+  const int x = strip.x;
   const int end_moving = within(x, 1, p.width - 1) ? p.height - 1 : 0;
-  struct Strip strip = {x, top, 0, 0, 0, 0};
-  if (within(x, p.source.left, p.source.right))
-    strip.end_read = end < p.source.bottom ? end : p.source.bottom;
-  if (within(thread, WAVE_MARGIN, WAVE_MARGIN + WAVE_CORE) && x < p.target.right) strip.end_written = bottom;
-  find_taps(&strip, workspace, p);
   GLOBAL const struct WavePoint* from = (GLOBAL const struct WavePoint*)(workspace + p.from);
   GLOBAL struct WavePoint* to = (GLOBAL struct WavePoint*)(workspace + p.to);
 
   struct Front front = {{0}, {0}, 0, 0};
   struct WavePoint coming[WAVE_AHEAD];
-  UNROLL for (int i = 0; i < WAVE_AHEAD; ++i) coming[i] = point_at(from, p.width, strip, first + i);
+  UNROLL for (int i = 0; i < WAVE_AHEAD; ++i) coming[i] = point_at(from, p.width, strip, strip.first + i);
   if (thread == 0) faint_until = 0;
   BARRIER();
 
-  UNROLL_BY(1) for (int batch = first; batch < end; batch += WAVE_AHEAD) {
+  UNROLL_BY(1) for (int batch = strip.first; batch < strip.end; batch += WAVE_AHEAD) {
     UNROLL for (int i = 0; i < WAVE_AHEAD; ++i) {
       const int row = batch + i;
       // A clamped point has a NaN in `before`, which is not equal to itself. Points that don't move are

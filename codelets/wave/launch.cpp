@@ -37,6 +37,10 @@ Index block_rows(Index rows, Index blocks_across) {
 
 }  // namespace
 
+const device::Program& program_for(const Weights& weights) {
+  return weights.stages() == 1 ? wave_program() : wave_stages_program();
+}
+
 Index device_workspace_bytes(Extent padded, Index steps, Index taps) {
   return DoubleBuffer(padded, sizeof(Point)).end + (1 + steps) * bytes_per_step(taps);
 }
@@ -56,20 +60,27 @@ DeviceSteps::DeviceSteps(device::Queue& queue, const Weights& weights, Extent pa
   parameters.own = weights.own;
   parameters.memory = weights.memory;
   parameters.coupling = weights.coupling;
+  parameters.viscosity = weights.viscosity;
+  parameters.poisson = weights.poisson;
+  parameters.is_plate = weights.is_plate ? 1 : 0;
+  static_assert(Edges{WAVE_CLAMPED} == Edges::clamped && Edges{WAVE_FREE} == Edges::free);
+  parameters.edges = static_cast<int>(weights.edges);
   parameters.faint = faint_height(weights);
   parameters.width = static_cast<int>(padded.width);
   parameters.height = static_cast<int>(padded.height);
   parameters.tap_count = static_cast<int>(taps_.size());
-  for (Index done = 0; done < steps; done += WAVE_MARGIN) {
-    const Index left = std::max<Index>(0, steps - done - WAVE_MARGIN);
-    const Rect target = owned.grown(left).clipped(Rect::of(padded));
+  const Index stages = weights.stages();
+  const Index steps_in_launch = stages == 1 ? WAVE_MARGIN : WAVE_STAGED_STEPS;
+  for (Index done = 0; done < steps; done += steps_in_launch) {
+    const Index left = std::max<Index>(0, steps - done - steps_in_launch);
+    const Rect target = owned.grown(stages * left).clipped(Rect::of(padded));
     parameters.samples = buffers.end + (1 + done) * step_bytes;
-    parameters.source = box_of(owned.grown(steps - done).clipped(Rect::of(padded)));
+    parameters.source = box_of(owned.grown(stages * (steps - done)).clipped(Rect::of(padded)));
     parameters.target = box_of(target);
     parameters.blocks_across = static_cast<int>(divide_up(target.width(), WAVE_CORE));
     parameters.block_rows = static_cast<int>(block_rows(target.height(), parameters.blocks_across));
     parameters.steps = static_cast<int>(steps - done - left);
-    buffers.launch(queue, wave_program(),
+    buffers.launch(queue, program_for(weights),
                    parameters.blocks_across * divide_up(target.height(), parameters.block_rows), parameters);
   }
   result_ = buffers.from;

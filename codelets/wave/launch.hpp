@@ -8,6 +8,7 @@
 
 namespace scree::wave {
 
+const device::Program& program_for(const Weights& weights);
 Index device_workspace_bytes(Extent padded, Index steps, Index taps);
 
 // The padded tile must be at the start of the workspace, with no gaps between its rows.

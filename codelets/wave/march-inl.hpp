@@ -1,4 +1,4 @@
-// The tuned kernel's inner loop. It moves along a few rows slot by slot (see window-inl.hpp), takes one or
+// The membrane's inner loop. It moves along a few rows slot by slot (see window-inl.hpp), takes one or
 // two steps at a time, and keeps the values that the next slot needs in registers.
 
 #if defined(SCREE_WAVE_MARCH_INL) == defined(HWY_TARGET_TOGGLE)
@@ -10,49 +10,17 @@
 
 #include <hwy/highway.h>
 
-#include "codelets/pinned-inl.hpp"
 #include "codelets/wave/window-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace scree::wave::HWY_NAMESPACE {
-
-using scree::HWY_NAMESPACE::pinned;
-
-// Keeps GCC from folding two pointers into one indexed address, which costs Intel cores a second operation.
-HWY_INLINE double* opaque(double* pointer) {
-  asm("" : "+r"(pointer));
-  return pointer;
-}
-
-// A multiply-add that rounds once on every instruction set. Highway's MulAdd rounds twice without hardware
-// FMA.
-HWY_INLINE Vector fused(Vector factor, Vector other, Vector addend) {
-#if HWY_NATIVE_FMA && HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
-  return hn::MulAdd(factor, other, addend);
-#else
-  alignas(64) std::array<double, 3 * kLanes> lanes{};
-  store(factor, &lanes[0]);
-  store(other, &lanes[kLanes]);
-  store(addend, &lanes[2 * kLanes]);
-  for (Index i = 0; i < kLanes; ++i) lanes[i] = std::fma(lanes[i], lanes[kLanes + i], lanes[2 * kLanes + i]);
-  return load(lanes.data());
-#endif
-}
-
-HWY_INLINE Vector fused_minus(Vector factor, Vector other, Vector subtrahend) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-  return hn::MulSub(factor, other, subtrahend);
-#else
-  return fused(factor, other, hn::Neg(subtrahend));
-#endif
-}
 
 // One step of `Rows` rows. A point's east + south is the north + west of the point diagonally below, so an
 // update is two additions and two fused multiplications.
 template <int Rows, bool Masked, bool Damped>
 class Front {
  public:
-  static constexpr Index kSlot = Window<Masked>::kSlot;
+  static constexpr Index kSlot = Window<Masked, 1>::kSlot;
 
   HWY_INLINE Front(const double* now, Index stride) {
 #pragma GCC unroll 16
@@ -97,9 +65,9 @@ class Front {
 // Computes time level `level` in slots [first, end) of rows [top, top + Rows). With `Twice`, it also computes
 // the next level, one row up and one slot back.
 template <int Rows, bool Twice, bool Masked, bool Damped>
-HWY_INLINE void march(const Window<Masked>& window, const Weights& weights, Index level, Index top,
+HWY_INLINE void march(const Window<Masked, 1>& window, const Weights& weights, Index level, Index top,
                       Index first, Index end) {
-  constexpr Index kSlot = Window<Masked>::kSlot;
+  constexpr Index kSlot = Window<Masked, 1>::kSlot;
   const Vector own = hn::Set(Tag(), weights.own);
   const Vector memory = hn::Set(Tag(), weights.memory);
   const Index stride = window.stride;
@@ -138,6 +106,43 @@ HWY_INLINE void march(const Window<Masked>& window, const Weights& weights, Inde
   }
   if ((end - first) & 1) one_slot();
 }
+
+template <bool Masked, bool Damped>
+class OneStage {
+ public:
+  using Layout = Window<Masked, 1>;
+  // Two steps at once need 32 registers. With 16, one step of more rows is faster.
+  static constexpr bool kFusesLevels = kLanes == 8 || HWY_ARCH_ARM_A64;
+
+  OneStage(const TileJob& job, const Layout& window, double* /*twists*/)
+      : weights_(job.weights), window_(window), height_(job.padded.height) {}
+
+  Rect rows_made() const { return {0, 1, 0, height_ - 1}; }
+
+  template <int Rows = kLanes<4 && !HWY_ARCH_ARM_A64 ? 1 : 4> HWY_NOINLINE void make_level(
+                Index level, Rect part, bool /*starts_row*/ = false) const {
+    if (part.width() <= 0) return;
+    for (; part.height() >= Rows; part.top += Rows)
+      march<Rows, false, Masked, Damped>(window_, weights_, level, part.top, part.left, part.right);
+    if constexpr (Rows > 1) {
+      if (part.height() > 0) make_level<1>(level, part);
+    }
+  }
+
+  // Computes `level` in `lead`, which is a wavefront block high, and the next level one row up and one slot
+  // back.
+  HWY_INLINE void make_two_levels(Index level, Rect lead) const {
+    constexpr int kRows = 4;
+    static_assert(kWavefrontBlockRows % kRows == 0);
+    for (Index top = lead.top; top < lead.bottom; top += kRows)
+      march<kRows, true, Masked, Damped>(window_, weights_, level, top, lead.left, lead.right);
+  }
+
+ private:
+  const Weights weights_;
+  const Layout window_;
+  const Index height_;
+};
 
 }  // namespace scree::wave::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

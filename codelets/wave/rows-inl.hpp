@@ -118,8 +118,8 @@ inline const Point* row_after(const Piece& tile, Index row) {
 
 // Copies a row from the tile and its halo into the window. Lanes beyond the row's end read from `zeros`,
 // which has `window.slots` points.
-template <bool Masked>
-HWY_NOINLINE void take_row(const TileJob& job, const Window<Masked> window, Index row, Point* zeros) {
+template <class Layout>
+HWY_NOINLINE void take_row(const TileJob& job, const Layout window, Index row, Point* zeros) {
   const Point* next_row = row_after(job.tile, row);
   for_each_span(row, window.slots, job.tile, job.halo, zeros,
                 [&](Index first, Index count, const Runs runs) HWY_ATTR {
@@ -127,11 +127,11 @@ HWY_NOINLINE void take_row(const TileJob& job, const Window<Masked> window, Inde
                   for (Index i = 0; i < count; ++i, to += window.stride) {
                     prefetch(next_row, first + i, to, window.stride);
                     Levels levels = gather(runs, i);
-                    if constexpr (Masked) {
+                    if constexpr (Layout::kMasked) {
                       const auto clamped = hn::IsNaN(levels.before);
                       levels.before = hn::IfThenZeroElse(clamped, levels.before);
                       store(hn::IfThenZeroElse(clamped, load(window.couplings + (first + i) * kLanes)),
-                            to + 2 * kLanes);
+                            to + Layout::kCoupling);
                     }
                     store(levels.now, to);
                     store(levels.before, to + kLanes);
@@ -141,8 +141,8 @@ HWY_NOINLINE void take_row(const TileJob& job, const Window<Masked> window, Inde
 
 // Copies a finished row from the window back to the tile. Lanes outside the tile write to `trash`, which has
 // `window.slots` points.
-template <bool Masked>
-HWY_NOINLINE void give_row(const TileJob& job, const Window<Masked> window, Index row, Point* trash) {
+template <class Layout>
+HWY_NOINLINE void give_row(const TileJob& job, const Layout window, Index row, Point* trash) {
   const Point* next_row = row_after(job.tile, row);
   for_each_span(row, window.slots, job.tile, {}, trash,
                 [&](Index first, Index count, const Runs runs) HWY_ATTR {
@@ -151,7 +151,7 @@ HWY_NOINLINE void give_row(const TileJob& job, const Window<Masked> window, Inde
                   for (Index i = 0; i < count; ++i, from += window.stride) {
                     prefetch(next_row, first + i, from, window.stride);
                     Levels levels{load(from + now), load(from + kLanes - now)};
-                    if constexpr (Masked) {
+                    if constexpr (Layout::kMasked) {
                       const Vector marks = gather(runs, i).before;
                       levels.before = hn::IfThenElse(hn::IsNaN(marks), marks, levels.before);
                     }

@@ -1,11 +1,11 @@
 // Time skewing, for two levels of cache. A wavefront block is a few whole rows. It is taken through every
-// step, and moves up by one row with each, while the rows above it are still in the L2 cache. Within a
-// wavefront block, a pass of a few steps works on one column block at a time, which moves back by one slot
-// with each step and stays in the L1 cache. window-inl.hpp explains slots and levels.
+// level, and moves up by one row with each, while the rows above it are still in the L2 cache. Within a
+// wavefront block, a pass of a few levels works on one column block at a time, which moves back by one slot
+// with each level and stays in the L1 cache. window-inl.hpp explains slots and levels.
 //
-// In the window's layout a row wraps round, so the s-th step of a pass covers slots [s, slots + s). Its first
-// two slots are copied past its end, where the next step needs them as neighbours. After the pass, the slots
-// past the row's end, called the overhang, are moved back to its start.
+// In the window's layout a row wraps round, so the s-th level of a pass covers slots [s, slots + s). Its
+// first slots are copied past its end, where the next levels need them. After the pass, the slots past the
+// row's end, called the overhang, are moved back to its start.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codelets/wave/tile.cpp"
 #include "codelets/wave/tile.hpp"
@@ -16,53 +16,56 @@
 #include "codelets/wave/flush_to_zero.hpp"
 #include "codelets/wave/march-inl.hpp"
 #include "codelets/wave/rows-inl.hpp"
+#include "codelets/wave/stages-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace scree::wave::HWY_NAMESPACE {
 namespace {
 
-constexpr int kRowsInRegisters = kLanes > 2 || HWY_ARCH_ARM_A64 ? 4 : 1;
-// Two steps at once need 32 registers. With 16, one step of more rows is faster.
-constexpr bool kTwoSteps = kLanes == 8 || HWY_ARCH_ARM_A64;
 constexpr Index kColumnBlockSlots = 24;
-constexpr Index kPassSteps = 8;
+constexpr Index kPassLevels = 8;
 constexpr Index kFitsL1 = Index{36} << 10;
 
 struct Shape {
-  Shape(Extent padded, Index steps, bool masked)
-      : slots(std::max<Index>(2, divide_up(padded.width, kLanes))), slot_doubles((masked ? 3 : 2) * kLanes) {
+  Shape(Extent padded, Index steps, bool masked, int stages)
+      : levels(steps * stages), slots(std::max(Index{2} * stages, divide_up(padded.width, kLanes))) {
+    const Index slot = slot_doubles(masked, stages);
     // Skewing gains nothing within the L1 cache.
-    const bool small = (slots + 3) * slot_doubles * padded.height * Index{sizeof(double)} <= kFitsL1;
-    wavefront_rows = small ? padded.height + steps : kWavefrontBlockRows;
-    pass = small ? 1 : std::clamp<Index>(slots / 4 * 2, 1, kPassSteps);
-    reach = slots + pass + 2;
-    depth = std::min(steps + wavefront_rows + 1, padded.height) | 1;  // odd, to spread over the cache's sets
-    window_doubles = (reach * depth + padded.height) * slot_doubles;
+    const bool small = (slots + 3) * slot * padded.height * Index{sizeof(double)} <= kFitsL1 * stages;
+    wavefront_rows = small ? padded.height + levels : kWavefrontBlockRows;
+    pass = small ? stages : std::clamp<Index>(slots / 4 * 2, 1, kPassLevels);
+    reach = slots + pass + Index{2} * stages;
+    const Index depth =
+        std::min(levels + wavefront_rows + 1, padded.height) | 1;  // odd, to spread over the cache's sets
+    stride = depth * slot;
+    couplings = reach * stride + padded.height * slot;
+    twists = couplings + reach * kLanes;
+    spare_rows = twists + (stages == 2 ? twist_doubles(reach, padded.height) : 0);
   }
 
-  Index bytes() const {
-    return (window_doubles + reach * kLanes) * Index{sizeof(double)} + 2 * slots * Index{sizeof(Point)};
-  }
+  Index bytes() const { return spare_rows * Index{sizeof(double)} + 2 * slots * Index{sizeof(Point)}; }
 
+  Index levels;
   Index slots;
-  Index slot_doubles;
   Index wavefront_rows;
-  Index pass;   // steps in a pass
+  Index pass;   // levels in a pass
   Index reach;  // slots in a row, with the overhang
-  Index depth;  // rows in the window
-  Index window_doubles;
+  Index stride;
+  // Where these follow the window in the workspace, in doubles.
+  Index couplings, twists, spare_rows;
 };
 
-template <bool Masked, bool Damped>
+// `Scheme` is OneStage or TwoStages.
+template <class Scheme>
 class Trip {
  public:
   explicit Trip(const TileJob& job)
       : job_(job),
-        shape_(job.padded, job.steps, Masked),
-        window_{reinterpret_cast<double*>(job.workspace),
-                reinterpret_cast<double*>(job.workspace) + shape_.window_doubles, shape_.slots,
-                shape_.depth * shape_.slot_doubles},
-        zeros_(reinterpret_cast<Point*>(window_.couplings + shape_.reach * kLanes)) {
+        shape_(job.padded, job.steps, Layout::kMasked, kStages),
+        window_{memory(), memory() + shape_.couplings, shape_.slots, shape_.reach, shape_.stride},
+        scheme_(job, window_, memory() + shape_.twists),
+        rows_made_(scheme_.rows_made()),
+        zeros_(reinterpret_cast<Point*>(memory() + shape_.spare_rows)) {
     std::fill_n(zeros_, 2 * shape_.slots, Point{});
     // The edge columns and the padding get a coupling of zero, which keeps their heights at zero.
     for (Index slot = 0; slot < shape_.reach; ++slot) {
@@ -76,145 +79,145 @@ class Trip {
   }
 
   void run() {
-    const Rect needed = job_.tile.where.grown(job_.steps).clipped(Rect::of(job_.padded));
-    const Index end = std::min(job_.tile.where.bottom, job_.padded.height - 1);
+    const Index levels = shape_.levels;
+    const Rect needed = job_.tile.where.grown(levels).clipped(Rect::of(job_.padded));
+    const Index end = std::min(job_.tile.where.bottom, rows_made_.bottom);
     Index taken = needed.top;
-    Index given = std::max<Index>(job_.tile.where.top, 1);
-    for (front_ = needed.top + 2; given < end; front_ += shape_.wavefront_rows) {
+    Index given = std::max(job_.tile.where.top, rows_made_.top);
+    for (front_ = needed.top + 1 + rows_made_.top; given < end; front_ += shape_.wavefront_rows) {
       const Index next_front = front_ + shape_.wavefront_rows;
       for (; taken < std::min(next_front, needed.bottom); ++taken) take(taken);
       const Index below_the_tile = std::max<Index>(0, front_ - job_.padded.height);
-      for (Index done = below_the_tile - below_the_tile % shape_.pass;
-           done < std::min(job_.steps, next_front); done += shape_.pass) {
-        run_pass(done, std::min(shape_.pass, job_.steps - done));
+      for (Index done = below_the_tile - below_the_tile % shape_.pass; done < std::min(levels, next_front);
+           done += shape_.pass) {
+        run_pass(done, std::min(shape_.pass, levels - done));
       }
-      for (; given < std::min(next_front - job_.steps, end); ++given) {
+      for (; given < std::min(next_front - levels, end); ++given) {
         give_row(job_, window_, given, zeros_ + shape_.slots);
       }
     }
   }
 
  private:
-  // Loads a row into the window and starts its overhang. No step writes the edge rows or the couplings, so
-  // their whole overhang is filled here.
+  using Layout = typename Scheme::Layout;
+  static constexpr Index kStages = Layout::kStages;
+
+  double* memory() const { return reinterpret_cast<double*>(job_.workspace); }
+
+  // How many slots of a level are copied past its end. Heights are read until two steps later.
+  static Index extension(Index level) { return level % kStages == 0 ? 2 * kStages : 2; }
+
+  // Loads a row into the window and starts its overhang. No level may write the outermost rows, and none
+  // writes the couplings, so their whole overhang is filled here.
   void take(Index row) {
     take_row(job_, window_, row, zeros_);
     const Extent overhang{shape_.reach - shape_.slots, 1};
-    const bool edge = row == 0 || row == job_.padded.height - 1;
-    for (const Index level : {0, -1})
-      window_.template lap<1>(window_.at(level, row, 0), edge ? overhang : Extent{2, 1});
-    if (Masked) window_.template lap<1>(window_.coupling(row, 0), overhang);
+    const bool outermost = row == 0 || row == job_.padded.height - 1;
+    for (const Index level : {Index{0}, -kStages})
+      window_.template lap<1>(window_.at(level, row, 0), outermost ? overhang : Extent{extension(0), 1});
+    if (Layout::kMasked) window_.template lap<1>(window_.coupling(row, 0), overhang);
+    for (Index slot = 0; kStages == 2 && outermost && slot < shape_.reach; ++slot)
+      store(splat(0), window_.at(1, row, slot));
   }
 
   // The part of `level` that the current wavefront block computes. It leaves out halo rows that are too far
   // away to affect the tile in the remaining steps.
   Rect area(Index level, Index first_slot, Index end_slot) const {
-    const Index margin = job_.steps - level;
-    return {first_slot, std::max({front_ - level, job_.tile.where.top - margin, Index{1}}), end_slot,
+    const Index margin = shape_.levels - level;
+    return {first_slot, std::max({front_ - level, job_.tile.where.top - margin, rows_made_.top}), end_slot,
             std::min({front_ + shape_.wavefront_rows - level, job_.tile.where.bottom + margin,
-                      job_.padded.height - 1})};
+                      rows_made_.bottom})};
   }
 
-  HWY_NOINLINE void run_pass(Index done, Index steps) {
+  HWY_NOINLINE void run_pass(Index done, Index levels) {
     const Index slots = shape_.slots;
-    const Index first_cut = 2 * steps + 2;
+    const Index first_cut = 2 * levels + extension(0);
     const Index column_blocks =
-        steps == 1 ? 1 : 1 + std::max<Index>(1, (slots - steps + kColumnBlockSlots / 2) / kColumnBlockSlots);
+        levels == kStages
+            ? 1
+            : 1 + std::max<Index>(1, (slots - levels + kColumnBlockSlots / 2) / kColumnBlockSlots);
     for (Index column_block = 0; column_block < column_blocks; ++column_block) {
       const Index cut = first_cut + column_block * kColumnBlockSlots;
-      const auto area_of = [&](Index step) {
-        return area(done + step, column_block == 0 ? step : cut - kColumnBlockSlots - step,
-                    column_block == column_blocks - 1 ? slots + step : std::min(slots + step, cut - step));
+      const bool starts_row = column_block == 0;
+      const auto area_of = [&](Index level) {
+        return area(done + level, starts_row ? level : cut - kColumnBlockSlots - level,
+                    column_block == column_blocks - 1 ? slots + level : std::min(slots + level, cut - level));
       };
-      for (Index step = 1; step <= steps; ++step) {
-        const Rect lead = area_of(step);
-        const Rect trail = area_of(step + 1);
-        if (kTwoSteps && step < steps && lead.width() >= 2 &&
-            std::min(lead.height(), trail.height()) == kWavefrontBlockRows) {
-          make_two_levels(done + step++, lead, trail, column_block == 0);
-        } else {
-          make_level(done + step, lead);
-          finish_level(done + step, lead, column_block == 0);
+      for (Index level = 1; level <= levels; ++level) {
+        const Rect lead = area_of(level);
+        if constexpr (Scheme::kFusesLevels) {
+          if (const Rect trail = area_of(level + 1);
+              level < levels && lead.width() >= 2 &&
+              std::min(lead.height(), trail.height()) == kWavefrontBlockRows) {
+            make_two_levels(done + level++, lead, trail, starts_row);
+            continue;
+          }
         }
+        scheme_.make_level(done + level, lead, starts_row);
+        finish_level(done + level, lead, starts_row);
       }
     }
-    const Rect rows = area(done + steps, 0, 0);
-    window_.template lap<-1>(window_.at(done + steps, rows.top, slots), {steps, rows.height()});
-    window_.template lap<-1>(window_.at(done + steps - 1, rows.top, slots), {steps - 1, rows.height()});
-  }
-
-  template <int Rows = kRowsInRegisters>
-  HWY_NOINLINE void make_level(Index level, Rect part) {
-    if (part.width() <= 0) return;
-    for (; part.height() >= Rows; part.top += Rows) {
-      march<Rows, false, Masked, Damped>(window_, job_.weights, level, part.top, part.left, part.right);
-    }
-    if constexpr (Rows > 1) {
-      if (part.height() > 0) make_level<1>(level, part);
-    }
+    const Rect rows = area(done + levels, 0, 0);
+    for (const Index level : {levels, levels - kStages})
+      window_.template lap<-1>(window_.at(done + level, rows.top, slots), {level, rows.height()});
   }
 
   // Computes `level` in `lead` and the next level in `trail`, in one loop. `trail` is `lead` moved one row up
   // and one slot back, except at the two ends of a row.
   HWY_NOINLINE void make_two_levels(Index level, Rect lead, Rect trail, bool starts_row) {
-    if constexpr (kTwoSteps) {
-      static_assert(kWavefrontBlockRows % kRowsInRegisters == 0);
-      const Index left = std::max(lead.left, trail.left + 1);
-      make_level(level, {lead.left, lead.top, left, lead.bottom});
-      if (starts_row) extend(level, lead);
-      for (Index top = lead.top; top < lead.bottom; top += kRowsInRegisters) {
-        march<kRowsInRegisters, true, Masked, Damped>(window_, job_.weights, level, top, left, lead.right);
-      }
-      make_level(level + 1, {lead.right - 1, trail.top, trail.right, trail.bottom});
-      finish_level(level, lead, false);
-      finish_level(level + 1, trail, starts_row);
-    }
+    const Index left = std::max(lead.left, trail.left + 1);
+    scheme_.make_level(level, {lead.left, lead.top, left, lead.bottom});
+    if (starts_row) extend(level, lead);
+    scheme_.make_two_levels(level, {left, lead.top, lead.right, lead.bottom});
+    scheme_.make_level(level + 1, {lead.right - 1, trail.top, trail.right, trail.bottom});
+    finish_level(level, lead, false);
+    finish_level(level + 1, trail, starts_row);
   }
 
   void extend(Index level, Rect made) {
-    window_.template lap<1>(window_.at(level, made.top, made.left), {2, made.height()});
+    window_.template lap<1>(window_.at(level, made.top, made.left), {extension(level), made.height()});
   }
 
   void finish_level(Index level, Rect made, bool starts_row) {
     if (starts_row) extend(level, made);
-    if (!job_.taps.empty()) record(level, made);
+    if (!job_.taps.empty() && level % kStages == 0) record(level, made);
   }
 
   HWY_NOINLINE void record(Index level, Rect made) const {
     auto tap = std::partition_point(job_.taps.begin(), job_.taps.end(),
                                     [&](const Tap& each) { return each.row < made.top; });
     for (; tap != job_.taps.end() && tap->row < made.bottom; ++tap) {
-      Index slot = tap->column % shape_.slots;
-      Index lane = tap->column / shape_.slots;
-      if (slot < made.left) {
-        slot += shape_.slots;
-        lane = (lane + kLanes - 1) % kLanes;
-      }
+      const auto [slot, lane] = window_.place_of(tap->column, made.left);
       if (made.contains(tap->row, slot))
-        tap->samples[(level - 1) * tap->stride] = window_.at(level, tap->row, slot)[lane];
+        tap->samples[(level / kStages - 1) * tap->stride] = window_.at(level, tap->row, slot)[lane];
     }
   }
 
   const TileJob& job_;
   const Shape shape_;
-  const Window<Masked> window_;
+  const Layout window_;
+  const Scheme scheme_;
+  const Rect rows_made_;
   Point* const zeros_;  // a row of zeros for `take_row`, then a scratch row for `give_row`
   Index front_ = 0;     // the wavefront block's level s starts at row `front_` - s
 };
+
+template <bool Masked>
+void advance(const TileJob& job) {
+  if (job.weights.stages() == 2) return Trip<TwoStages<Masked>>(job).run();
+  return job.weights.memory != 1 ? Trip<OneStage<Masked, true>>(job).run()
+                                 : Trip<OneStage<Masked, false>>(job).run();
+}
 
 }  // namespace
 
 // A tile that fits in the L1 cache is held whole, and may need more room than a larger one. The lower limit
 // covers that case, so the result is enough for every smaller tile too.
-Index workspace_bytes(Extent padded, Index steps, bool masked) {
-  return std::max(Shape(padded, steps, masked).bytes(), 2 * kFitsL1);
+Index workspace_bytes(Extent padded, Index steps, bool masked, int stages) {
+  return std::max(Shape(padded, steps, masked, stages).bytes(), 2 * kFitsL1 * stages * stages);
 }
 
-void advance_tile(const TileJob& job) {
-  const bool damped = job.weights.memory != 1;
-  if (job.masked) return damped ? Trip<true, true>(job).run() : Trip<true, false>(job).run();
-  return damped ? Trip<false, true>(job).run() : Trip<false, false>(job).run();
-}
+void advance_tile(const TileJob& job) { job.masked ? advance<true>(job) : advance<false>(job); }
 
 }  // namespace scree::wave::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -223,8 +226,8 @@ HWY_AFTER_NAMESPACE();
 namespace scree::wave {
 
 HWY_EXPORT(workspace_bytes);
-Index workspace_bytes(Extent padded, Index steps, bool masked) noexcept {
-  return HWY_DYNAMIC_DISPATCH(workspace_bytes)(padded, steps, masked);
+Index workspace_bytes(Extent padded, Index steps, bool masked, int stages) noexcept {
+  return HWY_DYNAMIC_DISPATCH(workspace_bytes)(padded, steps, masked, stages);
 }
 
 HWY_EXPORT(advance_tile);

@@ -24,24 +24,25 @@ struct Tap {
   Index stride = 1;
 };
 
-// The padded tile's outermost points are either the sheet's edge, which must be zeros, or halo.
+// The padded tile's outermost points are either halo or the sheet's edge, which must be zeros unless it is
+// free.
 struct TileJob {
   Weights weights;
   bool masked = false;  // some points may be clamped
   Index steps = 0;
   Extent padded;
   Piece tile;
-  std::span<const Piece> halo;  // at least `steps` deep, or up to the sheet's edge
+  std::span<const Piece> halo;  // a point deep for each stage, or up to the sheet's edge
   std::span<const Tap> taps;    // within the tile, sorted by row
   std::byte* workspace = nullptr;
 };
 
 // The height of a wavefront block: the rows that go through all of a job's steps together. A job keeps this
-// many rows in the cache, and one more for each step.
+// many rows in the cache, and one more for each stage.
 inline constexpr Index kWavefrontBlockRows = 12;
 
 // Enough for any job up to this size.
-Index workspace_bytes(Extent padded, Index steps, bool masked) noexcept;
+Index workspace_bytes(Extent padded, Index steps, bool masked, int stages = 1) noexcept;
 
 // Advances `job.tile` in place.
 void advance_tile(const TileJob& job) noexcept;

@@ -1,4 +1,4 @@
-// A struck drumhead: the one header to include. docs/library.md is the manual.
+// A struck drumhead or plate: the one header to include. docs/library.md is the manual.
 //
 //   scree::wave::Sheet sheet({128, 128}, session.ranks());
 //   auto done = scree::wave::run(session, {.sheet = sheet, .default_start = true}, {.steps = 1000});
@@ -10,6 +10,8 @@
 
 #include "scree/geometry/error.hpp"
 #include "scree/runtime/trace.hpp"
+#include "scree/wave/chladni.hpp"
+#include "scree/wave/physical.hpp"
 #include "scree/wave/picture.hpp"
 #include "scree/wave/solve.hpp"
 #include "scree/wave/sound.hpp"

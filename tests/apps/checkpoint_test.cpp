@@ -36,6 +36,16 @@ const std::string kLongRings =
 
 BOOST_FIXTURE_TEST_SUITE(checkpoint_apps, Shell)
 
+BOOST_AUTO_TEST_CASE(a_plate_resumes_only_as_the_same_plate) {
+  const std::string plate = "wave2d --plate -s 30 --high-decay 1 ";
+  json(plate + "-i 900 --wav whole.wav --output whole.npy");
+  json(plate + "-i 333 --wav part.wav --checkpoint a.ckpt");
+  json(plate + "-i 900 --wav part.wav --output part.npy --resume a.ckpt -ts 12");
+  BOOST_TEST(run("cmp whole.wav part.wav && cmp whole.npy part.npy").status == 0);
+  for (const char* other : {"--edges clamped", "--high-frequency 900"})
+    check_refused(plate + "-i 900 --wav part.wav --resume a.ckpt " + other, "a.ckpt");
+}
+
 BOOST_AUTO_TEST_CASE(a_stopped_run_resumes_with_other_settings) {
   check_resumes(*this, kLongWave, "TERM", 143, kLongWave + " -ts 100 --depth 7 --workers 1");
   check_resumes(*this, kLongPile, "INT", 130, kLongPile + " -ts 300");

@@ -77,6 +77,11 @@ BOOST_AUTO_TEST_CASE(files_are_the_single_process_s) {
       "wave2d -s 90x70 --round --strike 30,40 -i 300 -ts 25 --probe 20,40 --probe 50,50 --every 200 "
       "--output y.npy --output y.png --probe-output p.csv --wav p.wav",
       {"energy"});
+  check_same_on_ranks(*this, 4,
+                      "wave2d --plate -s 60x50 --high-decay 1 -i 2000 -ts 25 --output y.npy --output y.png "
+                      "--wav p.wav --spectrum s.csv",
+                      {"energy"});
+  check_same_on_ranks(*this, 2, "wave2d --plate -s 40 --round --chladni 300 --output y.png", {"mode_hz"});
   check_same_on_ranks(
       *this, 4, "percolation --width 30000 --height 300 --start single -p 0.8 --output d.csv --output d.png",
       {"spread"});

@@ -87,6 +87,7 @@ class EmulatedQueue : public device::Queue {
     if (&program == &sandpile_program()) run(kernels::sandpile_sweeps, blocks, parameters);
     if (&program == sandpile_program().companion) run(kernels::sandpile_image, blocks, parameters);
     if (&program == &wave_program()) run(kernels::wave_steps, blocks, parameters);
+    if (&program == &wave_stages_program()) run(kernels::wave_stages, blocks, parameters);
     if (&program == &percolation_program()) run(kernels::percolation_rows, blocks, parameters);
   }
 

@@ -12,6 +12,7 @@
 #include "tests/support/devices.hpp"
 #include "tests/support/random.hpp"
 #include "tests/support/reference.hpp"
+#include "tests/support/wave_media.hpp"
 
 namespace scree::test {
 namespace {
@@ -49,12 +50,12 @@ Words sandpile_job(Session& session, Random& random) {
 }
 
 Words wave_job(Session& session, Random& random) {
-  wave::Sheet sheet({random.between(20, 120), random.between(20, 70)});
-  if (random.one_in(2)) sheet.cut_round();
+  const SheetKind kind = random_kind(random);
+  wave::Sheet sheet = kind.sheet({random.between(20, 120), random.between(20, 70)});
   wave::strike(sheet, sheet.moving_point_near(0.4, 0.6), 9);
   Words words;
   wave::solve(session, sheet,
-              {.medium = {0.3, random.pick<double>({0, 0.01})},
+              {.medium = kind.medium,
                .steps = random.between(1, 80),
                .settings = {random.between(20, 130), random.between(20, 80), random.between(1, 20)},
                .probes = {sheet.moving_point_near(0.5, 0.5), sheet.moving_point_near(0.1, 0.9)},
@@ -217,6 +218,7 @@ BOOST_FIXTURE_TEST_CASE(oclgrind_finds_no_race_or_overrun, Shell,
   for (const std::string job : {"ssandpile --cells 200x4 -tw 198 -i 3 --depth 2 --odometer n.npy",
                                 "asandpile --cells 5x5 --pile 90 -i 2",
                                 "wave2d -s 60x9 -tw 55 --depth 2 -i 3 --probe 3,3 --probe 4,57",
+                                "wave2d --plate -s 20x4 -tw 15 --depth 2 -i 2 --probe 0,20",
                                 "percolation --model bond --width 8300 --height 3",
                                 "percolation --width 70 -tw 64 --replicas 3 --height 3"}) {
     const auto report =

@@ -17,6 +17,7 @@
 #include "tests/support/percolation_reference.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/symmetries.hpp"
+#include "tests/support/wave_media.hpp"
 #include "tests/support/wave_reference.hpp"
 
 namespace scree::test {
@@ -235,14 +236,14 @@ bool stencil_trial(Trial& trial) {
 bool wave_trial(Trial& trial) {
   Random& random = trial.random;
   const Extent intervals{random.between(2, 90), random.between(2, 90)};
-  const bool round = std::min(intervals.width, intervals.height) > 4 && random.one_in(3);
-  const wave::Medium medium{random.real(0.05, 0.5), random.pick<double>({0, 0.01})};
+  SheetKind kind = random_kind(random);
+  kind.round = kind.round && std::min(intervals.width, intervals.height) > 4;
   const Index steps = random.between(0, 80);
-  trial.description =
-      fmt::format("wave {}x{} -i {}, round {}", intervals.width, intervals.height, steps, round);
+  trial.description = fmt::format("wave {}x{} -i {}, round {}, plate {}, edges {}, viscosity {}",
+                                  intervals.width, intervals.height, steps, kind.round, kind.medium.is_plate,
+                                  static_cast<int>(kind.edges), kind.medium.viscosity);
   const auto struck = [&](const runtime::Ranks& ranks) {
-    wave::Sheet sheet(intervals, ranks);
-    if (round) sheet.cut_round();
+    wave::Sheet sheet = kind.sheet(intervals, ranks);
     wave::strike(sheet, sheet.moving_point_near(0.4, 0.6), 9);
     return sheet;
   };
@@ -253,7 +254,7 @@ bool wave_trial(Trial& trial) {
   Points expected(whole.points().row(0), whole.points().row(whole.points().height()));
   std::vector<double> expected_samples;
   for (Index step = 0; step < steps; ++step) {
-    step_by_the_book(expected, width, wave::weights_of(medium));
+    step_by_the_book(expected, width, kind.weights());
     expected_samples.push_back(expected[probe.row * width + probe.column].now);
   }
 
@@ -268,7 +269,7 @@ bool wave_trial(Trial& trial) {
       for (Index row = 0; row < heard.height(); ++row) samples.push_back(heard(row, 0));
     };
     wave::solve(trial.session, sheet,
-                {.medium = medium,
+                {.medium = kind.medium,
                  .steps = steps,
                  .settings = settings,
                  .probes = {probe},

@@ -165,10 +165,12 @@ inline Fault check_sandpile(device::Queue& queue, Random& random) {
       queue, random);
 }
 
-inline Fault check_wave_on(Extent extent, device::Queue& queue, Random& random) {
+inline Fault check_wave_on(Extent extent, const wave::Weights& weights, device::Queue& queue,
+                           Random& random) {
   const Rect owned = part_of(random, extent);
   const Index steps = random.between(1, 30);
-  const wave::Weights weights{1.2, random.pick<double>({1, 0.97}), random.pick<double>({0.19, 0.19, 1e-30})};
+  const bool is_free = weights.edges == wave::Edges::free;
+  const bool has_clamps = !weights.is_plate || weights.edges == wave::Edges::clamped;
   // Lone heights among zeros fade as they spread, into the subnormals if they start low enough.
   const auto scale = random.pick<double>({1, 1e-200, 1e-303, 4 * DBL_MIN});
   const auto odds = random.pick<Index>({1, 1, 100, 2000});
@@ -177,14 +179,14 @@ inline Fault check_wave_on(Extent extent, device::Queue& queue, Random& random) 
   };
   Points points(extent.cells());
   for (Index i = 0; i < extent.cells(); ++i) {
-    if (Rect::of(extent).grown(-1).contains(i / extent.width, i % extent.width))
-      points[i] = random.one_in(30) ? Point::clamp() : Point{height(), height()};
+    if (Rect::of(extent).grown(is_free ? 0 : -1).contains(i / extent.width, i % extent.width))
+      points[i] = has_clamps && random.one_in(30) ? Point::clamp() : Point{height(), height()};
   }
   std::vector<double> samples(2 * steps);
   const std::vector<wave::Tap> taps{{owned.top, owned.left, &samples[0], 2},
                                     {(owned.top + owned.bottom) / 2, owned.right - 1, &samples[1], 2}};
 
-  queue.prepare(wave_program(), wave::device_workspace_bytes(extent, steps, 2));
+  queue.prepare(wave::program_for(weights), wave::device_workspace_bytes(extent, steps, 2));
   queue.send(std::as_bytes(std::span(points)), 0);
   const wave::DeviceSteps run(queue, weights, extent, owned, steps, taps);
   const auto result = read_back<Point>(queue, run.result(), extent.cells());
@@ -202,14 +204,39 @@ inline Fault check_wave_on(Extent extent, device::Queue& queue, Random& random) 
   return "";
 }
 
-inline Fault check_wave(device::Queue& queue, Random& random) {
+inline wave::Weights one_stage(Random& random) {
+  return {1.2, random.pick<double>({1, 0.97}), random.pick<double>({0.19, 0.19, 1e-30})};
+}
+
+inline Extent wave_extent(Random& random) {
   const Extent extent = extent_round(random, 232);
-  return check_wave_on({extent.width, std::min(extent.height, random.between(20, 40))}, queue, random);
+  return {extent.width, std::min(extent.height, random.between(20, 40))};
+}
+
+inline Fault check_wave(device::Queue& queue, Random& random) {
+  const Extent extent = wave_extent(random);
+  return check_wave_on(extent, one_stage(random), queue, random);
+}
+
+inline Fault check_wave_stages(device::Queue& queue, Random& random) {
+  using enum wave::Edges;
+  const Extent extent = wave_extent(random);
+  const wave::Weights weights =
+      random.one_in(5) ? wave::Weights{1.97, 0.97, 0.19, 0.2}
+                       : wave::Weights{2,
+                                       1,
+                                       -0.04,
+                                       random.pick<double>({0, 0.2}),
+                                       true,
+                                       0.3,
+                                       random.pick<wave::Edges>({free, free, clamped, supported})};
+  return check_wave_on(extent, weights, queue, random);
 }
 
 // Its blocks are tall enough to pass in and out of faint heights. Only a GPU has the time for it.
 inline Fault check_long_wave(device::Queue& queue, Random& random) {
-  return check_wave_on({random.between(5, 20), random.between(20000, 30000)}, queue, random);
+  const Extent extent{random.between(5, 20), random.between(20000, 30000)};
+  return check_wave_on(extent, one_stage(random), queue, random);
 }
 
 inline Fault check_percolation(device::Queue& queue, Random& random) {
@@ -288,8 +315,8 @@ struct KernelCheck {
   }
 };
 
-inline constexpr std::array kKernelChecks{KernelCheck{"sandpile", check_sandpile},
-                                          KernelCheck{"wave", check_wave},
-                                          KernelCheck{"percolation", check_percolation}};
+inline constexpr std::array kKernelChecks{
+    KernelCheck{"sandpile", check_sandpile}, KernelCheck{"wave", check_wave},
+    KernelCheck{"plate and viscous wave", check_wave_stages}, KernelCheck{"percolation", check_percolation}};
 
 }  // namespace scree::test

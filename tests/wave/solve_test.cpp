@@ -7,6 +7,7 @@
 #include "tests/support/devices.hpp"
 #include "tests/support/random.hpp"
 #include "tests/support/targets.hpp"
+#include "tests/support/wave_media.hpp"
 #include "tests/support/wave_reference.hpp"
 
 namespace scree::test {
@@ -20,11 +21,10 @@ Points points_of(const Sheet& sheet) {
 
 // Narrower than a vector, a few wavefront blocks high, or several blocks wide; sometimes so faint that
 // subnormals arise.
-Sheet random_sheet(Random& random) {
-  Sheet sheet(random.pick<Extent>({{random.between(2, 9), random.between(2, 9)},
-                                   {random.between(2, 70), random.between(2, 70)},
-                                   {random.between(100, 520), random.between(14, 45)}}));
-  if (random.one_in(3)) sheet.cut_round();
+Sheet random_sheet(Random& random, const SheetKind& kind) {
+  Sheet sheet = kind.sheet(random.pick<Extent>({{random.between(2, 9), random.between(2, 9)},
+                                                {random.between(2, 70), random.between(2, 70)},
+                                                {random.between(100, 520), random.between(14, 45)}}));
   const double scale = random.one_in(3) ? 4 * DBL_MIN : 1;
   const auto height = [&] { return random.pick<double>({-1, 1}) * random.real(0.25, 1) * scale; };
   for (Index row = 0; row < sheet.points().height(); ++row) {
@@ -35,10 +35,8 @@ Sheet random_sheet(Random& random) {
   return sheet;
 }
 
-wave::Options random_options(Random& random, const Sheet& sheet) {
-  wave::Options options{
-      .medium = {random.pick<double>({0.1, 0.5, random.real(0.01, 0.5)}), random.pick<double>({0, 0.01})},
-      .steps = random.between(1, 40)};
+wave::Options random_options(Random& random, const Sheet& sheet, const wave::Medium& medium) {
+  wave::Options options{.medium = medium, .steps = random.between(1, 40)};
   const auto [width, height] = sheet.points().extent();
   if (!random.one_in(3)) {
     options.settings = {random.between(width / 6 + 1, width + 1), random.between(height / 4 + 1, height + 1),
@@ -49,6 +47,8 @@ wave::Options random_options(Random& random, const Sheet& sheet) {
   const wave::Place corner{options.settings.tile_height.value_or(1), options.settings.tile_width.value_or(1)};
   for (const wave::Place place : {corner,
                                   {corner.row - 1, corner.column - 1},
+                                  {0, width - 1},
+                                  {height - 1, 1},
                                   sheet.moving_point_near(random.real(0, 1), random.real(0, 1)),
                                   sheet.moving_point_near(random.real(0, 1), random.real(0, 1))}) {
     if (sheet.moves(place)) options.probes.push_back(place);
@@ -57,12 +57,13 @@ wave::Options random_options(Random& random, const Sheet& sheet) {
 }
 
 void check_against_the_book(runtime::Session& session, Random& random) {
-  Sheet sheet = random_sheet(random);
-  wave::Options options = random_options(random, sheet);
+  const SheetKind kind = random_kind(random);
+  Sheet sheet = random_sheet(random, kind);
+  wave::Options options = random_options(random, sheet, kind.medium);
   Points expected = points_of(sheet);
   std::vector<double> expected_samples;
   for (Index step = 0; step < options.steps; ++step) {
-    step_by_the_book(expected, sheet.points().width(), wave::weights_of(options.medium));
+    step_by_the_book(expected, sheet.points().width(), kind.weights());
     for (const auto [row, column] : options.probes)
       expected_samples.push_back(expected[row * sheet.points().width() + column].now);
   }
@@ -74,9 +75,10 @@ void check_against_the_book(runtime::Session& session, Random& random) {
     samples.insert(samples.end(), block.row(0), block.row(block.height()));
   };
   const wave::Plan plan = wave::solve(session, sheet, options).plan;
-  BOOST_TEST_CONTEXT(sheet.points().width()
-                     << "x" << sheet.points().height() << ", tiles " << plan.tile.width << "x"
-                     << plan.tile.height << ", depth " << plan.depth << ", " << options.steps << " steps") {
+  BOOST_TEST_CONTEXT(sheet.points().width() << "x" << sheet.points().height() << ", tiles " << plan.tile.width
+                                            << "x" << plan.tile.height << ", depth " << plan.depth << ", "
+                                            << options.steps << " steps, stages " << kind.weights().stages()
+                                            << ", edges " << static_cast<int>(kind.edges)) {
     BOOST_TEST_REQUIRE(same_bits(points_of(sheet), expected));
     BOOST_TEST_REQUIRE((in_order && samples == expected_samples));
   }
@@ -131,7 +133,7 @@ BOOST_AUTO_TEST_CASE(every_tiling_and_instruction_set_gives_the_stated_bits) {
   runtime::Session session;
   Random random(11);
   on_every_target([&] {
-    for (int trial = 0; trial < 60; ++trial) check_against_the_book(session, random);
+    for (int trial = 0; trial < 150; ++trial) check_against_the_book(session, random);
   });
 }
 

@@ -4,13 +4,21 @@
 #include "scree/wave/starts.hpp"
 
 namespace scree::wave {
+namespace {
+
+// The usual probe, if the fundamental is a tenth of its top there.
+Place probe_that_hears(const Sheet& sheet, const CoarseShape& shape, const CoarseShape::Map& mode) {
+  const Place probe = usual_probe(sheet);
+  return mode[shape.square_of(probe)] >= 0.1 ? probe : shape.nearest(probe, mode, 0.5).value_or(probe);
+}
+
+}  // namespace
 
 Place usual_probe(const Sheet& sheet) { return sheet.moving_point_near(0.37, 0.29); }
 
 Place start_by_default(Sheet& sheet, runtime::Session* session) {
-  // Together these keep the fundamental above -60 dB, and so among a spectrum's peaks.
+  // With the choice of the probe, this keeps the fundamental above -60 dB, and so among a spectrum's peaks.
   constexpr double kLeastAmplitude = 0.01;
-  constexpr double kLeastAtProbe = 0.1;
   const auto [width, height] = sheet.intervals();
   // The block and the usual probe serve a disc that fills its sheet, unless it has only a few points.
   const bool is_full_disc = sheet.outline() == Outline::disc && width == height && width >= 64;
@@ -34,8 +42,22 @@ Place start_by_default(Sheet& sheet, runtime::Session* session) {
     strike(sheet, shape.nearest({height / 10, width / 4}, mode, 0.7).value_or(probe),
            std::max(2.0, radius / 2));
   }
-  return mode[shape.square_of(probe)] >= kLeastAtProbe ? probe
-                                                       : shape.nearest(probe, mode, 0.5).value_or(probe);
+  return probe_that_hears(sheet, shape, mode);
+}
+
+Place strike_by_default(Sheet& sheet) {
+  constexpr double kNarrowest = 4;
+  const Place centre = sheet.moving_point_near(0.71, 0.83);
+  const auto [width, height] = sheet.intervals();
+  if (sheet.outline() == Outline::rectangle) {
+    strike(sheet, centre, std::max(kNarrowest, static_cast<double>(std::min(width, height)) / 8));
+    return usual_probe(sheet);
+  }
+  // A clamped plate's fundamental lies where a membrane's does.
+  const CoarseShape shape(sheet);
+  const auto [mode, radius] = shape.fundamental();
+  strike(sheet, shape.nearest(centre, mode, 0.6).value_or(centre), std::max(kNarrowest, radius / 4));
+  return probe_that_hears(sheet, shape, mode);
 }
 
 Place probe_within_earshot(const Sheet& sheet) {

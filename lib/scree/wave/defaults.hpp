@@ -12,6 +12,9 @@ Place usual_probe(const Sheet& sheet);
 // hears the fundamental: the usual one, if it does.
 Place start_by_default(Sheet& sheet, runtime::Session* session = nullptr);
 
+// Strikes a plate where all its low modes sound. Returns a probe that hears them.
+Place strike_by_default(Sheet& sheet);
+
 // The usual probe, unless it is on a piece of the membrane that is at rest for good.
 Place probe_within_earshot(const Sheet& sheet);
 

@@ -2,8 +2,6 @@
 
 #include <numeric>
 
-#include "codelets/wave/launch.hpp"
-
 namespace scree::wave {
 
 WaveKernel::WaveKernel(const Weights& weights, bool masked, const Plan& plan, std::span<const Place> probes,
@@ -20,8 +18,13 @@ WaveKernel::WaveKernel(const Weights& weights, bool masked, const Plan& plan, st
             [&](Index a, Index b) { return probes[a].row < probes[b].row; });
 }
 
+std::string WaveKernel::name() const {
+  return std::string(weights_.is_plate ? "plate" : "wave") + (weights_.viscosity != 0 ? "_viscous" : "") +
+         (masked_ ? "_masked" : "");
+}
+
 Index WaveKernel::workspace_bytes(Extent padded, Index /*cell_bytes*/) const {
-  return wave::workspace_bytes(padded, plan_.trip, masked_);
+  return wave::workspace_bytes(padded, plan_.trip, masked_, weights_.stages());
 }
 
 std::vector<Tap> WaveKernel::taps_for(const engine::TileStep& step) const {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "codelets/programs.hpp"
+#include "codelets/wave/launch.hpp"
 #include "codelets/wave/tile.hpp"
 #include "scree/engine/kernel.hpp"
 #include "scree/engine/rounds.hpp"
@@ -13,10 +13,13 @@
 
 namespace scree::wave {
 
-inline engine::Plan engine_plan(const Plan& plan) {
+// Point updates a second on a core, roughly.
+inline double usual_rate(const Weights& weights) { return 2.5e9 / weights.stages(); }
+
+inline engine::Plan engine_plan(const Plan& plan, const Weights& weights) {
   return {.tile = plan.tile,
           .depth = plan.depth,
-          .halo = plan.trip,
+          .halo = plan.trip * weights.stages(),
           .lazy = false,
           .sharing = plan.sharing,
           .always_active = true,
@@ -29,7 +32,7 @@ class WaveKernel : public engine::Kernel, engine::StreamingForm, engine::DeviceF
   WaveKernel(const Weights& weights, bool masked, const Plan& plan, std::span<const Place> probes,
              Listener listener);
 
-  std::string name() const override { return masked_ ? "wave_masked" : "wave"; }
+  std::string name() const override;
   Index workspace_bytes(Extent padded, Index cell_bytes) const override;
   Rect active_region(RawView cells) const override { return cells.bounds(); }
   engine::TileResult advance(const engine::TileStep& step, RawView cells, std::byte* workspace) override;
@@ -39,7 +42,7 @@ class WaveKernel : public engine::Kernel, engine::StreamingForm, engine::DeviceF
   engine::TileResult advance_streaming(const engine::TileStep& step, RawView body,
                                        std::span<const engine::Patch> halo, std::byte* workspace) override;
 
-  const device::Program& program() const override { return wave_program(); }
+  const device::Program& program() const override { return program_for(weights_); }
   Index device_workspace_bytes(Extent padded, Index cell_bytes) const override;
   engine::DeviceLaunch enqueue(const engine::TileStep& step, Index cell_bytes, device::Queue& queue) override;
 

@@ -25,27 +25,29 @@ io::Pixel diverging(double level) {
 
 }  // namespace
 
-io::Picture picture_of(const Rows& points, Outline outline, double scale) {
+io::Picture picture_of(const Rows& points, Outline outline, double scale, Plane drift) {
   return {points.extent, [=](Index row, std::span<io::Pixel> pixels) {
             const Point* line = points.row(row).as<Point>().row(0);
             const Rect inside = Rect::of(points.extent).grown(-1);
             for (Index column = 0; column < std::ssize(pixels); ++column) {
               const bool still = !inside.contains(row, column) || line[column].clamped();
-              pixels[column] = outline != Outline::rectangle && still
-                                   ? kClamped
-                                   : diverging(scale > 0 ? line[column].now / scale : 0);
+              pixels[column] =
+                  outline != Outline::rectangle && still
+                      ? kClamped
+                      : diverging(scale > 0 ? (line[column].now - drift.at({row, column})) / scale : 0);
             }
           }};
 }
 
 io::Picture picture_of(const Sheet& sheet, double scale) {
-  return picture_of(rows_of(sheet.points()), sheet.outline(), scale);
+  return picture_of(rows_of(sheet.points()), sheet.outline(), scale, drift_of(sheet));
 }
 
 void write_heights(const std::filesystem::path& path, const Sheet& sheet, double scale) {
+  const Plane drift = drift_of(sheet);
   sheet.grid().stream_to_first([&](const Rows& points) {
     if (io::extension_of(path) == ".png")
-      return io::write_png(path, picture_of(points, sheet.outline(), scale));
+      return io::write_png(path, picture_of(points, sheet.outline(), scale, drift));
     io::write_npy(path, points.extent, [&](Index row, std::span<double> heights) {
       const Point* line = points.row(row).as<Point>().row(0);
       for (Index column = 0; column < std::ssize(heights); ++column) heights[column] = line[column].now;

@@ -1,6 +1,7 @@
 #include "scree/wave/plain.hpp"
 
 #include "codelets/wave/plain.hpp"
+#include "codelets/wave/plain_stages.hpp"
 
 namespace scree::wave {
 
@@ -9,27 +10,41 @@ void run_plain(Sheet& sheet, const Options& options) {
   const View<Point> points = sheet.points();
   const Index count = points.extent().cells();
   const bool masked = sheet.outline() != Outline::rectangle;
-  runtime::require_memory(static_cast<double>(count) * (2 * sizeof(double) + 1), "The plain loop");
+  const Weights weights = weights_of(options.medium, sheet.edges());
+  const bool is_staged = weights.stages() == 2;
+  const Index arrays = weights.viscosity != 0 ? 3 : 2;
+  const Index ghosts = is_staged ? kPlainGhosts : 0;
+  const Extent ghosted = points.bounds().grown(ghosts).extent();
+  runtime::require_memory(static_cast<double>(ghosted.cells()) * static_cast<double>(arrays * 8 + 1),
+                          "The plain loop");
   // One block, since two that both start on a huge page would fight over the same cache sets.
-  const Grid<double> levels({points.width(), 2 * points.height()});
-  View<double> now = levels.view().window(points.bounds());
-  View<double> before(levels.view().row(points.height()), points.extent());
+  const Grid<double> levels({ghosted.width, arrays * ghosted.height});
+  const auto array = [&](Index number) {
+    return View<double>(levels.view().row(number * ghosted.height + ghosts) + ghosts, points.extent(),
+                        ghosted.width);
+  };
+  View<double> now = array(0);
+  View<double> before = array(1);
   const Grid<std::uint8_t> clamped(masked ? points.extent() : Extent{});
-  for (Index i = 0; i < count; ++i) {
-    const Point point = points.row(0)[i];
-    if (point.clamped()) {
-      clamped.view().row(0)[i] = 1;
+  sheet.for_each_point(points.bounds(), [&](Place place) {
+    const auto [row, column] = place;
+    if (points(row, column).clamped()) {
+      clamped.view()(row, column) = 1;
     } else {
-      now.row(0)[i] = point.now;
-      before.row(0)[i] = point.before;
+      now(row, column) = points(row, column).now;
+      before(row, column) = points(row, column).before;
     }
-  }
+  });
 
   const double drag = std::tanh(options.medium.damping);
   const Index report_interval = divide_up(kUpdatesBetweenReports, count);
   std::vector<double> samples;
   for (Index step = 1; step <= options.steps; ++step) {
-    plain_step(now, before, clamped.view(), options.medium.c, drag);
+    if (is_staged) {
+      plain_staged_step(now, before, array(arrays - 1), clamped.view(), weights, options.medium.c, drag);
+    } else {
+      plain_step(now, before, clamped.view(), options.medium.c, drag);
+    }
     std::swap(now, before);
     samples.clear();
     for (const Place probe : options.probes) samples.push_back(now(probe.row, probe.column));
@@ -37,9 +52,10 @@ void run_plain(Sheet& sheet, const Options& options) {
     if (step % report_interval == 0) options.progress(step);
   }
 
-  for (Index i = 0; i < count; ++i) {
-    if (!points.row(0)[i].clamped()) points.row(0)[i] = {now.row(0)[i], before.row(0)[i]};
-  }
+  sheet.for_each_point(points.bounds(), [&](Place place) {
+    const auto [row, column] = place;
+    if (!points(row, column).clamped()) points(row, column) = {now(row, column), before(row, column)};
+  });
 }
 
 }  // namespace scree::wave

@@ -6,6 +6,7 @@
 #include "scree/engine/plan.hpp"
 #include "scree/geometry/rect.hpp"
 #include "scree/runtime/session.hpp"
+#include "scree/wave/medium.hpp"
 
 namespace scree::wave {
 
@@ -21,6 +22,7 @@ struct Plan {
   Index depth = 1;  // steps a task
   Index trip = 1;   // steps in one pass through memory; below `depth` only for a lone tile
   engine::Sharing sharing = {};
+  double step_seconds = 0;  // roughly
 };
 
 struct Job {
@@ -30,6 +32,7 @@ struct Job {
   bool masked = false;
   Index ranks = 1;
   std::optional<Extent> rank_grid = {};  // else the usual one for that many
+  Weights weights = weights_of({});      // which kernel runs
 };
 
 Plan make_plan(const Job& job, const Settings& settings, Index workers, Index l2_bytes);

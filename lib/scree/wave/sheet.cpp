@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
+#include <numbers>
 #include <tuple>
 
 #include "scree/geometry/error.hpp"
+#include "scree/wave/drift.hpp"
 
 namespace scree::wave {
 namespace {
@@ -21,15 +22,17 @@ Extent checked_points(Extent intervals, const runtime::Ranks& ranks) {
   return {intervals.width + 1, intervals.height + 1};
 }
 
-Point as_zeros_if_clamped(Point point) { return point.clamped() ? Point{} : point; }
+constexpr const char* kOnlyClamped = "A plate that is round or cut to a mask must have clamped edges.";
 
 }  // namespace
 
-Sheet::Sheet(Extent intervals, const runtime::Ranks& ranks)
-    : points_(checked_points(intervals, ranks), {ranks}) {}
+Sheet::Sheet(Extent intervals, const runtime::Ranks& ranks) : Sheet(intervals, Edges::supported, ranks) {}
+
+Sheet::Sheet(Extent intervals, Edges edges, const runtime::Ranks& ranks)
+    : points_(checked_points(intervals, ranks), {ranks}), edges_(edges) {}
 
 Sheet Sheet::gathered() const {
-  Sheet whole(intervals());
+  Sheet whole(intervals(), edges_);
   whole.points_.copy_from(points_);
   whole.outline_ = outline_;
   return whole;
@@ -37,8 +40,7 @@ Sheet Sheet::gathered() const {
 
 bool Sheet::moves(Place place) const {
   const Point* point = points_.find<Point>(place.row, place.column);
-  return point != nullptr && points().bounds().grown(-1).contains(place.row, place.column) &&
-         !point->clamped();
+  return point != nullptr && moving_bounds().contains(place.row, place.column) && !point->clamped();
 }
 
 void Sheet::check_holds(Place place, std::string_view what) const {
@@ -47,7 +49,7 @@ void Sheet::check_holds(Place place, std::string_view what) const {
         fmt::format("The {} at {},{} is off the sheet, whose rows go from 0 to {} and columns from 0 to {}.",
                     what, place.row, place.column, intervals().height, intervals().width));
   }
-  const bool on_edge = !points().bounds().grown(-1).contains(place.row, place.column);
+  const bool on_edge = !moving_bounds().contains(place.row, place.column);
   if (on_edge ? outline_ != Outline::rectangle : !moves_anywhere(place)) {
     throw InputError(fmt::format("The {} at {},{} is off the sheet: that point is outside its outline.", what,
                                  place.row, place.column));
@@ -75,8 +77,12 @@ Place Sheet::moving_point_near(double down, double across) const {
   });
   if (nearest.distance == HUGE_VAL)
     throw InputError(
-        "No point of the sheet can move: the mask must be bright, or not zero, on the membrane.");
+        "No point of the sheet can move: the mask must be bright, or not zero, on the membrane or plate.");
   return nearest.place;
+}
+
+void Sheet::check_can_be_cut() const {
+  if (edges_ == Edges::free) throw InputError(kOnlyClamped);
 }
 
 void Sheet::clamp(Place place) {
@@ -86,6 +92,7 @@ void Sheet::clamp(Place place) {
 }
 
 void Sheet::cut_round() {
+  check_can_be_cut();
   // A staircase rim sounds as if it lay this much beyond the circle that it is cut by.
   constexpr double kRimOffset = 0.35;
   const bool whole = outline_ == Outline::rectangle;
@@ -100,6 +107,7 @@ void Sheet::cut_round() {
 }
 
 void Sheet::cut_to_mask(const std::filesystem::path& path, const io::MaskOptions& options) {
+  check_can_be_cut();
   const engine::DistributedGridOf<bool> on_membrane(points().extent(), {ranks()});
   ranks().together([&] {
     if (const Extent mask = io::grid_extent_in(path, options.read); mask != points().extent()) {
@@ -121,35 +129,32 @@ void Sheet::cut_to_mask(const std::filesystem::path& path, const io::MaskOptions
   moving_point_near(0.5, 0.5);
 }
 
-double energy(const Sheet& sheet, const Medium& medium) {
-  const View<Point> points = sheet.points();
-  struct Sums {
-    double motion = 0;
-    double tension = 0;
+void check(const Sheet& sheet, const Medium& medium) {
+  check(medium);
+  if (!medium.is_plate && sheet.edges() != Edges::supported)
+    throw InputError("Only a plate can have free or clamped edges; a membrane's are supported.");
+  if (medium.is_plate && sheet.outline() != Outline::rectangle && sheet.edges() != Edges::clamped)
+    throw InputError(kOnlyClamped);
+}
+
+double least_eigenvalue(const Sheet& sheet, const Medium& medium) {
+  const auto half_wave = [](Index intervals) {
+    return std::pow(2 * std::sin(std::numbers::pi / static_cast<double>(2 * intervals)), 2);
   };
-  sheet.grid().fill_ghosts(1);
-  const auto add = [&](Sums& sums, Rect part) {
-    const Index row = part.top;
-    for (Index column = std::max<Index>(1, part.left); row > 0 && column < part.right; ++column) {
-      const Point here = as_zeros_if_clamped(points(row, column));
-      const Point north = as_zeros_if_clamped(points(row - 1, column));
-      const Point west = as_zeros_if_clamped(points(row, column - 1));
-      sums.motion += (here.now - here.before) * (here.now - here.before);
-      sums.tension += (here.now - north.now) * (here.before - north.before) +
-                      (here.now - west.now) * (here.before - west.before);
-    }
-  };
-  double total = 0;
-  for (const auto [motion, tension] : sheet.grid().fold_rows<Sums>(add))
-    total += (motion + medium.c * tension) / 2;
-  return total;
+  const double across = half_wave(sheet.intervals().width);
+  const double down = half_wave(sheet.intervals().height);
+  if (!medium.is_plate) return across + down;
+  // A free plate is least stiff where it bends or twists along its longer side.
+  return sheet.edges() == Edges::free ? (1 - std::abs(medium.poisson)) * std::pow(std::min(across, down), 2)
+                                      : std::pow(across + down, 2);
 }
 
 double amplitude(const Sheet& sheet) {
   const View<Point> points = sheet.points();
+  const Plane drift = drift_of(sheet);
   double largest = 0;
   sheet.for_each_point(points.bounds(), [&](Place place) {
-    largest = std::max(largest, std::abs(points(place.row, place.column).now));
+    largest = std::max(largest, std::abs(points(place.row, place.column).now - drift.at(place)));
   });
   return sheet.ranks().maximum(largest);
 }

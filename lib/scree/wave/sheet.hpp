@@ -1,4 +1,4 @@
-// The membrane: its shape, and its heights at two times.
+// A membrane or a plate: its shape, and its heights at two times.
 #pragma once
 
 #include <filesystem>
@@ -24,6 +24,8 @@ class Sheet {
   // Flat and at rest, with points from 0 to `intervals` on each axis. Throws InputError if a side is below 2
   // or the memory can't be had.
   explicit Sheet(Extent intervals, const runtime::Ranks& ranks = {});
+  // A plate may be held in other ways than a membrane is.
+  Sheet(Extent intervals, Edges edges, const runtime::Ranks& ranks = {});
 
   // With several ranks, each has only its own block of points, and all must make the same calls.
   const runtime::Ranks& ranks() const { return points_.ranks(); }
@@ -40,11 +42,14 @@ class Sheet {
 
   Extent intervals() const { return {points_.extent().width - 1, points_.extent().height - 1}; }
   Outline outline() const { return outline_; }
+  Edges edges() const { return edges_; }
+  // All the points if the edges are free, and else those within them.
+  Rect moving_bounds() const { return points().bounds().grown(edges_ == Edges::free ? 0 : -1); }
 
-  // The four edges must stay zero, and clamped points clamped.
+  // The four edges must stay zero unless they are free, and clamped points clamped.
   View<Point> points() const { return points_.view(); }
 
-  // Neither on an edge nor clamped. The first is false for another rank's point.
+  // Neither on a held edge nor clamped. The first is false for another rank's point.
   bool moves(Place place) const;
   bool moves_anywhere(Place place) const { return !ranks().all(!moves(place)); }
 
@@ -58,7 +63,8 @@ class Sheet {
   // A copy that each rank has whole.
   Sheet gathered() const;
 
-  // These clamp all points outside the largest disc, or where a picture is dark or an array is zero.
+  // These clamp all points outside the largest disc, or where a picture is dark or an array is zero. They
+  // throw InputError if the edges are free.
   void cut_round();
   void cut_to_mask(const std::filesystem::path& path, const io::MaskOptions& options = {});
 
@@ -66,17 +72,26 @@ class Sheet {
   Rect own_rows() const { return points_.block(); }
 
  private:
+  void check_can_be_cut() const;
   void clamp(Place place);
 
   engine::DistributedGridOf<Point> points_;
   Outline outline_ = Outline::rectangle;
+  Edges edges_;
 };
 
-// What the steps conserve, without damping: half the sum of (now - before)^2 over the points, and of c times
-// the product of the two times' differences over the pairs of neighbours.
+// Throws InputError if the medium is unstable, or can't be held as this sheet is.
+void check(const Sheet& sheet, const Medium& medium);
+
+// No mode's eigenvalue, as `eigenfrequency` takes it, is lower. A free plate's rigid motions don't count.
+double least_eigenvalue(const Sheet& sheet, const Medium& medium);
+
+// What the steps conserve, without losses: half the sum of mass times (now - before)^2 over the points, and
+// of c times the products of the two times' strains. A membrane's strains are the differences between
+// neighbours.
 double energy(const Sheet& sheet, const Medium& medium);
 
-// The largest size of a height.
+// The largest size of a height, less a free plate's drift.
 double amplitude(const Sheet& sheet);
 
 }  // namespace scree::wave

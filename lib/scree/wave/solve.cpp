@@ -35,10 +35,14 @@ void touch_pages(runtime::Session& session, const Sheet& sheet) {
 engine::Loop loop_of(const Options& options) { return {engine::Loop::Kind::parallel_for, options.threads}; }
 
 void check_options(const runtime::Session& session, const Sheet& sheet, const Options& options) {
-  session.ranks().check_same_problem(fmt::format("a wave with c {}, damping {} and {} probes, for {} steps",
-                                                 options.medium.c, options.medium.damping,
-                                                 options.probes.size(), options.steps));
-  check(options.medium);
+  const Medium& medium = options.medium;
+  session.ranks().check_same_problem(
+      fmt::format("a {} with c {}, damping {}, viscosity {} and {} probes, for {} steps",
+                  medium.is_plate ? fmt::format("plate of Poisson's ratio {} and edges {}", medium.poisson,
+                                                static_cast<int>(sheet.edges()))
+                                  : "wave",
+                  medium.c, medium.damping, medium.viscosity, options.probes.size(), options.steps));
+  check(sheet, medium);
   if (sheet.ranks().count() != session.ranks().count())
     throw std::invalid_argument("The sheet must be made with the session's ranks.");
   if (options.solver != Solver::tuned && session.ranks().several())
@@ -53,13 +57,20 @@ void check_options(const runtime::Session& session, const Sheet& sheet, const Op
 
 Solved plan_run(runtime::Session& session, const Sheet& sheet, const Options& options) {
   const Extent points = sheet.points().extent();
-  if (options.solver == Solver::plain) return {.plan = {points, 1, 1}};
+  const Weights weights = weights_of(options.medium, sheet.edges());
+  if (options.solver == Solver::plain) {
+    constexpr double kPlainSlowdown = 4;
+    return {
+        .plan = {
+            points, 1, 1, {}, kPlainSlowdown * static_cast<double>(points.cells()) / usual_rate(weights)}};
+  }
   const Job job{points,
                 std::min(options.steps, options.snapshot_interval.value_or(INT64_MAX)),
                 std::ssize(options.probes),
                 sheet.outline() != Outline::rectangle,
                 session.ranks().count(),
-                sheet.grid().rank_grid()};
+                sheet.grid().rank_grid(),
+                weights};
   const bool by_tasks = options.solver == Solver::tuned;
   const Index threads = loop_of(options).team_size();
   const Plan plan = by_tasks ? make_plan(job, options.settings, session)
@@ -68,7 +79,7 @@ Solved plan_run(runtime::Session& session, const Sheet& sheet, const Options& op
                               static_cast<double>(job.probes) * static_cast<double>(plan.depth),
                           "Probing at this depth");
   return {plan, std::min(by_tasks ? session.all_workers() : threads,
-                         engine::tiling_of(points, engine_plan(plan)).size())};
+                         engine::tiling_of(points, engine_plan(plan, weights)).size())};
 }
 
 class WaveRun : public engine::Run {
@@ -81,12 +92,12 @@ class WaveRun : public engine::Run {
         solved_(solved),
         colour_scale_(colour_scale),
         first_step_(state.step),
-        kernel_(weights_of(options.medium), sheet.outline() != Outline::rectangle, solved.plan,
+        kernel_(weights_of(options.medium, sheet.edges()), sheet.outline() != Outline::rectangle, solved.plan,
                 options.probes,
                 [this](Index step, View<const double> samples) { hear_own(first_step_ + step, samples); }) {
     if (options.solver == Solver::plain) return;
     const Plan& plan = solved.plan;
-    simulation_.emplace(session, sheet.grid(), kernel_, engine_plan(plan),
+    simulation_.emplace(session, sheet.grid(), kernel_, engine_plan(plan, weights_of(options.medium)),
                         options.solver == Solver::openmp ? std::optional(loop_of(options)) : std::nullopt);
   }
 
@@ -109,7 +120,7 @@ class WaveRun : public engine::Run {
     if (is_finished()) synchronise();
     solved_.seconds += stopwatch.seconds();
     solved_.updates +=
-        static_cast<double>(steps) * static_cast<double>(sheet_.points().bounds().grown(-1).extent().cells());
+        static_cast<double>(steps) * static_cast<double>(sheet_.moving_bounds().extent().cells());
     if (!options_.snapshot || (step() % interval != 0 && !is_finished())) return;
     synchronise();
     options_.snapshot(step());
@@ -121,10 +132,13 @@ class WaveRun : public engine::Run {
 
   engine::Scene scene() override {
     const auto draw = [this](const auto& use) {
+      const Plane drift = drift_of(sheet_);
       sheet_.grid().stream_to_first(
-          [&](const Rows& rows) { use(picture_of(rows, sheet_.outline(), colour_scale_)); });
+          [&](const Rows& rows) { use(picture_of(rows, sheet_.outline(), colour_scale_, drift)); });
     };
-    return {.usual_interval = divide_up(sheet_.points().width(), 64),
+    // A plate's long waves are slow: its lowest note takes about as many steps as it has points.
+    const Index width = sheet_.points().width();
+    return {.usual_interval = options_.medium.is_plate ? divide_up(width * width, 256) : divide_up(width, 64),
             .cells = sheet_.points().extent(),
             .draw = draw};
   }
@@ -186,8 +200,9 @@ Result run_on_ranks(runtime::Session& session, const Problem& problem, Options o
   touch_pages(session, sheet);
   State state{.points = sheet.grid(), .records = problem.records};
 
-  const std::optional<Place> hears_start =
-      problem.default_start ? std::optional(start_by_default(sheet, &session)) : std::nullopt;
+  std::optional<Place> hears_start;
+  if (problem.default_start)
+    hears_start = options.medium.is_plate ? strike_by_default(sheet) : start_by_default(sheet, &session);
   const bool chooses_probe = problem.records && options.probes.empty();
   if (chooses_probe) {
     options.probes = {usual_probe(sheet)};
@@ -206,6 +221,8 @@ Result run_on_ranks(runtime::Session& session, const Problem& problem, Options o
   if (state.step > options.steps)
     hooks.checkpointer()->refuse(fmt::format("it is already at step {}", state.step));
   if (chooses_probe && state.probe) options.probes = {*state.probe};
+  if (options.forecast)
+    options.forecast(solved.plan.step_seconds * static_cast<double>(options.steps - state.step));
 
   WaveRun steps(session, sheet, options, state, solved, colour_scale);
   engine::drive(steps, hooks, [&](const engine::Progress& progress) {
@@ -216,14 +233,15 @@ Result run_on_ranks(runtime::Session& session, const Problem& problem, Options o
 }
 
 bool is_faster_alone(const runtime::Session& session, const Sheet& sheet, const Options& options) {
-  constexpr double kRate = 2.5e9;
   constexpr double kMostPoints = 1 << 22;  // since every rank then holds them all
   constexpr double kStepsInMessage = 16;
   const auto points = static_cast<double>(sheet.points().extent().cells());
   const auto steps = static_cast<double>(options.steps);
   const auto& [tile_width, tile_height, depth] = options.settings;
   return points <= kMostPoints && options.watch.empty() && !options.snapshot && !tile_width && !tile_height &&
-         !depth && session.is_faster_alone(points * steps / kRate, steps / kStepsInMessage);
+         !depth &&
+         session.is_faster_alone(points * steps / usual_rate(weights_of(options.medium)),
+                                 steps / kStepsInMessage);
 }
 
 }  // namespace

@@ -34,12 +34,15 @@ struct Options {
 
   engine::Hooks watch = {};
   std::optional<Index> threads = {};  // for the OpenMP solver; else OMP_NUM_THREADS
+
+  // Called once before the steps, with a rough guess at the seconds that they will take.
+  std::function<void(double seconds)> forecast = {};
 };
 
 struct Solved {
   Plan plan;
   Index busy_workers = 1;
-  double updates = 0;  // steps taken here, times points within the edges
+  double updates = 0;  // steps taken here, times points within held edges
   double seconds = 0;  // of stepping alone
 };
 

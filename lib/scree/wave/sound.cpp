@@ -51,6 +51,14 @@ void check_sound_fits(Index probes, Index steps, const Tempo& tempo) {
   io::WavWriter::check_fits(probes, steps / tempo.steps_per_sample + 1, tempo.samples_per_second);
 }
 
+Recording resampled(const Recording& recording, Index steps_per_sample) {
+  Recording result(recording.probes());
+  resample(recording, steps_per_sample, [&](std::span<double> samples) {
+    result.append({samples.data(), {recording.probes(), std::ssize(samples) / recording.probes()}});
+  });
+  return result;
+}
+
 void write_sound(const std::filesystem::path& path, const Recording& recording, const Tempo& tempo) {
   constexpr double kPeak = 0.89;
   double loudest = 0;

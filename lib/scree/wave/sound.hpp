@@ -20,6 +20,9 @@ struct Tempo {
 // Throws InputError if a WAV file can't hold that much.
 void check_sound_fits(Index probes, Index steps, const Tempo& tempo);
 
+// A row for each sample, with all above the sample rate's range filtered out.
+Recording resampled(const Recording& recording, Index steps_per_sample);
+
 // A channel for each probe, with all above the sample rate's range filtered out, scaled to peak at -1 dB.
 void write_sound(const std::filesystem::path& path, const Recording& recording, const Tempo& tempo);
 

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "scree/io/output_file.hpp"
+#include "scree/wave/sound.hpp"
 
 namespace scree::wave {
 namespace {
@@ -25,12 +26,16 @@ constexpr double kWeakestPower = 1e-7;
 // so this holds until the samples underflow. A mode too slow to swing fades less, and would drown the rest.
 class Signal {
  public:
-  Signal(const Recording& recording, const Sheet& sheet, const Medium& medium) : recording_(recording) {
-    constexpr double kMostFading = 300;
-    const bool all_swing = rectangle_frequency(sheet.intervals(), medium, 1, 1) > 0;
-    gain_ = all_swing ? medium.damping : 0;
-    steps_ = gain_ * static_cast<double>(recording.steps()) > kMostFading ? std::lround(kMostFading / gain_)
-                                                                          : recording.steps();
+  // A row of the recording stands for `stride` steps.
+  Signal(const Recording& recording, Index stride, const Sheet& sheet, const Medium& medium)
+      : recording_(recording) {
+    // The drift that rounding leaves in a free plate does not fade.
+    const double most_fading = sheet.edges() == Edges::free ? 12 : 300;
+    const bool all_swing = eigenfrequency(medium, least_eigenvalue(sheet, medium)) > 0;
+    gain_ = all_swing ? medium.damping * static_cast<double>(stride) : 0;
+    steps_ = gain_ * static_cast<double>(recording.steps()) > most_fading
+                 ? std::max<Index>(1, std::lround(most_fading / gain_))
+                 : recording.steps();
   }
 
   Index steps() const { return steps_; }
@@ -89,22 +94,31 @@ std::vector<double> mean_power(const Signal& signal, Index length, double scale)
 }
 
 // Long enough to part the low modes of this sheet, yet bounded however many steps there are.
-Index segment_length(const Signal& signal, const Sheet& sheet) {
+Index segment_length(const Sheet& sheet, const Medium& medium, Index stride) {
   const Index side = std::max(sheet.intervals().width, sheet.intervals().height);
-  return std::min(signal.steps(), std::clamp<Index>(256 * side, Index{1} << 17, Index{1} << 24));
+  if (!medium.is_plate) return std::clamp<Index>(256 * side, Index{1} << 17, Index{1} << 24);
+  const double periods =
+      128 * kTurn / eigenfrequency({.c = medium.c}, std::pow(kTurn / 2 / static_cast<double>(side), 4));
+  return static_cast<Index>(std::clamp(periods / static_cast<double>(stride), 0x1p17, 0x1p22));
 }
 
 }  // namespace
 
-std::vector<Peak> find_peaks(const Recording& recording, const Sheet& sheet, const Medium& medium) {
-  const Signal signal(recording, sheet, medium);
+std::vector<Peak> find_peaks(const Recording& recording, const Sheet& sheet, const Medium& medium,
+                             Index steps_per_sample) {
+  const bool is_sampled = medium.is_plate && steps_per_sample > 1 &&
+                          recording.steps() / steps_per_sample >= kFewestStepsForSpectrum;
+  const Index stride = is_sampled ? steps_per_sample : 1;
+  const std::optional<Recording> samples =
+      is_sampled ? std::optional(resampled(recording, stride)) : std::nullopt;
+  const Signal signal(samples ? *samples : recording, stride, sheet, medium);
   const double scale = signal.loudest();
   if (scale == 0) return {};
-  const Index length = segment_length(signal, sheet);
+  const Index length = std::min(signal.steps(), segment_length(sheet, medium, stride));
   const std::vector<double> power = mean_power(signal, length, scale);
   const double weakest = kWeakestPower * *std::max_element(power.begin(), power.end());
-  const double bin_width = std::numbers::pi / static_cast<double>(power.size() - 1);
-  const Modes modes(sheet.outline(), sheet.intervals(), medium);
+  const double bin_width = std::numbers::pi / static_cast<double>((std::ssize(power) - 1) * stride);
+  const Modes modes(sheet.outline(), sheet.intervals(), medium, sheet.edges());
 
   std::vector<Peak> peaks;
   for (std::size_t bin = 1; bin + 1 < power.size(); ++bin) {
@@ -115,7 +129,7 @@ std::vector<Peak> find_peaks(const Recording& recording, const Sheet& sheet, con
     const double offset = tilt / (2 * (level(bin - 1) - 2 * level(bin) + level(bin + 1)));
     const double frequency = (static_cast<double>(bin) + offset) * bin_width;
     peaks.push_back({frequency, scale * std::exp((level(bin) - tilt * offset / 4) / 2),
-                     modes.identify(frequency, 2 * kTurn / static_cast<double>(length))});
+                     modes.identify(frequency, 2 * kTurn / static_cast<double>(length * stride))});
   }
   return peaks;
 }

@@ -6,6 +6,7 @@
 
 #include "scree/geometry/error.hpp"
 #include "scree/io/mask.hpp"
+#include "scree/wave/drift.hpp"
 
 namespace scree::wave {
 namespace {
@@ -23,7 +24,7 @@ Rect standard_block(const Sheet& sheet) {
 
 void raise_all(Sheet& sheet, Rect points) {
   const View<Point> all = sheet.points();
-  sheet.for_each_point(points.clipped(all.bounds().grown(-1)), [all](Place place) {
+  sheet.for_each_point(points.clipped(sheet.moving_bounds()), [all](Place place) {
     Point& point = all(place.row, place.column);
     if (!point.clamped()) point = {point.now + 1, point.before + 1};
   });
@@ -31,11 +32,15 @@ void raise_all(Sheet& sheet, Rect points) {
 
 }  // namespace
 
-void raise_block(Sheet& sheet) { raise_all(sheet, standard_block(sheet)); }
+void raise_block(Sheet& sheet) {
+  raise_all(sheet, standard_block(sheet));
+  remove_drift(sheet);
+}
 
 void raise_block(runtime::Session& session, Sheet& sheet) {
   sheet.grid().for_each_slice(
       session, "wave_raise", [&](Rect slice) { raise_all(sheet, slice); }, standard_block(sheet));
+  remove_drift(sheet);
 }
 
 void strike(Sheet& sheet, Place centre, double width) {
@@ -53,6 +58,7 @@ void strike(Sheet& sheet, Place centre, double width) {
         const double out = 2 * std::hypot(place.row - centre.row, place.column - centre.column) / width;
         if (out < 1) raise(sheet, place, (1 + std::cos(std::numbers::pi * out)) / 2);
       });
+  remove_drift(sheet);
 }
 
 void read_heights(Sheet& sheet, const std::filesystem::path& path, const io::ReadOptions& options) {
@@ -79,6 +85,7 @@ void read_heights(Sheet& sheet, const std::filesystem::path& path, const io::Rea
       }
     });
   });
+  remove_drift(sheet);
 }
 
 Extent intervals_in(const std::filesystem::path& path, const io::ReadOptions& options) {

@@ -1,4 +1,5 @@
-// Ways to set a sheet going. Each gives the same heights at both times, and leaves edges and clamps alone.
+// Ways to set a sheet going. Each gives the same heights at both times, leaves held edges and clamps alone,
+// and takes out a free plate's drift.
 #pragma once
 
 #include <filesystem>
