@@ -33,7 +33,9 @@ struct CallCheck::Exchange {
 
   static int leave_all(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*state*/) {
     for (Exchange& exchange : all()) exchange.leave();
-    for (Exchange& exchange : all()) MPI_Wait(&exchange.request, MPI_STATUS_IGNORE);
+    // The same as MPI_Wait, on which clang-tidy 14 crashes if the request is on the heap.
+    int which = 0;
+    for (Exchange& exchange : all()) MPI_Waitany(1, &exchange.request, &which, MPI_STATUS_IGNORE);
     return MPI_SUCCESS;
   }
 
