@@ -30,6 +30,7 @@ class PlateEdges {
       : weights_(job.weights),
         window_(window),
         last_{job.padded.width - 1, job.padded.height - 1},
+        columns_{window.place_of(0, 0), window.place_of(last_.width, 0)},
         twists_(twists) {
     // A halo stops short only at the sheet's edge. Where it doesn't, its outermost points don't matter.
     const Rect reached = job.tile.where.grown(2 * job.steps);
@@ -41,14 +42,23 @@ class PlateEdges {
 
   Rect rows_made() const { return {0, has_row_[0] ? 0 : 1, 0, last_.height + (has_row_[1] ? 1 : 0)}; }
 
+  // The first slot from `first` on that has a side column.
+  Index next_column(Index first) const {
+    Index next = INT64_MAX;
+    for (const int side : {0, 1}) {
+      if (has_column_[side]) next = std::min(next, slot_of(side, first));
+    }
+    return next;
+  }
+
   HWY_NOINLINE void make_level(Index level, Rect part, bool starts_row) const {
     if (level % 2 == 0 && !is_free()) return;
     if (part.top == 0) make_row(0, level, part, starts_row);
     if (part.bottom > last_.height) make_row(1, level, part, starts_row);
     for (const int side : {0, 1}) {
-      const auto [slot, lane] = window_.place_of(side * last_.width, part.left);
-      if (has_column_[side] && slot >= part.left && slot < part.right)
-        make_column(side, level, part, slot, lane);
+      const Index slot = slot_of(side, part.left);
+      if (has_column_[side] && slot < part.right)
+        make_column(side, level, part, slot, (columns_[side].lane + kLanes - (slot - columns_[side].slot >= window_.slots ? 1 : 0)) % kLanes);
     }
   }
 
@@ -87,6 +97,10 @@ class PlateEdges {
             splat(2 * (1 - poisson)),  weights_.viscosity != 0, ((level - 1) >> 1 & 1) * kLanes};
   }
 
+  Index slot_of(int side, Index first) const {
+    const Index slot = columns_[side].slot;
+    return slot >= first ? slot : slot + window_.slots >= first ? slot + window_.slots : INT64_MAX;
+  }
   bool is_free() const { return weights_.edges == Edges::free; }
   double* row_twist(int side, Index slot) const { return twists_ + (side * window_.reach + slot) * kLanes; }
   double* column_twist(int side, Index row) const { return row_twist(2, side * (last_.height + 1) + row); }
@@ -163,6 +177,7 @@ class PlateEdges {
   const Weights weights_;
   const Layout window_;
   const Extent last_;  // column and row
+  const std::array<typename Layout::Place, 2> columns_;
   double* const twists_;
   std::array<bool, 2> has_row_{};     // the top and the bottom
   std::array<bool, 2> has_column_{};  // the left and the right

@@ -129,6 +129,8 @@ class OneStage {
     }
   }
 
+  Index end_of_fusing(Rect lead) const { return lead.right; }
+
   // Computes `level` in `lead`, which is a wavefront block high, and the next level one row up and one slot
   // back.
   HWY_INLINE void make_two_levels(Index level, Rect lead) const {

@@ -10,139 +10,181 @@
 
 #include <hwy/highway.h>
 
-#include <utility>
-
 #include "codelets/wave/edges-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace scree::wave::HWY_NAMESPACE {
 
-// Moves along `Rows` rows for `count` slots, and calls `take(slot's address, curve, is first of the slot)`
-// for each vector. The stencil's values are `value(slot's address)`. As in march-inl.hpp, each diagonal pair
-// is added only once.
-template <int Rows, Index kSlot, class Value, class Take>
-HWY_INLINE void for_each_curve(double* at, Index stride, Index count, const Value& value, const Take& take) {
-  const Vector minus_four = splat(-4);
-  Vector centre[Rows];
-  Vector north_west[Rows];
+// The five-point curves of `Rows` rows, slot by slot. As in march-inl.hpp, each diagonal pair is added only once.
+// `value(slot's address)` gives the stencil's values.
+template <int Rows, Index kSlot>
+class Curves {
+ public:
+  template <class Value>
+  HWY_INLINE Curves(const double* at, Index stride, const Value& value) {
 #pragma GCC unroll 16
-  for (int row = 0; row < Rows; ++row) {
-    centre[row] = pinned(value(at + row * kSlot));
-    north_west[row] =
-        hn::Add(row == 0 ? value(at - kSlot) : centre[row - 1], value(at + row * kSlot - stride));
+    for (int row = 0; row < Rows; ++row) {
+      centre_[row] = pinned(value(at + row * kSlot));
+      north_west_[row] = hn::Add(row == 0 ? value(at - kSlot) : centre_[row - 1], value(at + row * kSlot - stride));
+    }
   }
-  const auto one_slot = [&]() HWY_ATTR __attribute__((always_inline)) {
-    double* beyond = opaque(at + stride);
+
+  // Calls `take(row, curve)` for the slot at `at`, from the bottom up, and moves on to the one at `beyond`,
+  // whose values are `east(row)`.
+  template <class Value, class East, class Take>
+  HWY_INLINE void advance(const double* at, const double* beyond, const Value& value, const East& east, const Take& take) {
     Vector south = value(at + Rows * kSlot);
 #pragma GCC unroll 16
     for (int row = Rows - 1; row >= 0; --row) {
-      const Vector here = centre[row];
-      centre[row] = pinned(value(beyond + row * kSlot));
-      const Vector east_south = hn::Add(centre[row], south);
-      take(at + row * kSlot, fused(minus_four, here, hn::Add(north_west[row], east_south)), row == Rows - 1);
-      if (row + 1 < Rows) north_west[row + 1] = east_south;
+      const Vector here = centre_[row];
+      centre_[row] = pinned(east(row));
+      const Vector east_south = hn::Add(centre_[row], south);
+      take(row, fused(splat(-4), here, hn::Add(north_west_[row], east_south)));
+      if (row + 1 < Rows) north_west_[row + 1] = east_south;
       south = here;
     }
-    north_west[0] = hn::Add(value(beyond - kSlot), south);
-    at = beyond;
-  };
-  for (Index pairs = count >> 1; pairs > 0; --pairs) {
-    one_slot();
-    one_slot();
+    north_west_[0] = hn::Add(value(beyond - kSlot), south);
   }
-  if (count & 1) one_slot();
-}
+
+ private:
+  Vector centre_[Rows];
+  Vector north_west_[Rows];
+};
+
+// The inner loops. `kNow` is the offset of the present heights in a slot: as a constant, it lets one pointer
+// address the whole slot.
+template <bool Masked, Index kNow, bool Viscous, bool Damped>
+class StageLoops {
+ public:
+  using Layout = Window<Masked, 2>;
+
+  HWY_INLINE StageLoops(const Weights& weights, const Layout& window)
+      : window_(window), own_(splat(weights.own)), memory_(splat(weights.memory)), viscosity_(splat(weights.viscosity)) {}
+
+  HWY_INLINE void make_membrane_moments(Rect part) const {
+    for (Index slot = part.left; slot < part.right; ++slot) {
+      double* at = window_.at(0, part.top, slot);
+      for (Index rows = part.height(); rows > 0; --rows, at += kSlot) store(z(at), at + Layout::kMoment);
+    }
+  }
+
+  // Makes a plate's moments in `Rows` rows of `part`, or the next heights there. With both, the heights are one
+  // row up and one slot back, and only the moments that a later loop needs are stored.
+  template <int Rows, bool Moments, bool Heights>
+  HWY_INLINE void march(Rect part) const {
+    constexpr Index kBack = Moments && Heights ? 1 : 0;
+    const Index stride = window_.stride;
+    const auto heights = [this](const double* at) HWY_ATTR { return z(at); };
+    const auto moments = [](const double* at) HWY_ATTR { return load(at + Layout::kMoment); };
+    double* lead = window_.at(0, part.top, part.left);
+    double* trail = window_.at(0, part.top - kBack, part.left - kBack);
+    const double* couplings = window_.couplings + (part.left - kBack) * kLanes;
+    Curves<Rows, kSlot> leading(lead, stride, heights);
+    Curves<Rows, kSlot> trailing(trail, stride, moments);
+
+    const auto one_slot = [&](bool stores_all) HWY_ATTR __attribute__((always_inline)) {
+      double* beyond = opaque(lead + stride);
+      Vector made[Rows];
+      if constexpr (Moments) {
+        leading.advance(
+            lead, beyond, heights, [&](int row) HWY_ATTR { return z(beyond + row * kSlot); },
+            [&](int row, Vector curve) HWY_ATTR {
+              double* at = lead + row * kSlot;
+              made[row] = Masked ? hn::IfThenElse(is_zero(load(at + Layout::kCoupling)), hn::Add(curve, curve), curve) : curve;
+              if (stores_all || row >= Rows - 2) store(made[row], at + Layout::kMoment);
+            });
+      }
+      if constexpr (Heights) {
+        double* next = Moments ? lead - kSlot : beyond;
+        const Vector coupling = Masked ? own_ : pinned(load(couplings));
+        trailing.advance(
+            trail, next, moments,
+            [&](int row) HWY_ATTR { return Moments && row > 0 ? made[row - 1] : moments(next + row * kSlot); },
+            [&](int row, Vector curve) HWY_ATTR {
+              double* at = trail + row * kSlot;
+              const Vector before = Damped ? hn::Mul(memory_, load(at + kBefore)) : load(at + kBefore);
+              store(fused(Masked ? load(at + Layout::kCoupling) : coupling, curve, fused_minus(own_, load(at + kNow), before)),
+                    at + kBefore);
+            });
+        trail = next;
+        couplings += kLanes;
+      }
+      lead = beyond;
+    };
+    // Two at a time, so that the carried vectors swap registers instead of being copied.
+    Index slots = part.width();
+    for (; slots >= 2 + 2 * kBack; slots -= 2) {
+      one_slot(kBack == 0);
+      one_slot(kBack == 0);
+    }
+#pragma GCC unroll 1
+    for (; slots > 0; --slots) one_slot(true);
+  }
+
+ private:
+  static constexpr Index kSlot = Layout::kSlot;
+  static constexpr Index kBefore = kLanes - kNow;
+
+  HWY_INLINE Vector z(const double* at) const {
+    return Viscous ? with_viscosity(viscosity_, pinned(load(at + kNow)), load(at + kBefore)) : load(at + kNow);
+  }
+
+  const Layout window_;
+  const Vector own_, memory_, viscosity_;
+};
 
 template <bool Masked>
 class TwoStages {
  public:
   using Layout = Window<Masked, 2>;
-  static constexpr bool kFusesLevels = false;
+  static constexpr bool kFusesLevels = kLanes > 2 || HWY_ARCH_ARM_A64;
 
   TwoStages(const TileJob& job, const Layout& window, double* twists)
-      : weights_(job.weights),
-        window_(window),
-        edges_(job, window, twists),
-        inner_(Rect::of(job.padded).grown(-1)) {}
+      : weights_(job.weights), window_(window), edges_(job, window, twists), inner_(Rect::of(job.padded).grown(-1)) {}
 
   Rect rows_made() const { return edges_.rows_made(); }
 
   HWY_INLINE void make_level(Index level, Rect part, bool starts_row) const {
     if (part.empty()) return;
-    const Rect inner{part.left, std::max(part.top, inner_.top), part.right,
-                     std::min(part.bottom, inner_.bottom)};
-    // Which vector holds the present heights is a constant, so that one pointer addresses a whole slot.
-    ((level - 1) & 2) == 0 ? make_inner<0>(level, inner) : make_inner<kLanes>(level, inner);
+    const Rect inner{part.left, std::max(part.top, inner_.top), part.right, std::min(part.bottom, inner_.bottom)};
+    level % 2 == 0 ? make<kRows, false, true>(level, inner) : make<kRows, true, false>(level, inner);
     if (weights_.is_plate) edges_.make_level(level, part, starts_row);
   }
 
+  // How far `make_two_levels` can go. A plate's edges must be made between the two.
+  Index end_of_fusing(Rect lead) const {
+    const bool is_inner = lead.top > inner_.top && lead.bottom <= inner_.bottom;
+    return weights_.is_plate && is_inner ? std::clamp(edges_.next_column(lead.left - 1), lead.left, lead.right) : lead.left;
+  }
+
+  HWY_INLINE void make_two_levels(Index level, Rect lead) const {
+    static_assert(kWavefrontBlockRows % kFusedRows == 0);
+    if constexpr (kFusesLevels) make<kFusedRows, true, true>(level, lead);
+  }
+
  private:
-  static constexpr Index kSlot = Layout::kSlot;
-  static constexpr int kRows = kLanes == 8 || HWY_ARCH_ARM_A64 ? 6 : kLanes > 2 ? 4 : 2;
+  static constexpr int kRows = kLanes > 2 || HWY_ARCH_ARM_A64 ? 4 : 1;
+  static constexpr int kFusedRows = kLanes == 8 || HWY_ARCH_ARM_A64 ? 4 : 3;
 
-  template <Index kNow>
-  HWY_INLINE void make_inner(Index level, Rect part) const {
-    if (level % 2 == 0) {
-      weights_.memory != 1 ? make_heights<kRows, kNow, true>(part) : make_heights<kRows, kNow, false>(part);
-    } else if (!weights_.is_plate) {
-      make_membrane_moments<kNow>(part);
-    } else {
-      weights_.viscosity != 0 ? make_moments<kRows, kNow, true>(part)
-                              : make_moments<kRows, kNow, false>(part);
-    }
-  }
-
-  template <Index kNow>
-  HWY_NOINLINE void make_membrane_moments(Rect part) const {
-    const Vector viscosity = splat(weights_.viscosity);
-    for (Index slot = part.left; slot < part.right; ++slot) {
-      double* at = window_.at(0, part.top, slot);
-      for (Index rows = part.height(); rows > 0; --rows, at += kSlot)
-        store(with_viscosity(viscosity, load(at + kNow), load(at + kLanes - kNow)), at + Layout::kMoment);
-    }
-  }
-
-  template <int Rows, Index kNow, bool Viscous>
-  HWY_NOINLINE void make_moments(Rect part) const {
-    const Vector viscosity = splat(weights_.viscosity);
-    const auto z = [&](const double* at) HWY_ATTR {
-      return Viscous ? with_viscosity(viscosity, pinned(load(at + kNow)), load(at + kLanes - kNow))
-                     : load(at + kNow);
+  template <int Rows, bool Moments, bool Heights>
+  HWY_INLINE void make(Index level, Rect part) const {
+    const bool is_viscous = Moments && weights_.viscosity != 0;
+    const bool is_damped = Heights && weights_.memory != 1;
+    const auto with_parity = [&]<Index kNow>() HWY_ATTR {
+      if (is_viscous) return make_as<Rows, Moments, Heights, StageLoops<Masked, kNow, Moments, Heights>>(part);
+      if (is_damped) return make_as<Rows, Moments, Heights, StageLoops<Masked, kNow, false, Heights>>(part);
+      make_as<Rows, Moments, Heights, StageLoops<Masked, kNow, false, false>>(part);
     };
-    const auto keep = [](double* at, Vector curve, bool /*is_first*/) HWY_ATTR {
-      if (Masked) curve = hn::IfThenElse(is_zero(load(at + Layout::kCoupling)), hn::Add(curve, curve), curve);
-      store(curve, at + Layout::kMoment);
-    };
-    for (; part.height() >= Rows; part.top += Rows)
-      for_each_curve<Rows, kSlot>(window_.at(0, part.top, part.left), window_.stride, part.width(), z, keep);
-    if constexpr (Rows > 1) {
-      if (part.height() > 0) make_moments<Rows / 2, kNow, Viscous>(part);
-    }
+    ((level - 1) & 2) == 0 ? with_parity.template operator()<0>() : with_parity.template operator()<kLanes>();
   }
 
-  template <int Rows, Index kNow, bool Damped>
-  HWY_NOINLINE void make_heights(Rect part) const {
-    const Vector own = splat(weights_.own);
-    const Vector memory = splat(weights_.memory);
-    for (; part.height() >= Rows; part.top += Rows) {
-      const double* couplings = window_.couplings + part.left * kLanes;
-      Vector coupling = own;
-      for_each_curve<Rows, kSlot>(
-          window_.at(0, part.top, part.left), window_.stride, part.width(),
-          [](const double* at) HWY_ATTR { return load(at + Layout::kMoment); },
-          [&](double* at, Vector curve, bool is_first) HWY_ATTR {
-            if (Masked) {
-              coupling = load(at + Layout::kCoupling);
-            } else if (is_first) {
-              coupling = pinned(load(std::exchange(couplings, couplings + kLanes)));
-            }
-            const Vector before = load(at + kLanes - kNow);
-            const Vector rest = fused_minus(own, load(at + kNow), Damped ? hn::Mul(memory, before) : before);
-            store(fused(coupling, curve, rest), at + kLanes - kNow);
-          });
-    }
-    if constexpr (Rows > 1) {
-      if (part.height() > 0) make_heights<Rows / 2, kNow, Damped>(part);
+  template <int Rows, bool Moments, bool Heights, class Loops>
+  HWY_NOINLINE void make_as(Rect part) const {
+    const Loops loops(weights_, window_);
+    if (!Heights && !weights_.is_plate) return loops.make_membrane_moments(part);
+    for (; part.height() >= Rows; part.top += Rows) loops.template march<Rows, Moments, Heights>(part);
+    if constexpr (Rows > 1 && Moments != Heights) {
+      for (; part.height() > 0; ++part.top) loops.template march<1, Moments, Heights>(part);
     }
   }
 

@@ -147,7 +147,7 @@ class Trip {
         const Rect lead = area_of(level);
         if constexpr (Scheme::kFusesLevels) {
           if (const Rect trail = area_of(level + 1);
-              level < levels && lead.width() >= 2 &&
+              level < levels && (level - 1) % kStages == 0 && lead.width() >= 2 &&
               std::min(lead.height(), trail.height()) == kWavefrontBlockRows) {
             make_two_levels(done + level++, lead, trail, starts_row);
             continue;
@@ -166,10 +166,12 @@ class Trip {
   // and one slot back, except at the two ends of a row.
   HWY_NOINLINE void make_two_levels(Index level, Rect lead, Rect trail, bool starts_row) {
     const Index left = std::max(lead.left, trail.left + 1);
-    scheme_.make_level(level, {lead.left, lead.top, left, lead.bottom});
+    const Index right = scheme_.end_of_fusing({left, lead.top, lead.right, lead.bottom});
+    scheme_.make_level(level, {lead.left, lead.top, left, lead.bottom}, starts_row);
     if (starts_row) extend(level, lead);
-    scheme_.make_two_levels(level, {left, lead.top, lead.right, lead.bottom});
-    scheme_.make_level(level + 1, {lead.right - 1, trail.top, trail.right, trail.bottom});
+    if (right > left) scheme_.make_two_levels(level, {left, lead.top, right, lead.bottom});
+    scheme_.make_level(level, {right, lead.top, lead.right, lead.bottom}, false);
+    scheme_.make_level(level + 1, {right - 1, trail.top, trail.right, trail.bottom}, false);
     finish_level(level, lead, false);
     finish_level(level + 1, trail, starts_row);
   }
