@@ -490,6 +490,8 @@ lib_libwave_la_SOURCES = \
   codelets/wave/plain_stages.cpp \
   codelets/wave/plain_stages.hpp \
   codelets/wave/point.hpp \
+  codelets/wave/prefetcher.hpp \
+  codelets/wave/resident-inl.hpp \
   codelets/wave/rows-inl.hpp \
   codelets/wave/stages-inl.hpp \
   codelets/wave/tile.cpp \

@@ -58,7 +58,9 @@ class PlateEdges {
     for (const int side : {0, 1}) {
       const Index slot = slot_of(side, part.left);
       if (has_column_[side] && slot < part.right)
-        make_column(side, level, part, slot, (columns_[side].lane + kLanes - (slot - columns_[side].slot >= window_.slots ? 1 : 0)) % kLanes);
+        make_column(
+            side, level, part, slot,
+            (columns_[side].lane + kLanes - (slot - columns_[side].slot >= window_.slots ? 1 : 0)) % kLanes);
     }
   }
 
@@ -135,33 +137,46 @@ class PlateEdges {
 
   HWY_INLINE void make_column(int side, Index level, Rect part, Index slot, Index lane) const {
     const Formulas formulas = formulas_for(level);
-    const Vector coupling = splat(weights_.coupling);
     const auto is_edge = hn::Eq(hn::Iota(Tag(), 0), splat(static_cast<double>(lane)));
-    const auto edge_lane = hn::IndicesFromVec(Tag(), hn::Set(hn::RebindToSigned<Tag>(), lane));
     const auto keep = [&](Vector value, double* to)
                           HWY_ATTR { store(hn::IfThenElse(is_edge, value, load(to)), to); };
     const Index inward = side == 0 ? window_.stride : -window_.stride;
-    const Index last = last_.height;
-    const Edges edges = weights_.edges;
-    double* at = window_.at(0, part.top, slot);
-    double* twist = column_twist(side, part.top);
-    for (Index row = part.top; row < part.bottom; ++row, at += kSlot, twist += kLanes) {
-      const bool is_corner = row == 0 || row == last;
-      if (level % 2 == 0) {
-        // The other points' loop has left the rest here, since the column's coupling is zero.
+    double* const first = window_.at(0, 0, slot);
+    double* const twists = column_twist(side, 0);
+    const auto for_each_row = [&](const auto& at_corner, const auto& between) HWY_ATTR {
+      const Index end = std::min(part.bottom, last_.height);
+      if (part.top == 0) at_corner(0, first, twists);
+      for (Index row = std::max<Index>(part.top, 1); row < end; ++row)
+        between(first + row * kSlot, twists + row * kLanes);
+      if (part.bottom > end) at_corner(1, first + end * kSlot, twists + end * kLanes);
+    };
+
+    if (level % 2 == 0) {
+      // The other points' loop has left the rest in place, since the column's coupling is zero.
+      const auto finish = [&, coupling = splat(weights_.coupling)](Vector force, double* at) HWY_ATTR {
         double* rest = at + kLanes - formulas.now;
-        const Vector force =
-            is_corner ? corner_force(row == 0 ? 0 : 1, side, slot) : formulas.force(at, inward, twist);
         keep(formulas.next(coupling, force, load(rest)), rest);
-      } else if (edges == Edges::free) {
-        const Vector moment = is_corner ? splat(0) : formulas.moment(at, kSlot);
-        keep(moment, at + Layout::kMoment);
+      };
+      for_each_row(
+          [&](int end, double* at, double* /*twist*/) HWY_ATTR { finish(corner_force(end, side, slot), at); },
+          [&](double* at, double* twist) HWY_ATTR { finish(formulas.force(at, inward, twist), at); });
+    } else if (is_free()) {
+      const auto edge_lane = hn::IndicesFromVec(Tag(), hn::Set(hn::RebindToSigned<Tag>(), lane));
+      const auto finish = [&](Vector moment, double* at, double* twist) HWY_ATTR {
         // In every lane, since the next level may find the column in the overhang.
         store(hn::TableLookupLanes(formulas.twist(at, inward, moment), edge_lane), twist);
-      } else {
-        keep(edges == Edges::clamped ? hn::Mul(splat(2), formulas.z(at + inward)) : splat(0),
-             at + Layout::kMoment);
-      }
+        keep(moment, at + Layout::kMoment);
+      };
+      for_each_row([&](int /*end*/, double* at, double* twist) HWY_ATTR { finish(splat(0), at, twist); },
+                   [&](double* at, double* twist)
+                       HWY_ATTR { finish(formulas.moment(at, kSlot), at, twist); });
+    } else {
+      const bool is_clamped = weights_.edges == Edges::clamped;
+      for_each_row([](int /*end*/, double* /*at*/, double* /*twist*/) {},
+                   [&](double* at, double* /*twist*/) HWY_ATTR {
+                     keep(is_clamped ? hn::Mul(splat(2), formulas.z(at + inward)) : splat(0),
+                          at + Layout::kMoment);
+                   });
     }
   }
 

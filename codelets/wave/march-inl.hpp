@@ -10,6 +10,7 @@
 
 #include <hwy/highway.h>
 
+#include "codelets/wave/prefetcher.hpp"
 #include "codelets/wave/window-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -63,10 +64,10 @@ class Front {
 };
 
 // Computes time level `level` in slots [first, end) of rows [top, top + Rows). With `Twice`, it also computes
-// the next level, one row up and one slot back.
+// the next level, one row up and one slot back. It prefetches a line for each slot, from `coming` on.
 template <int Rows, bool Twice, bool Masked, bool Damped>
 HWY_INLINE void march(const Window<Masked, 1>& window, const Weights& weights, Index level, Index top,
-                      Index first, Index end) {
+                      Index first, Index end, const std::byte* coming) {
   constexpr Index kSlot = Window<Masked, 1>::kSlot;
   const Vector own = hn::Set(Tag(), weights.own);
   const Vector memory = hn::Set(Tag(), weights.memory);
@@ -86,6 +87,8 @@ HWY_INLINE void march(const Window<Masked, 1>& window, const Weights& weights, I
     leading.advance(
         now, beyond, next, couplings, own, memory,
         [&](int row) HWY_ATTR { return pinned(load(beyond + row * kSlot)); }, results);
+    __builtin_prefetch(coming, 0, 2);
+    coming += Prefetcher::kLine;
     if constexpr (Twice) {
       Vector unused[Rows];
       trailing.advance(
@@ -114,16 +117,20 @@ class OneStage {
   // Two steps at once need 32 registers. With 16, one step of more rows is faster.
   static constexpr bool kFusesLevels = kLanes == 8 || HWY_ARCH_ARM_A64;
 
-  OneStage(const TileJob& job, const Layout& window, double* /*twists*/)
-      : weights_(job.weights), window_(window), height_(job.padded.height) {}
+  static constexpr int kRows = kLanes > 2 || HWY_ARCH_ARM_A64 ? 4 : 1;
+  static constexpr int kVectorsAPrefetch = kFusesLevels ? 2 * kRows : kRows;
+
+  OneStage(const TileJob& job, const Layout& window, double* /*twists*/, Prefetcher& coming)
+      : weights_(job.weights), window_(window), height_(job.padded.height), coming_(coming) {}
 
   Rect rows_made() const { return {0, 1, 0, height_ - 1}; }
 
-  template <int Rows = kLanes<4 && !HWY_ARCH_ARM_A64 ? 1 : 4> HWY_NOINLINE void make_level(
-                Index level, Rect part, bool /*starts_row*/ = false) const {
+  template <int Rows = kRows>
+  HWY_NOINLINE void make_level(Index level, Rect part, bool /*starts_row*/ = false) const {
     if (part.width() <= 0) return;
     for (; part.height() >= Rows; part.top += Rows)
-      march<Rows, false, Masked, Damped>(window_, weights_, level, part.top, part.left, part.right);
+      march<Rows, false, Masked, Damped>(window_, weights_, level, part.top, part.left, part.right,
+                                         coming_.take(part.width()));
     if constexpr (Rows > 1) {
       if (part.height() > 0) make_level<1>(level, part);
     }
@@ -134,16 +141,17 @@ class OneStage {
   // Computes `level` in `lead`, which is a wavefront block high, and the next level one row up and one slot
   // back.
   HWY_INLINE void make_two_levels(Index level, Rect lead) const {
-    constexpr int kRows = 4;
     static_assert(kWavefrontBlockRows % kRows == 0);
     for (Index top = lead.top; top < lead.bottom; top += kRows)
-      march<kRows, true, Masked, Damped>(window_, weights_, level, top, lead.left, lead.right);
+      march<kRows, true, Masked, Damped>(window_, weights_, level, top, lead.left, lead.right,
+                                         coming_.take(lead.width()));
   }
 
  private:
   const Weights weights_;
   const Layout window_;
   const Index height_;
+  Prefetcher& coming_;
 };
 
 }  // namespace scree::wave::HWY_NAMESPACE

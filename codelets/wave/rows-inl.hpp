@@ -65,6 +65,35 @@ HWY_INLINE void scatter(Levels levels, const Runs& runs, Index at) {
 #endif
 }
 
+// In the window, a clamped point's mark is the sign of its zero coupling.
+inline constexpr double kClampedCoupling = -0.0;
+
+template <class Layout>
+HWY_INLINE void put(const Layout& window, Levels levels, Index slot, double* to) {
+  if constexpr (Layout::kMasked) {
+    const auto clamped = hn::IsNaN(levels.before);
+    levels.before = hn::IfThenZeroElse(clamped, levels.before);
+    store(hn::IfThenElse(clamped, splat(kClampedCoupling), load(window.couplings + slot * kLanes)),
+          to + Layout::kCoupling);
+  }
+  store(levels.now, to);
+  store(levels.before, to + kLanes);
+}
+
+// `now` is the offset of the newer heights.
+template <class Layout>
+HWY_INLINE Levels get(const double* from, Index now) {
+  Levels levels{load(from + now), load(from + kLanes - now)};
+  if constexpr (Layout::kMasked) {
+    const hn::RebindToSigned<Tag> bits;
+    const auto clamped =
+        hn::Eq(hn::BitCast(bits, load(from + Layout::kCoupling)), hn::BitCast(bits, splat(kClampedCoupling)));
+    levels.before =
+        hn::IfThenElse(hn::RebindMask(Tag(), clamped), splat(Point::clamp().before), levels.before);
+  }
+  return levels;
+}
+
 // A padded row is spread over the tile and its halo pieces. This cuts the row's slots into ranges within
 // which each lane stays in one piece, and calls `action(first slot, count, runs)` for each range. `runs` has
 // each lane's first point; lanes outside every piece point into `spare`.
@@ -126,15 +155,7 @@ HWY_NOINLINE void take_row(const TileJob& job, const Layout window, Index row, P
                   double* to = window.at(0, row, first);
                   for (Index i = 0; i < count; ++i, to += window.stride) {
                     prefetch(next_row, first + i, to, window.stride);
-                    Levels levels = gather(runs, i);
-                    if constexpr (Layout::kMasked) {
-                      const auto clamped = hn::IsNaN(levels.before);
-                      levels.before = hn::IfThenZeroElse(clamped, levels.before);
-                      store(hn::IfThenZeroElse(clamped, load(window.couplings + (first + i) * kLanes)),
-                            to + Layout::kCoupling);
-                    }
-                    store(levels.now, to);
-                    store(levels.before, to + kLanes);
+                    put(window, gather(runs, i), first + i, to);
                   }
                 });
 }
@@ -150,12 +171,7 @@ HWY_NOINLINE void give_row(const TileJob& job, const Layout window, Index row, P
                   const Index now = (job.steps & 1) * kLanes;
                   for (Index i = 0; i < count; ++i, from += window.stride) {
                     prefetch(next_row, first + i, from, window.stride);
-                    Levels levels{load(from + now), load(from + kLanes - now)};
-                    if constexpr (Layout::kMasked) {
-                      const Vector marks = gather(runs, i).before;
-                      levels.before = hn::IfThenElse(hn::IsNaN(marks), marks, levels.before);
-                    }
-                    scatter(levels, runs, i);
+                    scatter(get<Layout>(from, now), runs, i);
                   }
                 });
 }

@@ -10,13 +10,16 @@
 
 #include <hwy/highway.h>
 
+#include <utility>
+
 #include "codelets/wave/edges-inl.hpp"
+#include "codelets/wave/prefetcher.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace scree::wave::HWY_NAMESPACE {
 
-// The five-point curves of `Rows` rows, slot by slot. As in march-inl.hpp, each diagonal pair is added only once.
-// `value(slot's address)` gives the stencil's values.
+// The five-point curves of `Rows` rows, slot by slot. As in march-inl.hpp, each diagonal pair is added only
+// once. `value(slot's address)` gives the stencil's values.
 template <int Rows, Index kSlot>
 class Curves {
  public:
@@ -25,14 +28,16 @@ class Curves {
 #pragma GCC unroll 16
     for (int row = 0; row < Rows; ++row) {
       centre_[row] = pinned(value(at + row * kSlot));
-      north_west_[row] = hn::Add(row == 0 ? value(at - kSlot) : centre_[row - 1], value(at + row * kSlot - stride));
+      north_west_[row] =
+          hn::Add(row == 0 ? value(at - kSlot) : centre_[row - 1], value(at + row * kSlot - stride));
     }
   }
 
   // Calls `take(row, curve)` for the slot at `at`, from the bottom up, and moves on to the one at `beyond`,
   // whose values are `east(row)`.
   template <class Value, class East, class Take>
-  HWY_INLINE void advance(const double* at, const double* beyond, const Value& value, const East& east, const Take& take) {
+  HWY_INLINE void advance(const double* at, const double* beyond, const Value& value, const East& east,
+                          const Take& take) {
     Vector south = value(at + Rows * kSlot);
 #pragma GCC unroll 16
     for (int row = Rows - 1; row >= 0; --row) {
@@ -59,7 +64,10 @@ class StageLoops {
   using Layout = Window<Masked, 2>;
 
   HWY_INLINE StageLoops(const Weights& weights, const Layout& window)
-      : window_(window), own_(splat(weights.own)), memory_(splat(weights.memory)), viscosity_(splat(weights.viscosity)) {}
+      : window_(window),
+        own_(splat(weights.own)),
+        memory_(splat(weights.memory)),
+        viscosity_(splat(weights.viscosity)) {}
 
   HWY_INLINE void make_membrane_moments(Rect part) const {
     for (Index slot = part.left; slot < part.right; ++slot) {
@@ -68,10 +76,10 @@ class StageLoops {
     }
   }
 
-  // Makes a plate's moments in `Rows` rows of `part`, or the next heights there. With both, the heights are one
-  // row up and one slot back, and only the moments that a later loop needs are stored.
+  // Makes a plate's moments in `Rows` rows of `part`, or the next heights there. With both, the heights are
+  // one row up and one slot back, and only the moments that a later loop needs are stored.
   template <int Rows, bool Moments, bool Heights>
-  HWY_INLINE void march(Rect part) const {
+  HWY_INLINE void march(Rect part, const std::byte* coming = nullptr) const {
     constexpr Index kBack = Moments && Heights ? 1 : 0;
     const Index stride = window_.stride;
     const auto heights = [this](const double* at) HWY_ATTR { return z(at); };
@@ -85,12 +93,15 @@ class StageLoops {
     const auto one_slot = [&](bool stores_all) HWY_ATTR __attribute__((always_inline)) {
       double* beyond = opaque(lead + stride);
       Vector made[Rows];
+      if (Moments && Heights) __builtin_prefetch(std::exchange(coming, coming + Prefetcher::kLine), 0, 2);
       if constexpr (Moments) {
         leading.advance(
             lead, beyond, heights, [&](int row) HWY_ATTR { return z(beyond + row * kSlot); },
             [&](int row, Vector curve) HWY_ATTR {
               double* at = lead + row * kSlot;
-              made[row] = Masked ? hn::IfThenElse(is_zero(load(at + Layout::kCoupling)), hn::Add(curve, curve), curve) : curve;
+              made[row] =
+                  Masked ? hn::IfThenElse(is_zero(load(at + Layout::kCoupling)), hn::Add(curve, curve), curve)
+                         : curve;
               if (stores_all || row >= Rows - 2) store(made[row], at + Layout::kMoment);
             });
       }
@@ -99,11 +110,13 @@ class StageLoops {
         const Vector coupling = Masked ? own_ : pinned(load(couplings));
         trailing.advance(
             trail, next, moments,
-            [&](int row) HWY_ATTR { return Moments && row > 0 ? made[row - 1] : moments(next + row * kSlot); },
+            [&](int row)
+                HWY_ATTR { return Moments && row > 0 ? made[row - 1] : moments(next + row * kSlot); },
             [&](int row, Vector curve) HWY_ATTR {
               double* at = trail + row * kSlot;
               const Vector before = Damped ? hn::Mul(memory_, load(at + kBefore)) : load(at + kBefore);
-              store(fused(Masked ? load(at + Layout::kCoupling) : coupling, curve, fused_minus(own_, load(at + kNow), before)),
+              store(fused(Masked ? load(at + Layout::kCoupling) : coupling, curve,
+                          fused_minus(own_, load(at + kNow), before)),
                     at + kBefore);
             });
         trail = next;
@@ -126,7 +139,8 @@ class StageLoops {
   static constexpr Index kBefore = kLanes - kNow;
 
   HWY_INLINE Vector z(const double* at) const {
-    return Viscous ? with_viscosity(viscosity_, pinned(load(at + kNow)), load(at + kBefore)) : load(at + kNow);
+    return Viscous ? with_viscosity(viscosity_, pinned(load(at + kNow)), load(at + kBefore))
+                   : load(at + kNow);
   }
 
   const Layout window_;
@@ -138,15 +152,23 @@ class TwoStages {
  public:
   using Layout = Window<Masked, 2>;
   static constexpr bool kFusesLevels = kLanes > 2 || HWY_ARCH_ARM_A64;
+  static constexpr int kRows = kFusesLevels ? 4 : 1;
+  static constexpr int kFusedRows = kLanes == 8 || HWY_ARCH_ARM_A64 ? 6 : 3;
+  static constexpr int kVectorsAPrefetch = 2 * kFusedRows;
 
-  TwoStages(const TileJob& job, const Layout& window, double* twists)
-      : weights_(job.weights), window_(window), edges_(job, window, twists), inner_(Rect::of(job.padded).grown(-1)) {}
+  TwoStages(const TileJob& job, const Layout& window, double* twists, Prefetcher& coming)
+      : weights_(job.weights),
+        window_(window),
+        edges_(job, window, twists),
+        inner_(Rect::of(job.padded).grown(-1)),
+        coming_(coming) {}
 
   Rect rows_made() const { return edges_.rows_made(); }
 
   HWY_INLINE void make_level(Index level, Rect part, bool starts_row) const {
     if (part.empty()) return;
-    const Rect inner{part.left, std::max(part.top, inner_.top), part.right, std::min(part.bottom, inner_.bottom)};
+    const Rect inner{part.left, std::max(part.top, inner_.top), part.right,
+                     std::min(part.bottom, inner_.bottom)};
     level % 2 == 0 ? make<kRows, false, true>(level, inner) : make<kRows, true, false>(level, inner);
     if (weights_.is_plate) edges_.make_level(level, part, starts_row);
   }
@@ -154,7 +176,9 @@ class TwoStages {
   // How far `make_two_levels` can go. A plate's edges must be made between the two.
   Index end_of_fusing(Rect lead) const {
     const bool is_inner = lead.top > inner_.top && lead.bottom <= inner_.bottom;
-    return weights_.is_plate && is_inner ? std::clamp(edges_.next_column(lead.left - 1), lead.left, lead.right) : lead.left;
+    return weights_.is_plate && is_inner
+               ? std::clamp(edges_.next_column(lead.left - 1), lead.left, lead.right)
+               : lead.left;
   }
 
   HWY_INLINE void make_two_levels(Index level, Rect lead) const {
@@ -163,15 +187,13 @@ class TwoStages {
   }
 
  private:
-  static constexpr int kRows = kLanes > 2 || HWY_ARCH_ARM_A64 ? 4 : 1;
-  static constexpr int kFusedRows = kLanes == 8 || HWY_ARCH_ARM_A64 ? 4 : 3;
-
   template <int Rows, bool Moments, bool Heights>
   HWY_INLINE void make(Index level, Rect part) const {
     const bool is_viscous = Moments && weights_.viscosity != 0;
     const bool is_damped = Heights && weights_.memory != 1;
     const auto with_parity = [&]<Index kNow>() HWY_ATTR {
-      if (is_viscous) return make_as<Rows, Moments, Heights, StageLoops<Masked, kNow, Moments, Heights>>(part);
+      if (is_viscous)
+        return make_as<Rows, Moments, Heights, StageLoops<Masked, kNow, Moments, Heights>>(part);
       if (is_damped) return make_as<Rows, Moments, Heights, StageLoops<Masked, kNow, false, Heights>>(part);
       make_as<Rows, Moments, Heights, StageLoops<Masked, kNow, false, false>>(part);
     };
@@ -182,7 +204,9 @@ class TwoStages {
   HWY_NOINLINE void make_as(Rect part) const {
     const Loops loops(weights_, window_);
     if (!Heights && !weights_.is_plate) return loops.make_membrane_moments(part);
-    for (; part.height() >= Rows; part.top += Rows) loops.template march<Rows, Moments, Heights>(part);
+    for (; part.height() >= Rows; part.top += Rows)
+      loops.template march<Rows, Moments, Heights>(part,
+                                                   Moments && Heights ? coming_.take(part.width()) : nullptr);
     if constexpr (Rows > 1 && Moments != Heights) {
       for (; part.height() > 0; ++part.top) loops.template march<1, Moments, Heights>(part);
     }
@@ -192,6 +216,7 @@ class TwoStages {
   const Layout window_;
   const PlateEdges<Layout> edges_;
   const Rect inner_;
+  Prefetcher& coming_;
 };
 
 }  // namespace scree::wave::HWY_NAMESPACE

@@ -15,25 +15,38 @@
 
 #include "codelets/wave/flush_to_zero.hpp"
 #include "codelets/wave/march-inl.hpp"
-#include "codelets/wave/rows-inl.hpp"
+#include "codelets/wave/prefetcher.hpp"
+#include "codelets/wave/resident-inl.hpp"
 #include "codelets/wave/stages-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace scree::wave::HWY_NAMESPACE {
 namespace {
 
-constexpr Index kColumnBlockSlots = 24;
 constexpr Index kPassLevels = 8;
-constexpr Index kFitsL1 = Index{36} << 10;
+
+// Skewing gains nothing on a tile that fits in the L1 cache. With two stages its short loops cost more, and a
+// larger tile is still faster whole.
+constexpr Index most_unskewed_bytes(int stages) { return Index{stages == 1 ? 36 : 144} << 10; }
+
+// Narrower blocks would spend their time starting loops. If these don't fit in the L1 cache either, long
+// loops from the L2 cache are faster.
+Index column_block_slots(Index slot_doubles, Index l1_bytes) {
+  constexpr Index kNarrow = 24;
+  return kNarrow * (kWavefrontBlockRows + 2) * slot_doubles * Index{sizeof(double)} <= l1_bytes ? kNarrow
+                                                                                                : 256;
+}
 
 struct Shape {
-  Shape(Extent padded, Index steps, bool masked, int stages)
+  Shape(Extent padded, Index steps, bool masked, int stages, Index l1_bytes)
       : levels(steps * stages), slots(std::max(Index{2} * stages, divide_up(padded.width, kLanes))) {
     const Index slot = slot_doubles(masked, stages);
-    // Skewing gains nothing within the L1 cache.
-    const bool small = (slots + 3) * slot * padded.height * Index{sizeof(double)} <= kFitsL1 * stages;
+    const bool small =
+        (slots + 3) * slot * padded.height * Index{sizeof(double)} <= most_unskewed_bytes(stages);
     wavefront_rows = small ? padded.height + levels : kWavefrontBlockRows;
-    pass = small ? stages : std::clamp<Index>(slots / 4 * 2, 1, kPassLevels);
+    block_slots = column_block_slots(slot, l1_bytes);
+    // A row that is one column block has no use for a long pass.
+    pass = small ? stages : std::clamp<Index>(slots / 4 * 2, 1, slots <= block_slots ? 2 : kPassLevels);
     reach = slots + pass + Index{2} * stages;
     const Index depth =
         std::min(levels + wavefront_rows + 1, padded.height) | 1;  // odd, to spread over the cache's sets
@@ -48,6 +61,7 @@ struct Shape {
   Index levels;
   Index slots;
   Index wavefront_rows;
+  Index block_slots;
   Index pass;   // levels in a pass
   Index reach;  // slots in a row, with the overhang
   Index stride;
@@ -61,9 +75,9 @@ class Trip {
  public:
   explicit Trip(const TileJob& job)
       : job_(job),
-        shape_(job.padded, job.steps, Layout::kMasked, kStages),
+        shape_(job.padded, job.steps, Layout::kMasked, kStages, job.l1_bytes),
         window_{memory(), memory() + shape_.couplings, shape_.slots, shape_.reach, shape_.stride},
-        scheme_(job, window_, memory() + shape_.twists),
+        scheme_(job, window_, memory() + shape_.twists, coming_),
         rows_made_(scheme_.rows_made()),
         zeros_(reinterpret_cast<Point*>(memory() + shape_.spare_rows)) {
     std::fill_n(zeros_, 2 * shape_.slots, Point{});
@@ -81,20 +95,24 @@ class Trip {
   void run() {
     const Index levels = shape_.levels;
     const Rect needed = job_.tile.where.grown(levels).clipped(Rect::of(job_.padded));
-    const Index end = std::min(job_.tile.where.bottom, rows_made_.bottom);
+    const Rect tile = job_.tile.where;
+    const Index rows = shape_.wavefront_rows;
     Index taken = needed.top;
-    Index given = std::max(job_.tile.where.top, rows_made_.top);
-    for (front_ = needed.top + 1 + rows_made_.top; given < end; front_ += shape_.wavefront_rows) {
-      const Index next_front = front_ + shape_.wavefront_rows;
-      for (; taken < std::min(next_front, needed.bottom); ++taken) take(taken);
+    Index given = tile.top;
+    for (front_ = needed.top + 1 + rows_made_.top; given < tile.bottom; front_ += rows) {
+      const Index next_front = front_ + rows;
+      take(whole_rows(taken, std::min(next_front, needed.bottom)));
+      taken = next_front;
+      plan_prefetches(whole_rows(taken, taken + rows), whole_rows(given, next_front - levels));
       const Index below_the_tile = std::max<Index>(0, front_ - job_.padded.height);
       for (Index done = below_the_tile - below_the_tile % shape_.pass; done < std::min(levels, next_front);
            done += shape_.pass) {
         run_pass(done, std::min(shape_.pass, levels - done));
       }
-      for (; given < std::min(next_front - levels, end); ++given) {
-        give_row(job_, window_, given, zeros_ + shape_.slots);
-      }
+      const Rect finished = whole_rows(given, std::min(next_front - levels, tile.bottom));
+      if (finished.empty()) continue;
+      give(finished);
+      given = finished.bottom;
     }
   }
 
@@ -107,10 +125,41 @@ class Trip {
   // How many slots of a level are copied past its end. Heights are read until two steps later.
   static Index extension(Index level) { return level % kStages == 0 ? 2 * kStages : 2; }
 
-  // Loads a row into the window and starts its overhang. No level may write the outermost rows, and none
-  // writes the couplings, so their whole overhang is filled here.
-  void take(Index row) {
-    take_row(job_, window_, row, zeros_);
+  Rect whole_rows(Index top, Index bottom) const { return {0, top, job_.padded.width, bottom}; }
+
+  void plan_prefetches(Rect to_take, Rect to_give) {
+    const auto add = [this](const Piece& piece, Rect rows) {
+      if (const Rect part = piece.where.clipped(rows); !part.empty())
+        coming_.add(piece.points.window(part.relative_to(piece.where)));
+    };
+    coming_.restart(shape_.slots * shape_.levels * shape_.wavefront_rows / Scheme::kVectorsAPrefetch);
+    add(job_.tile, to_take);
+    if (job_.residence.at_start) add(spill_of(job_.tile, job_.residence.spill, shape_.slots), to_take);
+    for (const Piece& piece : job_.halo) add(piece, to_take);
+    add(job_.tile, to_give);
+    for (const Piece& piece : job_.edges) add(piece, to_give);
+  }
+
+  void take(Rect rows) {
+    for (Index row = rows.top; row < rows.bottom; ++row) {
+      const bool is_resident =
+          job_.residence.at_start && row >= job_.tile.where.top && row < job_.tile.where.bottom;
+      is_resident ? take_resident(job_, window_, row) : take_row(job_, window_, row, zeros_);
+      start_overhang(row);
+    }
+  }
+
+  void give(Rect rows) {
+    for (Index row = rows.top; row < rows.bottom; ++row) {
+      job_.residence.at_end ? give_resident(job_, window_, row)
+                            : give_row(job_, window_, row, zeros_ + shape_.slots);
+      give_edges(job_, window_, row);
+    }
+  }
+
+  // No level may write the outermost rows, and none writes the couplings, so their whole overhang is filled
+  // here.
+  void start_overhang(Index row) {
     const Extent overhang{shape_.reach - shape_.slots, 1};
     const bool outermost = row == 0 || row == job_.padded.height - 1;
     for (const Index level : {Index{0}, -kStages})
@@ -133,14 +182,14 @@ class Trip {
     const Index slots = shape_.slots;
     const Index first_cut = 2 * levels + extension(0);
     const Index column_blocks =
-        levels == kStages
+        levels == kStages || slots <= shape_.block_slots
             ? 1
-            : 1 + std::max<Index>(1, (slots - levels + kColumnBlockSlots / 2) / kColumnBlockSlots);
+            : 1 + std::max<Index>(1, (slots - levels + shape_.block_slots / 2) / shape_.block_slots);
     for (Index column_block = 0; column_block < column_blocks; ++column_block) {
-      const Index cut = first_cut + column_block * kColumnBlockSlots;
+      const Index cut = first_cut + column_block * shape_.block_slots;
       const bool starts_row = column_block == 0;
       const auto area_of = [&](Index level) {
-        return area(done + level, starts_row ? level : cut - kColumnBlockSlots - level,
+        return area(done + level, starts_row ? level : cut - shape_.block_slots - level,
                     column_block == column_blocks - 1 ? slots + level : std::min(slots + level, cut - level));
       };
       for (Index level = 1; level <= levels; ++level) {
@@ -198,6 +247,7 @@ class Trip {
   const TileJob& job_;
   const Shape shape_;
   const Layout window_;
+  Prefetcher coming_;
   const Scheme scheme_;
   const Rect rows_made_;
   Point* const zeros_;  // a row of zeros for `take_row`, then a scratch row for `give_row`
@@ -213,10 +263,16 @@ void advance(const TileJob& job) {
 
 }  // namespace
 
-// A tile that fits in the L1 cache is held whole, and may need more room than a larger one. The lower limit
-// covers that case, so the result is enough for every smaller tile too.
+// A small tile is held whole, and may need more room than a larger one. The lower limit
+// covers that case, so the result is enough for every smaller tile too. The overhang is longest with a large
+// L1 cache.
 Index workspace_bytes(Extent padded, Index steps, bool masked, int stages) {
-  return std::max(Shape(padded, steps, masked, stages).bytes(), 2 * kFitsL1 * stages * stages);
+  return std::max(Shape(padded, steps, masked, stages, INT64_MAX).bytes(),
+                  (1 + stages) * most_unskewed_bytes(stages));
+}
+
+void make_plain(Extent padded, const Piece& tile, Point* spill) {
+  make_rows_plain(tile, spill, divide_up(padded.width, kLanes));
 }
 
 void advance_tile(const TileJob& job) { job.masked ? advance<true>(job) : advance<false>(job); }
@@ -230,6 +286,16 @@ namespace scree::wave {
 HWY_EXPORT(workspace_bytes);
 Index workspace_bytes(Extent padded, Index steps, bool masked, int stages) noexcept {
   return HWY_DYNAMIC_DISPATCH(workspace_bytes)(padded, steps, masked, stages);
+}
+
+Index spill_points(Extent padded, Index halo_columns) noexcept {
+  constexpr Index kMostLanes = 8;
+  return padded.width < 4 * kMostLanes ? 0 : (halo_columns + 2 * kMostLanes) * padded.height;
+}
+
+HWY_EXPORT(make_plain);
+void make_plain(Extent padded, const Piece& tile, Point* spill) {
+  HWY_DYNAMIC_DISPATCH(make_plain)(padded, tile, spill);
 }
 
 HWY_EXPORT(advance_tile);

@@ -22,6 +22,7 @@ struct TileStep {
   // The padded tile's read-only cells, if the kernel has such, where the task runs.
   RawView read_only = {};
   device::View read_only_on_device = {};
+  std::byte* workspace = nullptr;  // for a resident form
 };
 
 struct TileResult {

@@ -21,12 +21,14 @@ constexpr Index kManyWorkers = 8;
 // The model is not exact enough to prefer smaller tiles for less.
 constexpr double kLeastGain = 0.995;
 
-// A processor with a small second-level cache is built to work from its third, of which a core has about
-// eight times as much. Measured on Zen 3 and Skylake.
-double out_of_cache_factor(double window_bytes, Index l2_bytes) {
-  const double caches = window_bytes / real(l2_bytes);
-  if (caches <= kUsableCache) return 1;
-  return (l2_bytes <= Index{512} << 10 ? 1.1 : 1.5) * (caches > 8 ? 1.25 : 1);
+// A processor with a small second-level cache or a fast third is built to work from the third, of which a
+// core has about 4 MiB. Measured on Zen 3, Zen 4 and Skylake.
+double out_of_cache_factor(double window_bytes, const Hardware& hardware) {
+  constexpr Index kSmallL2 = Index{512} << 10;
+  if (window_bytes <= kUsableCache * real(hardware.l2_bytes)) return 1;
+  const Index l3_bytes = 8 * (hardware.has_fast_l3 ? kSmallL2 : hardware.l2_bytes);
+  return (hardware.l2_bytes <= kSmallL2 || hardware.has_fast_l3 ? 1.1 : 1.5) *
+         (window_bytes > real(l3_bytes) ? 1.25 : 1);
 }
 
 // The cells that halos add to the most surrounded tile along an axis.
@@ -166,9 +168,8 @@ class Planner {
     const double mean_height = kernel_.drops_rows ? real(height + tile.height) / 2 : real(height);
     const double window = real(width * kernel_.window_bytes_per_cell) *
                           real(std::min(height, kernel_.window_rows + pass * kernel_.window_rows_per_step));
-    const double a_step =
-        (mean_width + kernel_.row_cost) * mean_height *
-        (hardware_.has_cpu && window > 0 ? out_of_cache_factor(window, hardware_.l2_bytes) : 1);
+    const double a_step = (mean_width + kernel_.row_cost) * mean_height *
+                          (hardware_.has_cpu && window > 0 ? out_of_cache_factor(window, hardware_) : 1);
     const double a_pass =
         kernel_.load_cost * real(width * height) + kernel_.edge_cost * real(width * height - tile.cells());
     const bool sends = width * height > tile.cells() && tiling.size() > 1 && request_.rank_grid.cells() > 1;
@@ -225,8 +226,11 @@ KernelProfile KernelProfile::on_device(Extent largest_tile, double loading) cons
 Hardware hardware_of(const runtime::Session& session) {
   // A lower one is within the cost of a message, and would only make plans differ from run to run.
   constexpr double kLeastLatency = 50e-6;
-  return {session.shares(), session.machine().l2_bytes, session.cpu_workers() > 0,
-          session.latency() > kLeastLatency ? session.latency() : 0};
+  return {.shares = session.shares(),
+          .l2_bytes = session.machine().l2_bytes,
+          .has_cpu = session.cpu_workers() > 0,
+          .latency = session.latency() > kLeastLatency ? session.latency() : 0,
+          .has_fast_l3 = session.machine().has_fast_l3};
 }
 
 Choice choose_tiles(const KernelProfile& kernel, const PlanRequest& request, const Hardware& hardware) {

@@ -66,6 +66,7 @@ struct Hardware {
   double device_speed = 32;  // times the kernel's rate
   Index memory_bytes = INT64_MAX;
   double bandwidth = 1e10;
+  bool has_fast_l3 = false;  // see runtime::Machine
 };
 
 Hardware hardware_of(const runtime::Session& session);

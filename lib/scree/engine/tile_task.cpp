@@ -99,6 +99,7 @@ void TileTask::run(std::span<const RawView> buffers, std::byte* scratch) {
   Buffers<RawView> sorted = sort_buffers(buffers);
   auto& [body, incoming, outgoing, read_only] = sorted;
   step.read_only = read_only;
+  step.workspace = scratch;
   std::vector<RawGrid> transposes;
   for (std::size_t i = 0; i < incoming.size(); ++i) {
     if (!edges_read[i].is_transposed) continue;

@@ -20,8 +20,9 @@ class Trials {
  public:
   Trials(const runtime::Session& session, const Workload& workload, const PlanRequest& request)
       : session_(session), workload_(workload), grid_(request.grid), boundaries_(request.boundaries) {
-    one_core_ = choose_tiles(workload.on_cpu, {.grid = grid_, .boundaries = boundaries_},
-                             {1, session.machine().l2_bytes});
+    one_core_ =
+        choose_tiles(workload.on_cpu, {.grid = grid_, .boundaries = boundaries_},
+                     {.l2_bytes = session.machine().l2_bytes, .has_fast_l3 = session.machine().has_fast_l3});
   }
 
   // Updates a second.

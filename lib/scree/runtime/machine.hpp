@@ -12,6 +12,7 @@ struct Machine {
   Index cores = 1;  // that this process may use, by its affinity and its container's quota
   Index l1_bytes = Index{32} << 10;
   Index l2_bytes = Index{512} << 10;
+  bool has_fast_l3 = false;  // a core streams from it nearly as fast as from its L2, as AMD's do
 };
 
 Machine probe_machine();

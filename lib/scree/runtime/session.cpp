@@ -83,6 +83,7 @@ Session::Session(const SessionOptions& options) {
   const Ranks& all = options.ranks;
   const Machine first = all.of_first(machine());
   state_->startup.machine.l1_bytes = first.l1_bytes;
+  state_->startup.machine.has_fast_l3 = first.has_fast_l3;
   state_->startup.machine.l2_bytes = first.l2_bytes;
   state_->all_workers = all.sum(workers());
   if (!all.all(names_of(all.of_first(devices())) == names_of(devices())))

@@ -39,7 +39,12 @@ struct Topology {
   Machine machine() const {
     const Machine usual;
     return {std::max<Index>(1, cores()), cache_bytes(HWLOC_OBJ_L1CACHE, usual.l1_bytes),
-            cache_bytes(HWLOC_OBJ_L2CACHE, usual.l2_bytes)};
+            cache_bytes(HWLOC_OBJ_L2CACHE, usual.l2_bytes), is_made_by("AuthenticAMD")};
+  }
+  bool is_made_by(std::string_view vendor) const {
+    hwloc_obj_t package = tree ? hwloc_get_obj_by_type(tree.get(), HWLOC_OBJ_PACKAGE, 0) : nullptr;
+    const char* name = package != nullptr ? hwloc_obj_get_info_by_name(package, "CPUVendor") : nullptr;
+    return name != nullptr && name == vendor;
   }
   Index cores() const { return tree ? hwloc_get_nbobjs_by_depth(tree.get(), core_depth()) : 0; }
   hwloc_const_cpuset_t core(Index number) const {

@@ -1,16 +1,35 @@
 #include "scree/wave/kernel.hpp"
 
 #include <numeric>
+#include <utility>
 
 namespace scree::wave {
+namespace {
+
+// A tile's resident state is this, and then its spill.
+struct alignas(64) ResidentHeader {
+  bool is_resident;
+
+  static ResidentHeader& in(std::byte* state) { return *reinterpret_cast<ResidentHeader*>(state); }
+  Point* spill() { return reinterpret_cast<Point*>(this + 1); }
+};
+
+std::vector<Piece> pieces_of(std::span<const engine::Patch> patches) {
+  std::vector<Piece> pieces;
+  for (const engine::Patch& patch : patches) pieces.push_back({patch.where, patch.cells.as<Point>()});
+  return pieces;
+}
+
+}  // namespace
 
 WaveKernel::WaveKernel(const Weights& weights, bool masked, const Plan& plan, std::span<const Place> probes,
-                       Listener listener)
+                       Listener listener, Index l1_bytes)
     : weights_(weights),
       masked_(masked),
       plan_(plan),
       probes_(probes),
       listener_(std::move(listener)),
+      l1_bytes_(l1_bytes),
       probes_by_row_(probes.size()),
       samples_({std::ssize(probes), probes.empty() ? 0 : engine::Rounds::kMostAtOnce * plan.depth}) {
   std::iota(probes_by_row_.begin(), probes_by_row_.end(), 0);
@@ -51,8 +70,37 @@ engine::TileResult WaveKernel::advance(const engine::TileStep& step, RawView cel
 
 engine::TileResult WaveKernel::advance_streaming(const engine::TileStep& step, RawView body,
                                                  std::span<const engine::Patch> halo, std::byte* workspace) {
-  std::vector<Piece> pieces;
-  for (const engine::Patch& patch : halo) pieces.push_back({patch.where, patch.cells.as<Point>()});
+  advance_points(step, body, pieces_of(halo), workspace);
+  return {.active = true, .last_change = step.steps};
+}
+
+Index WaveKernel::resident_bytes(Extent padded) const {
+  const Index points = spill_points(padded, 2 * plan_.trip * weights_.stages());
+  return points == 0 ? 0 : Index{sizeof(ResidentHeader)} + points * Index{sizeof(Point)};
+}
+
+std::optional<engine::TileResult> WaveKernel::advance_resident(const engine::TileStep& step, std::byte* state,
+                                                               RawView body,
+                                                               std::span<const engine::Patch> halo,
+                                                               std::span<const engine::Patch> edges) {
+  ResidentHeader& header = ResidentHeader::in(state);
+  // After the last step the points are usually wanted, and it costs least to make them at once.
+  const Residence residence{header.spill(), header.is_resident, step.steps_before + step.steps != last_step_};
+  advance_points(step, body, pieces_of(halo), step.workspace, residence, pieces_of(edges));
+  header.is_resident = residence.at_end;
+  return engine::TileResult{.active = true, .last_change = step.steps};
+}
+
+void WaveKernel::write_back(const engine::TileStep& step, std::byte* state, RawView body) {
+  ResidentHeader& header = ResidentHeader::in(state);
+  if (std::exchange(header.is_resident, false))
+    make_plain(step.padded.extent(), {step.owned, body.as<Point>()}, header.spill());
+}
+
+// Only a lone tile takes several trips, and it is never resident.
+void WaveKernel::advance_points(const engine::TileStep& step, RawView body, std::span<const Piece> halo,
+                                std::byte* workspace, Residence residence,
+                                std::span<const Piece> edges) const {
   std::vector<Tap> taps = taps_for(step);
   for (Index done = 0; done < step.steps; done += plan_.trip) {
     const Index steps = std::min(plan_.trip, step.steps - done);
@@ -61,12 +109,14 @@ engine::TileResult WaveKernel::advance_streaming(const engine::TileStep& step, R
                   steps,
                   step.padded.extent(),
                   {step.owned, body.as<Point>()},
-                  pieces,
+                  halo,
                   taps,
-                  workspace});
+                  workspace,
+                  residence,
+                  edges,
+                  l1_bytes_});
     for (Tap& tap : taps) tap.samples += steps * tap.stride;
   }
-  return {.active = true, .last_change = step.steps};
 }
 
 Index WaveKernel::device_workspace_bytes(Extent padded, Index /*cell_bytes*/) const {
@@ -83,14 +133,13 @@ engine::DeviceLaunch WaveKernel::enqueue(const engine::TileStep& step, Index /*c
 }
 
 void WaveKernel::reached(Index steps) {
+  const Index last_heard = std::exchange(steps_heard_, steps);
   if (probes_.empty() || !listener_) return;
-  const Index top = (steps_heard_ - first_step_) % samples_.extent().height;
-  const View<double> heard =
-      samples_.view().window({0, top, std::ssize(probes_), top + steps - steps_heard_});
-  listener_(steps_heard_ + 1, heard);
+  const Index top = (last_heard - first_step_) % samples_.extent().height;
+  const View<double> heard = samples_.view().window({0, top, std::ssize(probes_), top + steps - last_heard});
+  listener_(last_heard + 1, heard);
   // A probe on another rank's tile reads as zero.
   clear_cells(heard);
-  steps_heard_ = steps;
 }
 
 }  // namespace scree::wave

@@ -27,29 +27,41 @@ inline engine::Plan engine_plan(const Plan& plan, const Weights& weights) {
 }
 
 // Good for one simulation. The listener hears its steps counted from 1.
-class WaveKernel : public engine::Kernel, engine::StreamingForm, engine::DeviceForm {
+class WaveKernel : public engine::Kernel, engine::StreamingForm, engine::ResidentForm, engine::DeviceForm {
  public:
   WaveKernel(const Weights& weights, bool masked, const Plan& plan, std::span<const Place> probes,
-             Listener listener);
+             Listener listener, Index l1_bytes = runtime::Machine().l1_bytes);
 
   std::string name() const override;
   Index workspace_bytes(Extent padded, Index cell_bytes) const override;
   Rect active_region(RawView cells) const override { return cells.bounds(); }
   engine::TileResult advance(const engine::TileStep& step, RawView cells, std::byte* workspace) override;
-  engine::Forms forms() override { return {.streaming = this, .device = this}; }
+  engine::Forms forms() override { return {.streaming = this, .resident = this, .device = this}; }
   void reached(Index steps) override;
 
   engine::TileResult advance_streaming(const engine::TileStep& step, RawView body,
                                        std::span<const engine::Patch> halo, std::byte* workspace) override;
+
+  Index resident_bytes(Extent padded) const override;
+  std::optional<engine::TileResult> advance_resident(const engine::TileStep& step, std::byte* state,
+                                                     RawView body, std::span<const engine::Patch> halo,
+                                                     std::span<const engine::Patch> edges) override;
+  void write_back(const engine::TileStep& step, std::byte* state, RawView body) override;
 
   const device::Program& program() const override { return program_for(weights_); }
   Index device_workspace_bytes(Extent padded, Index cell_bytes) const override;
   engine::DeviceLaunch enqueue(const engine::TileStep& step, Index cell_bytes, device::Queue& queue) override;
 
   // Before each `Simulation::advance`, since the last one may have ended in the middle of a round.
-  void begin_rounds() { first_step_ = steps_heard_; }
+  void begin_rounds(Index steps) {
+    first_step_ = steps_heard_;
+    last_step_ = first_step_ + steps;
+  }
 
  private:
+  void advance_points(const engine::TileStep& step, RawView body, std::span<const Piece> halo,
+                      std::byte* workspace, Residence residence = {},
+                      std::span<const Piece> edges = {}) const;
   std::vector<Tap> taps_for(const engine::TileStep& step) const;
 
   const Weights weights_;
@@ -57,9 +69,11 @@ class WaveKernel : public engine::Kernel, engine::StreamingForm, engine::DeviceF
   const Plan plan_;
   const std::span<const Place> probes_;
   const Listener listener_;
+  const Index l1_bytes_;
   std::vector<Index> probes_by_row_;
   Grid<double> samples_;  // of all the rounds that can be running
   Index first_step_ = 0;  // of the present rounds
+  Index last_step_ = 0;
   Index steps_heard_ = 0;
 };
 

@@ -28,8 +28,8 @@ engine::KernelProfile profile_of(const Job& job) {
           .smallest = {64, 64},
           .depth_multiple = 8 / stages,
           .task_seconds = updates / rate,
-          .usual_depth = 128 / stages,
-          .deepest = Index{1} << 20,  // a device queues all of a task's launches at once
+          .usual_depth = 64 / stages,  // deeper windows gain little, and need more of a shared cache
+          .deepest = Index{1} << 20,   // a device queues all of a task's launches at once
           .always_shared_cells = Index{1} << 18,
           .cell_bytes = sizeof(Point)};
 }
@@ -58,17 +58,19 @@ Plan make_plan(const Job& job, const Settings& settings, Index workers, Index l2
 }
 
 Plan make_plan(const Job& job, const Settings& settings, const runtime::Session& session) {
-  const auto trial = [&job](const engine::Choice& choice) {
+  const auto trial = [&job, &session](const engine::Choice& choice) {
     const Plan plan = plan_of(choice);
-    return engine::Trial{
-        engine_plan(plan, job.weights),
-        std::make_unique<WaveKernel>(job.weights, job.masked, plan, std::span<const Place>(), Listener())};
+    return engine::Trial{engine_plan(plan, job.weights),
+                         std::make_unique<WaveKernel>(job.weights, job.masked, plan, std::span<const Place>(),
+                                                      Listener(), session.machine().l1_bytes)};
   };
   const engine::KernelProfile profile = profile_of(job);
-  return plan_of(engine::plan_tiles(session,
-                                    {profile, profile.on_device({8192, 8192}, 14), trial,
-                                     std::vector<std::byte>(sizeof(Point)), static_cast<double>(job.steps)},
-                                    request_for(job, settings)));
+  engine::KernelProfile on_device = profile.on_device({8192, 8192}, 14);
+  on_device.usual_depth *= 2;
+  return plan_of(engine::plan_tiles(
+      session,
+      {profile, on_device, trial, std::vector<std::byte>(sizeof(Point)), static_cast<double>(job.steps)},
+      request_for(job, settings)));
 }
 
 }  // namespace scree::wave

@@ -92,9 +92,11 @@ class WaveRun : public engine::Run {
         solved_(solved),
         colour_scale_(colour_scale),
         first_step_(state.step),
-        kernel_(weights_of(options.medium, sheet.edges()), sheet.outline() != Outline::rectangle, solved.plan,
-                options.probes,
-                [this](Index step, View<const double> samples) { hear_own(first_step_ + step, samples); }) {
+        kernel_(
+            weights_of(options.medium, sheet.edges()), sheet.outline() != Outline::rectangle, solved.plan,
+            options.probes,
+            [this](Index step, View<const double> samples) { hear_own(first_step_ + step, samples); },
+            session.machine().l1_bytes) {
     if (options.solver == Solver::plain) return;
     const Plan& plan = solved.plan;
     simulation_.emplace(session, sheet.grid(), kernel_, engine_plan(plan, weights_of(options.medium)),
@@ -110,7 +112,7 @@ class WaveRun : public engine::Run {
         {std::min(stop, options_.steps) - step(), interval - step() % interval, longest_stage(controls)});
     const runtime::Stopwatch stopwatch;
     if (simulation_) {
-      kernel_.begin_rounds();
+      kernel_.begin_rounds(steps);
       steps = simulation_->advance(steps, controls).steps;
       join_ranks_samples(steps);
     } else {
