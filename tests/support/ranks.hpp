@@ -12,7 +12,8 @@ namespace scree::test {
 inline std::string mpirun(Index ranks) {
   // Open MPI's settings are variables, so that MPICH's launcher takes the same flags.
   return "OMPI_MCA_btl=self,vader OMPI_MCA_pml=ob1 OMPI_MCA_oob_tcp_if_include=lo OMPI_ALLOW_RUN_AS_ROOT=1 "
-         "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 timeout 100 mpirun --bind-to "
+         "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 timeout -k 5 100 mpirun "
+         "--bind-to "
          "none -np " +
          std::to_string(ranks) + " ";
 }

@@ -16,11 +16,14 @@ namespace scree::runtime {
 namespace {
 
 constexpr std::string_view kLastCall = "its end";
+constexpr std::chrono::seconds kTimeToAbort{10};
 
 struct Call {
   std::array<char, 72> name{};
   Index number = 0;
 };
+
+bool is_still_there(const Call& call) { return call.name.data() != kLastCall; }
 
 }  // namespace
 
@@ -35,7 +38,11 @@ struct CallCheck::Exchange {
     for (Exchange& exchange : all()) exchange.leave();
     // The same as MPI_Wait, on which clang-tidy 14 crashes if the request is on the heap.
     int which = 0;
-    for (Exchange& exchange : all()) MPI_Waitany(1, &exchange.request, &which, MPI_STATUS_IGNORE);
+    for (Exchange& exchange : all()) {
+      MPI_Waitany(1, &exchange.request, &which, MPI_STATUS_IGNORE);
+      // A rank that is still there will abort. Open MPI's launcher may crash if others finalise meanwhile.
+      if (std::ranges::any_of(exchange.calls, is_still_there)) std::this_thread::sleep_for(kTimeToAbort);
+    }
     return MPI_SUCCESS;
   }
 
@@ -97,9 +104,8 @@ std::vector<Index> CallCheck::enter(std::string_view name, Index number) {
   // The lowest rank that is still there speaks, and the others give it time.
   int rank = 0;
   MPI_Comm_rank(exchange_->communicator, &rank);
-  if (std::any_of(calls.begin(), calls.begin() + rank,
-                  [](const Call& call) { return call.name.data() != kLastCall; }))
-    std::this_thread::sleep_for(std::chrono::seconds(10));
+  if (std::any_of(calls.begin(), calls.begin() + rank, is_still_there))
+    std::this_thread::sleep_for(kTimeToAbort);
   std::fflush(stdout);
   std::fprintf(stderr,
                "Scree: Every rank must make the same calls, but rank %d is at %s and rank %td at %s; make "
