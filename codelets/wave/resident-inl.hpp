@@ -36,7 +36,7 @@ HWY_INLINE void for_each_slot(const Piece& tile, Point* spill, Index slots, Inde
   for (Index slot = own_slots; slot < slots; ++slot, at += 2 * kLanes) action(slot, at);
 }
 
-// Calls `action(point, its now in the window)` for the pieces' points in a row.
+// Calls `action(point, its now in the window, its column's coupling)` for the pieces' points in a row.
 template <class Layout, class Action>
 HWY_INLINE void for_each_point(const Layout& window, std::span<const Piece> pieces, Index row,
                                const Action& action) {
@@ -47,7 +47,8 @@ HWY_INLINE void for_each_point(const Layout& window, std::span<const Piece> piec
     for (Index left = piece.where.width(); left > 0; slot = 0, ++lane) {
       const Index count = std::min(left, window.slots - slot);
       double* at = window.at(0, row, slot) + lane;
-      for (Index i = 0; i < count; ++i, at += window.stride) action(*point++, at);
+      for (Index i = 0; i < count; ++i, at += window.stride)
+        action(*point++, at, window.couplings[(slot + i) * kLanes + lane]);
       left -= count;
     }
   }
@@ -63,7 +64,7 @@ HWY_NOINLINE void take_resident(const TileJob& job, const Layout window, Index r
                   prefetch(next_row, slot, to, window.stride);
                   put(window, {hn::LoadU(Tag(), from), hn::LoadU(Tag(), from + kLanes)}, slot, to);
                 });
-  for_each_point(window, job.halo, row, [coupling = job.weights.coupling](Point point, double* at) {
+  for_each_point(window, job.halo, row, [](Point point, double* at, double coupling) {
     const bool is_clamped = Layout::kMasked && point.clamped();
     at[0] = point.now;
     at[kLanes] = is_clamped ? 0 : point.before;
@@ -87,11 +88,12 @@ HWY_NOINLINE void give_resident(const TileJob& job, const Layout window, Index r
 // Copies a finished row to the tile's edges, which its neighbours read as plain points.
 template <class Layout>
 HWY_NOINLINE void give_edges(const TileJob& job, const Layout window, Index row) {
-  for_each_point(window, job.edges, row, [now = (job.steps & 1) * kLanes](Point& point, const double* at) {
-    const bool is_clamped =
-        Layout::kMasked && at[Layout::kCoupling] == 0 && std::signbit(at[Layout::kCoupling]);
-    point = is_clamped ? Point::clamp() : Point{at[now], at[kLanes - now]};
-  });
+  for_each_point(window, job.edges, row,
+                 [now = (job.steps & 1) * kLanes](Point& point, const double* at, double /*coupling*/) {
+                   const bool is_clamped =
+                       Layout::kMasked && at[Layout::kCoupling] == 0 && std::signbit(at[Layout::kCoupling]);
+                   point = is_clamped ? Point::clamp() : Point{at[now], at[kLanes - now]};
+                 });
 }
 
 inline void make_rows_plain(const Piece& tile, Point* spill, Index slots) {

@@ -6,7 +6,7 @@
 // no sooner than anything else would be.
 
 // What a step keeps of the rows above the one that comes in, nearest first.
-struct Pipe {
+struct StepState {
   struct WavePoint points[2];  // rows r - 1 and r - 2
   double z[2];
   double moments[2];  // rows r - 2 and r - 3
@@ -73,36 +73,36 @@ FUNCTION double edge_force(struct Cross moment, struct Cross twist, double acros
 }
 
 // Takes in `point` of `row`, and returns the point two rows above it, one step later.
-FUNCTION struct WavePoint step_pipe(struct Pipe* pipe, struct WavePoint point, int row, int x,
+FUNCTION struct WavePoint take_step(struct StepState* state, struct WavePoint point, int row, int x,
                                     struct Beside west, struct Beside east, struct WaveParameters p) {
   // A clamped point has a NaN in `before`, which is not equal to itself.
   const double z = p.viscosity != 0 && point.before == point.before
                        ? fused(p.viscosity, plus(point.now, -point.before), point.now)
                        : point.now;
   const int right = inward_from(x, p.width);
-  const struct Cross heights = {pipe->z[1], west.z, pipe->z[0], east.z, z};
-  const struct Moment made = moment_of(heights, pipe->points[0].before != pipe->points[0].before,
+  const struct Cross heights = {state->z[1], west.z, state->z[0], east.z, z};
+  const struct Moment made = moment_of(heights, state->points[0].before != state->points[0].before,
                                        inward_from(row - 1, p.height), right, p);
 
   const int down = inward_from(row - 2, p.height);
-  const struct Cross moments = {pipe->moments[1], west.moment, pipe->moments[0], east.moment, made.moment};
-  const struct Cross twists = {pipe->down[1], west.across, pipe->down[0], east.across, made.down};
-  struct WavePoint result = pipe->points[1];
+  const struct Cross moments = {state->moments[1], west.moment, state->moments[0], east.moment, made.moment};
+  const struct Cross twists = {state->down[1], west.across, state->down[0], east.across, made.down};
+  struct WavePoint result = state->points[1];
   const bool is_edge = down != 0 || right != 0;
   if (result.before == result.before && (!is_edge || p.edges == WAVE_FREE)) {
     const double rest = fused(p.own, result.now, -times(p.memory, result.before));
     result.before = result.now;
     result.now = is_edge
-                     ? fused(p.coupling, edge_force(moments, twists, pipe->across, down, right), rest + 0.0)
+                     ? fused(p.coupling, edge_force(moments, twists, state->across, down, right), rest + 0.0)
                      : fused(p.coupling, curve_of(moments), rest);
   }
 
-  const struct Pipe moved = {{point, pipe->points[0]},
-                             {z, pipe->z[0]},
-                             {made.moment, pipe->moments[0]},
-                             {made.down, pipe->down[0]},
-                             made.across};
-  *pipe = moved;
+  const struct StepState moved = {{point, state->points[0]},
+                                  {z, state->z[0]},
+                                  {made.moment, state->moments[0]},
+                                  {made.down, state->down[0]},
+                                  made.across};
+  *state = moved;
   return result;
 }
 
@@ -117,9 +117,9 @@ KERNEL wave_stages(GLOBAL char* workspace, struct WaveParameters p) {
   GLOBAL const struct WaveTap* taps = (GLOBAL const struct WaveTap*)(workspace + p.taps);
   GLOBAL double* samples = (GLOBAL double*)(workspace + p.samples);
 
-  const struct Pipe empty = {{{0, 0}, {0, 0}}, {0, 0}, {0, 0}, {0, 0}, 0};
-  struct Pipe pipes[WAVE_STAGED_STEPS];
-  UNROLL for (int step = 0; step < WAVE_STAGED_STEPS; ++step) pipes[step] = empty;
+  const struct StepState empty = {{{0, 0}, {0, 0}}, {0, 0}, {0, 0}, {0, 0}, 0};
+  struct StepState states[WAVE_STAGED_STEPS];
+  UNROLL for (int step = 0; step < WAVE_STAGED_STEPS; ++step) states[step] = empty;
   struct WavePoint coming = point_at(from, p.width, strip, strip.first);
 
   UNROLL_BY(1) for (int row = strip.first; row < strip.end; ++row) {
@@ -127,14 +127,14 @@ KERNEL wave_stages(GLOBAL char* workspace, struct WaveParameters p) {
                               coming.before == coming.before ? flushed(coming.before) : coming.before};
     coming = point_at(from, p.width, strip, row + 1);
     UNROLL for (int step = 0; step < WAVE_STAGED_STEPS; ++step) {
-      const struct Beside own = {pipes[step].z[0], pipes[step].moments[0], pipes[step].across};
+      const struct Beside own = {states[step].z[0], states[step].moments[0], states[step].across};
       beside[step][thread] = own;
     }
     BARRIER();
     UNROLL for (int step = 0; step < WAVE_STAGED_STEPS; ++step) {
       if (step >= p.steps) continue;
       point =
-          step_pipe(&pipes[step], point, row - 2 * step, strip.x, beside[step][west], beside[step][east], p);
+          take_step(&states[step], point, row - 2 * step, strip.x, beside[step][west], beside[step][east], p);
       UNROLL_BY(1) for (int tap = strip.first_tap; tap < strip.end_tap; ++tap) {
         if (taps[tap].row == row - 2 * step - 2 && writes(strip, taps[tap].row, taps[tap].column))
           samples[(i64)step * p.tap_count + tap] = point.now;

@@ -23,7 +23,7 @@ HWY_BEFORE_NAMESPACE();
 namespace scree::wave::HWY_NAMESPACE {
 namespace {
 
-constexpr Index kPassLevels = 8;
+constexpr Index kPassLevels = kLanes == 4 ? 16 : 8;
 
 // Skewing gains nothing on a tile that fits in the L1 cache. With two stages its short loops cost more, and a
 // larger tile is still faster whole.
@@ -197,7 +197,8 @@ class Trip {
         if constexpr (Scheme::kFusesLevels) {
           if (const Rect trail = area_of(level + 1);
               level < levels && (level - 1) % kStages == 0 && lead.width() >= 2 &&
-              std::min(lead.height(), trail.height()) == kWavefrontBlockRows) {
+              lead.height() == kWavefrontBlockRows && trail.top + 1 == lead.top &&
+              trail.bottom + 1 == lead.bottom) {
             make_two_levels(done + level++, lead, trail, starts_row);
             continue;
           }

@@ -24,7 +24,8 @@ Points points_of(const Sheet& sheet) {
 Sheet random_sheet(Random& random, const SheetKind& kind) {
   Sheet sheet = kind.sheet(random.pick<Extent>({{random.between(2, 9), random.between(2, 9)},
                                                 {random.between(2, 70), random.between(2, 70)},
-                                                {random.between(100, 520), random.between(14, 45)}}));
+                                                {random.between(100, 520), random.between(14, 45)},
+                                                {random.between(100, 300), random.between(60, 130)}}));
   const double scale = random.one_in(3) ? 4 * DBL_MIN : 1;
   const auto height = [&] { return random.pick<double>({-1, 1}) * random.real(0.25, 1) * scale; };
   for (Index row = 0; row < sheet.points().height(); ++row) {
@@ -133,7 +134,36 @@ BOOST_AUTO_TEST_CASE(every_tiling_and_instruction_set_gives_the_stated_bits) {
   runtime::Session session;
   Random random(11);
   on_every_target([&] {
-    for (int trial = 0; trial < 150; ++trial) check_against_the_book(session, random);
+    for (int trial = 0; trial < 200; ++trial) check_against_the_book(session, random);
+  });
+}
+
+// Rows of many column blocks, for an L1 cache of each size. Tiles stay in the kernel's layout between the
+// calls.
+BOOST_AUTO_TEST_CASE(so_do_wide_tiles_that_stay_resident) {
+  runtime::Session session;
+  Random random(13);
+  on_every_target([&] {
+    for (const Index l1_bytes : {1 << 10, 1 << 20, 1 << 10, 1 << 20}) {
+      const SheetKind kind = random_kind(random);
+      Sheet sheet =
+          SheetKind{kind.medium, kind.edges}.sheet({random.between(4500, 5500), random.between(30, 40)});
+      for (Index column = 1; column < sheet.intervals().width; column += 5) {
+        for (Index row = 1; row < sheet.intervals().height; ++row)
+          sheet.points()(row, column) = {random.real(-1, 1), 0};
+      }
+      Points expected = points_of(sheet);
+      const wave::Plan plan{{2700, 50}, 9, 9};
+      wave::WaveKernel kernel(kind.weights(), false, plan, {}, {}, l1_bytes);
+      engine::Simulation simulation(session, sheet.grid(), kernel, wave::engine_plan(plan, kind.weights()));
+      for (const Index steps : {11, 3}) {
+        simulation.advance(steps);
+        simulation.synchronise();
+        for (Index step = 0; step < steps; ++step)
+          step_by_the_book(expected, sheet.points().width(), kind.weights());
+        BOOST_TEST_REQUIRE(same_bits(points_of(sheet), expected));
+      }
+    }
   });
 }
 

@@ -75,6 +75,8 @@ class ResidentForm {
                                                      std::span<const Patch> edges) = 0;
   // Brings `body` up to date. The simulation may go on from `state`.
   virtual void write_back(const TileStep& step, std::byte* state, RawView body) = 0;
+  // Whether any tile may need that, between two epochs.
+  virtual bool has_stale_bodies() const { return true; }
 };
 
 struct DeviceResult {

@@ -21,14 +21,14 @@ constexpr Index kManyWorkers = 8;
 // The model is not exact enough to prefer smaller tiles for less.
 constexpr double kLeastGain = 0.995;
 
-// A processor with a small second-level cache or a fast third is built to work from the third, of which a
-// core has about 4 MiB. Measured on Zen 3, Zen 4 and Skylake.
+// A processor with a small second-level cache or a fast third is built to work from the third. A window slows
+// again once it outgrows a core's share of that. Measured on Zen 3, Zen 4 and Skylake.
 double out_of_cache_factor(double window_bytes, const Hardware& hardware) {
-  constexpr Index kSmallL2 = Index{512} << 10;
-  if (window_bytes <= kUsableCache * real(hardware.l2_bytes)) return 1;
-  const Index l3_bytes = 8 * (hardware.has_fast_l3 ? kSmallL2 : hardware.l2_bytes);
-  return (hardware.l2_bytes <= kSmallL2 || hardware.has_fast_l3 ? 1.1 : 1.5) *
-         (window_bytes > real(l3_bytes) ? 1.25 : 1);
+  const double caches = window_bytes / real(hardware.l2_bytes);
+  if (caches <= kUsableCache) return 1;
+  const bool is_small = hardware.l2_bytes <= Index{512} << 10;
+  const double share = hardware.has_fast_l3 && !is_small ? 3 : 8;
+  return (is_small || hardware.has_fast_l3 ? 1.1 : 1.5) * (caches > share ? 1.25 : 1);
 }
 
 // The cells that halos add to the most surrounded tile along an axis.

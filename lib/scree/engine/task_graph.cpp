@@ -156,7 +156,9 @@ class TaskGraph : public Backend {
 
   // Brings these tiles' memory at home up to date. They stay on their devices, and in their kernel's layout.
   void bring_home(std::span<const Index> tiles) {
-    const auto is_resident = [this](Index tile) { return state_.tiles->data(tile).has_resident(); };
+    const auto is_resident = [this](Index tile) {
+      return state_.tiles->data(tile).has_resident() && setup_.forms.resident->has_stale_bodies();
+    };
     if (!setup_.uses.accelerators && std::none_of(tiles.begin(), tiles.end(), is_resident)) return;
     runtime::TaskGroup group(session_, !used_workers_);
     std::vector<const runtime::Handle*> bodies;

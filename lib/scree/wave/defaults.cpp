@@ -47,7 +47,7 @@ Place start_by_default(Sheet& sheet, runtime::Session* session) {
 
 Place strike_by_default(Sheet& sheet) {
   constexpr double kNarrowest = 4;
-  const Place centre = sheet.moving_point_near(0.71, 0.83);
+  const Place centre = sheet.moving_point_near(0.59, 0.82);
   const auto [width, height] = sheet.intervals();
   if (sheet.outline() == Outline::rectangle) {
     strike(sheet, centre, std::max(kNarrowest, static_cast<double>(std::min(width, height)) / 8));

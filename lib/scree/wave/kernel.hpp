@@ -47,6 +47,7 @@ class WaveKernel : public engine::Kernel, engine::StreamingForm, engine::Residen
                                                      RawView body, std::span<const engine::Patch> halo,
                                                      std::span<const engine::Patch> edges) override;
   void write_back(const engine::TileStep& step, std::byte* state, RawView body) override;
+  bool has_stale_bodies() const override { return steps_heard_ != last_step_; }
 
   const device::Program& program() const override { return program_for(weights_); }
   Index device_workspace_bytes(Extent padded, Index cell_bytes) const override;

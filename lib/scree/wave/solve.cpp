@@ -203,8 +203,11 @@ Result run_on_ranks(runtime::Session& session, const Problem& problem, Options o
   State state{.points = sheet.grid(), .records = problem.records};
 
   std::optional<Place> hears_start;
-  if (problem.default_start)
-    hears_start = options.medium.is_plate ? strike_by_default(sheet) : start_by_default(sheet, &session);
+  if (problem.default_start && !options.medium.is_plate) hears_start = start_by_default(sheet, &session);
+  // A simulator that skips the kernels has no memory for the points, and taking out the drift writes them
+  // all.
+  if (problem.default_start && options.medium.is_plate && !session.skips_kernels())
+    hears_start = strike_by_default(sheet);
   const bool chooses_probe = problem.records && options.probes.empty();
   if (chooses_probe) {
     options.probes = {usual_probe(sheet)};
