@@ -93,6 +93,8 @@ wave::Stepping MediumFlags::stepping(Index intervals) const {
     medium.c = step.c;
     stepping.tempo.steps_per_sample = step.steps_per_sample;
   }
+  refuse_if(decay_ && wave::damping_for_decay(*decay_ * stepping.tempo.steps_per_second()) > 1,
+            "--decay is too short: it must last at least 7 steps.");
   medium.damping = damping_.value_or(0);
   medium.viscosity = viscosity_.value_or(0);
   const wave::Decay decay{decay_, high_decay_, high_frequency_.value_or(wave::Decay().high_hertz)};

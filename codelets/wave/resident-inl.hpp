@@ -13,6 +13,7 @@
 
 #include <hwy/highway.h>
 
+#include <bit>
 #include <vector>
 
 #include "codelets/wave/rows-inl.hpp"
@@ -91,7 +92,8 @@ HWY_NOINLINE void give_edges(const TileJob& job, const Layout window, Index row)
   for_each_point(window, job.edges, row,
                  [now = (job.steps & 1) * kLanes](Point& point, const double* at, double /*coupling*/) {
                    const bool is_clamped =
-                       Layout::kMasked && at[Layout::kCoupling] == 0 && std::signbit(at[Layout::kCoupling]);
+                       Layout::kMasked && std::bit_cast<std::uint64_t>(at[Layout::kCoupling]) ==
+                                              std::bit_cast<std::uint64_t>(kClampedCoupling);
                    point = is_clamped ? Point::clamp() : Point{at[now], at[kLanes - now]};
                  });
 }

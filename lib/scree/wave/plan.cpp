@@ -18,7 +18,7 @@ engine::KernelProfile profile_of(const Job& job) {
       kUpdatesPerTask, static_cast<double>(job.points.cells()) * static_cast<double>(steps_for_probes));
   return {.rate = rate,
           .row_cost = 48,
-          .load_cost = 12 / engine::real(stages),
+          .load_cost = 7 / engine::real(stages),
           .edge_cost = 8 / engine::real(stages),
           .reach = stages,
           .drops_rows = true,
