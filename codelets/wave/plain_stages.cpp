@@ -92,7 +92,9 @@ void plain_staged_step(View<double> now, View<double> before, View<double> z,
     const double* HWY_RESTRICT y = z.row(row);
     double* HWY_RESTRICT out = before.row(row);
     const auto update = [&](const auto& pull) {
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
       for (Index i = moving.left; i < moving.right; ++i)
         out[i] = (2 * height[i] - (1 - drag) * out[i] + c * pull(y + i)) * share;
     };

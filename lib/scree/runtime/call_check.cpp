@@ -35,6 +35,7 @@ struct CallCheck::Exchange {
   }
 
   static int leave_all(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*state*/) {
+    // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it does not know that MPI_Waitany waits
     for (Exchange& exchange : all()) exchange.leave();
     // The same as MPI_Wait, on which clang-tidy 14 crashes if the request is on the heap.
     int which = 0;
