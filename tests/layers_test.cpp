@@ -75,6 +75,25 @@ BOOST_AUTO_TEST_CASE(every_source_keeps_it) {
   BOOST_TEST(includes > 100);
 }
 
+BOOST_AUTO_TEST_CASE(an_installed_header_includes_only_installed_ones) {
+  const fs::path root = SCREE_SOURCE_DIR;
+  std::set<std::string> installed;
+  std::istringstream list(read_file(root / "lib/public_headers.inc"));
+  for (std::string word; list >> word;) {
+    if (fs::is_regular_file(root / word)) installed.insert(word);
+  }
+  BOOST_TEST(installed.size() > 100U);
+  for (const std::string& header : installed) {
+    std::istringstream words(read_file(root / header));
+    for (std::string word; words >> word;) {
+      if (word != "#include" || !(words >> word) || !word.ends_with(".hpp\"")) continue;
+      const std::string name = word.substr(1, word.size() - 2);
+      BOOST_TEST((installed.contains(name) || installed.contains("lib/" + name)),
+                 header << " includes " << name);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace scree::test

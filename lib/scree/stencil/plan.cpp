@@ -5,6 +5,7 @@
 #include "scree/engine/planner.hpp"
 #include "scree/engine/rounds.hpp"
 #include "scree/engine/workload.hpp"
+#include "scree/stencil/kernel.hpp"
 #include "scree/stencil/ring.hpp"
 
 namespace scree::stencil::detail {

@@ -1,10 +1,13 @@
 // What a rule's kernel tells the planner.
 #pragma once
 
+#include "scree/engine/kernel.hpp"
 #include "scree/engine/plan.hpp"
-#include "scree/stencil/kernel.hpp"
+#include "scree/stencil/run.hpp"
 
 namespace scree::stencil::detail {
+
+class Job;
 
 struct StencilPlan {
   engine::Plan tasks;

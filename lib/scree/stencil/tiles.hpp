@@ -3,6 +3,7 @@
 
 #include "scree/engine/simulation.hpp"
 #include "scree/stencil/field_group.hpp"
+#include "scree/stencil/kernel.hpp"
 #include "scree/stencil/plan.hpp"
 #include "scree/stencil/rule_checks.hpp"
 
