@@ -482,6 +482,7 @@ lib_libstencil_la_SOURCES = \
 lib_libwave_la_SOURCES = \
   codelets/wave/edges-inl.hpp \
   codelets/wave/flush_to_zero.hpp \
+  codelets/wave/front-inl.hpp \
   codelets/wave/launch.cpp \
   codelets/wave/launch.hpp \
   codelets/wave/march-inl.hpp \

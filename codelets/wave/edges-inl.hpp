@@ -34,8 +34,8 @@ class PlateEdges {
         twists_(twists) {
     // A halo stops short only at the sheet's edge. Where it doesn't, its outermost points don't matter.
     const Rect reached = job.tile.where.grown(2 * job.steps);
-    has_row_ = {reached.top<0, reached.bottom> job.padded.height};
-    has_column_ = {reached.left<0, reached.right> job.padded.width};
+    has_row_ = {reached.top < 0, job.padded.height < reached.bottom};
+    has_column_ = {reached.left < 0, job.padded.width < reached.right};
     if (!weights_.is_plate || weights_.edges == Edges::supported) has_row_ = {};
     if (is_free()) std::fill_n(twists, twist_doubles(window.reach, job.padded.height), 0.0);
   }
@@ -46,7 +46,8 @@ class PlateEdges {
   Index next_column(Index first) const {
     Index next = INT64_MAX;
     for (const int side : {0, 1}) {
-      if (has_column_[side]) next = std::min(next, slot_of(side, first));
+      const Index slot = window_.place_of(columns_[side], first).slot;
+      if (has_column_[side] && slot >= first) next = std::min(next, slot);
     }
     return next;
   }
@@ -56,11 +57,9 @@ class PlateEdges {
     if (part.top == 0) make_row(0, level, part, starts_row);
     if (part.bottom > last_.height) make_row(1, level, part, starts_row);
     for (const int side : {0, 1}) {
-      const Index slot = slot_of(side, part.left);
-      if (has_column_[side] && slot < part.right)
-        make_column(
-            side, level, part, slot,
-            (columns_[side].lane + kLanes - (slot - columns_[side].slot >= window_.slots ? 1 : 0)) % kLanes);
+      const auto [slot, lane] = window_.place_of(columns_[side], part.left);
+      if (has_column_[side] && slot >= part.left && slot < part.right)
+        make_column(side, level, part, slot, lane);
     }
   }
 
@@ -99,10 +98,6 @@ class PlateEdges {
             splat(2 * (1 - poisson)),  weights_.viscosity != 0, ((level - 1) >> 1 & 1) * kLanes};
   }
 
-  Index slot_of(int side, Index first) const {
-    const Index slot = columns_[side].slot;
-    return slot >= first ? slot : slot + window_.slots >= first ? slot + window_.slots : INT64_MAX;
-  }
   bool is_free() const { return weights_.edges == Edges::free; }
   double* row_twist(int side, Index slot) const { return twists_ + (side * window_.reach + slot) * kLanes; }
   double* column_twist(int side, Index row) const { return row_twist(2, side * (last_.height + 1) + row); }

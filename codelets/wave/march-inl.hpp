@@ -10,58 +10,33 @@
 
 #include <hwy/highway.h>
 
+#include "codelets/wave/front-inl.hpp"
 #include "codelets/wave/prefetcher.hpp"
 #include "codelets/wave/window-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace scree::wave::HWY_NAMESPACE {
 
-// One step of `Rows` rows. A point's east + south is the north + west of the point diagonally below, so an
-// update is two additions and two fused multiplications.
-template <int Rows, bool Masked, bool Damped>
-class Front {
- public:
-  static constexpr Index kSlot = Window<Masked, 1>::kSlot;
-
-  HWY_INLINE Front(const double* now, Index stride) {
-#pragma GCC unroll 16
-    for (int row = 0; row < Rows; ++row) {
-      centre_[row] = pinned(load(now + row * kSlot));
-      north_west_[row] =
-          hn::Add(row == 0 ? load(now - kSlot) : centre_[row - 1], load(now + row * kSlot - stride));
-    }
-  }
-
-  // Updates the slot at `now` into `next`, and moves on to the one at `beyond`, whose heights are
-  // `east(row)`.
-  template <class East>
-  HWY_INLINE void advance(const double* now, const double* beyond, double* next, const double* couplings,
-                          Vector own, Vector memory, const East& east, Vector (&results)[Rows]) {
-    Vector coupling = load(couplings);
-    if (!Masked) coupling = pinned(coupling);
-    Vector south = load(now + Rows * kSlot);
-#pragma GCC unroll 16
-    for (int row = Rows - 1; row >= 0; --row) {
-      const Vector centre = centre_[row];
-      centre_[row] = east(row);
-      const Vector east_south = hn::Add(centre_[row], south);
-      const Vector sum = hn::Add(north_west_[row], east_south);
-      if (row + 1 < Rows) north_west_[row + 1] = east_south;
-      const Vector before =
-          Damped ? hn::Mul(memory, load(next + row * kSlot)) : pinned(load(next + row * kSlot));
-      if (Masked) coupling = load(couplings + row * kSlot);
-      results[row] = fused(coupling, sum, fused_minus(own, centre, before));
-      store(results[row], next + row * kSlot);
-      south = centre;
-    }
-    north_west_[0] = hn::Add(load(beyond - kSlot), south);
-  }
-
- private:
-  // Not std::array, whose constructor is compiled without this instruction set and can't inline a vector's.
-  Vector centre_[Rows];
-  Vector north_west_[Rows];
+struct Height {
+  HWY_INLINE Vector operator()(const double* at) const { return load(at); }
 };
+
+// Updates the slot at `now` into `next`, and moves the front on to the one at `beyond`, whose heights are
+// `east(row)`.
+template <bool Masked, bool Damped, int Rows, Index kSlot, class East>
+HWY_INLINE void step_slot(Front<Rows, kSlot>& front, const double* now, const double* beyond, double* next,
+                          const double* couplings, Vector own, Vector memory, const East& east,
+                          Vector (&results)[Rows]) {
+  Vector coupling = load(couplings);
+  if (!Masked) coupling = pinned(coupling);
+  front.advance(now, beyond, Height(), east, [&](int row, Vector centre, Vector sum) HWY_ATTR {
+    const Vector before =
+        Damped ? hn::Mul(memory, load(next + row * kSlot)) : pinned(load(next + row * kSlot));
+    if (Masked) coupling = load(couplings + row * kSlot);
+    results[row] = fused(coupling, sum, fused_minus(own, centre, before));
+    store(results[row], next + row * kSlot);
+  });
+}
 
 // Computes time level `level` in slots [first, end) of rows [top, top + Rows). With `Twice`, it also computes
 // the next level, one row up and one slot back. It prefetches a line for each slot, from `coming` on.
@@ -77,22 +52,22 @@ HWY_INLINE void march(const Window<Masked, 1>& window, const Weights& weights, I
   double* next = window.at(level, top, first);
   const double* couplings = window.coupling(top, first);
 
-  Front<Rows, Masked, Damped> leading(now, stride);
-  Front<Rows, Masked, Damped> trailing(Twice ? next - stride - kSlot : now, stride);
+  Front<Rows, kSlot> leading(now, stride, Height());
+  Front<Rows, kSlot> trailing(Twice ? next - stride - kSlot : now, stride, Height());
   double* now_behind = now - stride;
   double* next_behind = next - stride;
   const auto one_slot = [&]() HWY_ATTR __attribute__((always_inline)) {
     double* beyond = opaque(now + stride);
     Vector results[Rows];
-    leading.advance(
-        now, beyond, next, couplings, own, memory,
+    step_slot<Masked, Damped>(
+        leading, now, beyond, next, couplings, own, memory,
         [&](int row) HWY_ATTR { return pinned(load(beyond + row * kSlot)); }, results);
     __builtin_prefetch(coming, 0, 2);
     coming += Prefetcher::kLine;
     if constexpr (Twice) {
       Vector unused[Rows];
-      trailing.advance(
-          next_behind - kSlot, next - kSlot, now_behind - kSlot,
+      step_slot<Masked, Damped>(
+          trailing, next_behind - kSlot, next - kSlot, now_behind - kSlot,
           couplings - coupling_stride - (Masked ? kSlot : 0), own, memory,
           [&](int row) HWY_ATTR { return row == 0 ? pinned(load(next - kSlot)) : results[row - 1]; }, unused);
     }

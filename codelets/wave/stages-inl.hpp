@@ -13,48 +13,11 @@
 #include <utility>
 
 #include "codelets/wave/edges-inl.hpp"
+#include "codelets/wave/front-inl.hpp"
 #include "codelets/wave/prefetcher.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace scree::wave::HWY_NAMESPACE {
-
-// The five-point curves of `Rows` rows, slot by slot. As in march-inl.hpp, each diagonal pair is added only
-// once. `value(slot's address)` gives the stencil's values.
-template <int Rows, Index kSlot>
-class Curves {
- public:
-  template <class Value>
-  HWY_INLINE Curves(const double* at, Index stride, const Value& value) {
-#pragma GCC unroll 16
-    for (int row = 0; row < Rows; ++row) {
-      centre_[row] = pinned(value(at + row * kSlot));
-      north_west_[row] =
-          hn::Add(row == 0 ? value(at - kSlot) : centre_[row - 1], value(at + row * kSlot - stride));
-    }
-  }
-
-  // Calls `take(row, curve)` for the slot at `at`, from the bottom up, and moves on to the one at `beyond`,
-  // whose values are `east(row)`.
-  template <class Value, class East, class Take>
-  HWY_INLINE void advance(const double* at, const double* beyond, const Value& value, const East& east,
-                          const Take& take) {
-    Vector south = value(at + Rows * kSlot);
-#pragma GCC unroll 16
-    for (int row = Rows - 1; row >= 0; --row) {
-      const Vector here = centre_[row];
-      centre_[row] = pinned(east(row));
-      const Vector east_south = hn::Add(centre_[row], south);
-      take(row, fused(splat(-4), here, hn::Add(north_west_[row], east_south)));
-      if (row + 1 < Rows) north_west_[row + 1] = east_south;
-      south = here;
-    }
-    north_west_[0] = hn::Add(value(beyond - kSlot), south);
-  }
-
- private:
-  Vector centre_[Rows];
-  Vector north_west_[Rows];
-};
 
 // The inner loops. `kNow` is the offset of the present heights in a slot: as a constant, it lets one pointer
 // address the whole slot.
@@ -87,8 +50,8 @@ class StageLoops {
     double* lead = window_.at(0, part.top, part.left);
     double* trail = window_.at(0, part.top - kBack, part.left - kBack);
     const double* couplings = window_.couplings + (part.left - kBack) * kLanes;
-    Curves<Rows, kSlot> leading(lead, stride, heights);
-    Curves<Rows, kSlot> trailing(trail, stride, moments);
+    Front<Rows, kSlot> leading(lead, stride, heights);
+    Front<Rows, kSlot> trailing(trail, stride, moments);
 
     const auto one_slot = [&](bool stores_all) HWY_ATTR __attribute__((always_inline)) {
       double* beyond = opaque(lead + stride);
@@ -96,8 +59,9 @@ class StageLoops {
       if (Moments && Heights) __builtin_prefetch(std::exchange(coming, coming + Prefetcher::kLine), 0, 2);
       if constexpr (Moments) {
         leading.advance(
-            lead, beyond, heights, [&](int row) HWY_ATTR { return z(beyond + row * kSlot); },
-            [&](int row, Vector curve) HWY_ATTR {
+            lead, beyond, heights, [&](int row) HWY_ATTR { return pinned(z(beyond + row * kSlot)); },
+            [&](int row, Vector centre, Vector sum) HWY_ATTR {
+              const Vector curve = fused(splat(-4), centre, sum);
               double* at = lead + row * kSlot;
               made[row] =
                   Masked ? hn::IfThenElse(is_zero(load(at + Layout::kCoupling)), hn::Add(curve, curve), curve)
@@ -111,8 +75,9 @@ class StageLoops {
         trailing.advance(
             trail, next, moments,
             [&](int row)
-                HWY_ATTR { return Moments && row > 0 ? made[row - 1] : moments(next + row * kSlot); },
-            [&](int row, Vector curve) HWY_ATTR {
+                HWY_ATTR { return pinned(Moments && row > 0 ? made[row - 1] : moments(next + row * kSlot)); },
+            [&](int row, Vector centre, Vector sum) HWY_ATTR {
+              const Vector curve = fused(splat(-4), centre, sum);
               double* at = trail + row * kSlot;
               const Vector before = Damped ? hn::Mul(memory_, load(at + kBefore)) : load(at + kBefore);
               store(fused(Masked ? load(at + Layout::kCoupling) : coupling, curve,

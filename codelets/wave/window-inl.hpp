@@ -50,7 +50,9 @@ struct Window {
   };
   // Where a column lies, if the row is taken to start at slot `first`.
   Place place_of(Index column, Index first) const {
-    const Place place{column % slots, column / slots};
+    return place_of({column % slots, column / slots}, first);
+  }
+  Place place_of(Place place, Index first) const {
     return place.slot >= first ? place : Place{place.slot + slots, (place.lane + kLanes - 1) % kLanes};
   }
 
