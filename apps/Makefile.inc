@@ -28,6 +28,8 @@ apps_libcommon_a_SOURCES = \
   apps/common/input.hpp \
   apps/common/json_report.cpp \
   apps/common/json_report.hpp \
+  apps/common/lattice_flags.cpp \
+  apps/common/lattice_flags.hpp \
   apps/common/launch.cpp \
   apps/common/launch.hpp \
   apps/common/numbers.cpp \
@@ -84,7 +86,7 @@ apps_asandpile_SOURCES = apps/asandpile.cpp
 apps_asandpile_LDADD = apps/libsandpile.a apps/libcommon.a lib/libsandpile.la $(CORE_LIBS)
 apps_avalanches_SOURCES = apps/avalanches.cpp
 apps_avalanches_LDADD = apps/libavalanche.a apps/libcommon.a lib/libavalanche.la $(SCAN_OBJECT) \
-  lib/scree/sandpile/heights.lo lib/scree/sandpile/picture.lo $(CORE_LIBS)
+  lib/scree/sandpile/heights.lo lib/scree/sandpile/picture.lo lib/scree/sandpile/true_geometry.lo $(CORE_LIBS)
 apps_percolation_SOURCES = apps/percolation.cpp
 apps_percolation_LDADD = apps/libpercolate.a apps/libcommon.a lib/libpercolation.la $(SCAN_OBJECT) $(CORE_LIBS)
 apps_ssandpile_SOURCES = apps/ssandpile.cpp

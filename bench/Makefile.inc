@@ -21,6 +21,7 @@ CLEANFILES += bench/cuda_check
 if HAVE_NVCC
 CUDA_CHECK = bench/cuda_check
 bench/cuda_check: bench/cuda_check.cpp tests/support/kernel_checks.hpp $(KERNEL_FILES) \
-  codelets/percolation/launch.lo codelets/sandpile/launch.lo codelets/wave/launch.lo lib/scree/device/cuda.lo
+  codelets/lattice/launch.lo codelets/percolation/launch.lo codelets/sandpile/launch.lo codelets/wave/launch.lo \
+  lib/scree/device/cuda.lo
 	$(AM_V_GEN)$(MKDIR_P) bench && NVCC='$(NVCC)' NVCCFLAGS='$(NVCCFLAGS)' $(top_srcdir)/scripts/check-cuda --build $@
 endif

@@ -1,6 +1,7 @@
 # The device kernels. The assembler embeds them and nvcc compiles them, and Automake follows neither.
-KERNEL_FILES = codelets/dialect.h \
-  codelets/percolation/kernel.cl codelets/percolation/parameters.h \
+KERNEL_FILES = codelets/cells.cl codelets/dialect.h \
+  codelets/lattice/kernel.cl codelets/lattice/parameters.h \
+  codelets/percolation/kernel.cl codelets/percolation/parameters.h codelets/percolation/torus.cl \
   codelets/sandpile/kernel.cl codelets/sandpile/parameters.h \
   codelets/wave/kernel.cl codelets/wave/parameters.h codelets/wave/stages.cl
 EXTRA_DIST += $(KERNEL_FILES) codelets/cuda_kernels.cu

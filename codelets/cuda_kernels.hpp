@@ -9,6 +9,8 @@ struct CudaKernels {
   const void* wave = nullptr;
   const void* percolation = nullptr;
   const void* wave_stages = nullptr;
+  const void* lattice = nullptr;
+  const void* percolation_torus = nullptr;
 };
 
 CudaKernels cuda_kernels();

@@ -3,21 +3,16 @@
 #include "codelets/cuda_kernels.hpp"
 
 // The assembler embeds each model's OpenCL source, so an installed program needs no file.
-#define EMBED(model, more)                               \
-  asm(".pushsection .rodata\n"                           \
-      "scree_" #model                                    \
-      "_source:\n"                                       \
-      ".incbin \"codelets/dialect.h\"\n"                 \
-      ".incbin \"codelets/" #model                       \
-      "/parameters.h\"\n"                                \
-      ".incbin \"codelets/" #model "/kernel.cl\"\n" more \
-      ".byte 0\n"                                        \
-      ".popsection");                                    \
+#define TEXT_OF(file) ".incbin \"codelets/" file "\"\n"
+#define EMBED(model, before, after)                                                                      \
+  asm(".pushsection .rodata\nscree_" #model "_source:\n" TEXT_OF("dialect.h") TEXT_OF(#model "/parameters.h") \
+          before TEXT_OF(#model "/kernel.cl") after ".byte 0\n.popsection");                             \
   extern "C" [[gnu::visibility("hidden")]] const char scree_##model##_source[]
 
-EMBED(sandpile, "");
-EMBED(wave, ".incbin \"codelets/wave/stages.cl\"\n");
-EMBED(percolation, "");
+EMBED(sandpile, TEXT_OF("cells.cl"), "");
+EMBED(lattice, TEXT_OF("cells.cl"), "");
+EMBED(wave, "", TEXT_OF("wave/stages.cl"));
+EMBED(percolation, "", TEXT_OF("percolation/torus.cl"));
 
 namespace scree {
 
@@ -30,6 +25,11 @@ const device::Program& sandpile_program() {
                                      cuda_kernels().sandpile_image};
   static const device::Program program{"sandpile_sweeps", scree_sandpile_source, nullptr,
                                        cuda_kernels().sandpile, &image};
+  return program;
+}
+
+const device::Program& lattice_program() {
+  static const device::Program program{"lattice_sweeps", scree_lattice_source, nullptr, cuda_kernels().lattice};
   return program;
 }
 
@@ -47,6 +47,12 @@ const device::Program& wave_stages_program() {
 const device::Program& percolation_program() {
   static const device::Program program{"percolation_rows", scree_percolation_source, nullptr,
                                        cuda_kernels().percolation};
+  return program;
+}
+
+const device::Program& percolation_torus_program() {
+  static const device::Program program{"percolation_torus", scree_percolation_source, nullptr,
+                                       cuda_kernels().percolation_torus};
   return program;
 }
 

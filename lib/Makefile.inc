@@ -33,6 +33,7 @@ lib/libscree.a: $(LIBRARY_PARTS)
 	  mv lib/libwhole.a $@
 
 lib_libcore_la_SOURCES = \
+  codelets/bit_logic-inl.hpp \
   codelets/cuda_kernels.hpp \
   codelets/dialect.h \
   codelets/double_buffer.hpp \
@@ -59,6 +60,8 @@ lib_libcore_la_SOURCES = \
   lib/scree/engine/driver.hpp \
   lib/scree/engine/epoch.cpp \
   lib/scree/engine/epoch.hpp \
+  lib/scree/engine/fetched_rows.cpp \
+  lib/scree/engine/fetched_rows.hpp \
   lib/scree/engine/halo_exchange.cpp \
   lib/scree/engine/halo_exchange.hpp \
   lib/scree/engine/halo_links.cpp \
@@ -100,6 +103,8 @@ lib_libcore_la_SOURCES = \
   lib/scree/geometry/error.hpp \
   lib/scree/geometry/grid.cpp \
   lib/scree/geometry/grid.hpp \
+  lib/scree/geometry/lattice.cpp \
+  lib/scree/geometry/lattice.hpp \
   lib/scree/geometry/ownership.cpp \
   lib/scree/geometry/ownership.hpp \
   lib/scree/geometry/rect.hpp \
@@ -296,6 +301,23 @@ lib_libpercolation_la_SOURCES = \
   lib/scree/percolation/tangent.hpp
 
 lib_libsandpile_la_SOURCES = \
+  codelets/lattice/bits.cpp \
+  codelets/lattice/bits.hpp \
+  codelets/lattice/flat.hpp \
+  codelets/lattice/job.hpp \
+  codelets/lattice/lanes.cpp \
+  codelets/lattice/lanes.hpp \
+  codelets/lattice/launch.cpp \
+  codelets/lattice/launch.hpp \
+  codelets/lattice/modular.cpp \
+  codelets/lattice/modular.hpp \
+  codelets/lattice/parameters.h \
+  codelets/lattice/tile.cpp \
+  codelets/lattice/tile.hpp \
+  codelets/lattice/weighted_sum.cpp \
+  codelets/lattice/weighted_sum.hpp \
+  codelets/lattice/window.cpp \
+  codelets/lattice/window.hpp \
   codelets/sandpile/autovectorised.cpp \
   codelets/sandpile/bit_layout.cpp \
   codelets/sandpile/bit_layout.hpp \
@@ -374,6 +396,8 @@ lib_libsandpile_la_SOURCES = \
   lib/scree/sandpile/head_start/sink_distances.hpp \
   lib/scree/sandpile/head_start/symmetry.cpp \
   lib/scree/sandpile/head_start/symmetry.hpp \
+  lib/scree/sandpile/head_start/translation.cpp \
+  lib/scree/sandpile/head_start/translation.hpp \
   lib/scree/sandpile/head_start/uniform_class.cpp \
   lib/scree/sandpile/head_start/uniform_class.hpp \
   lib/scree/sandpile/head_start/window.cpp \
@@ -382,8 +406,28 @@ lib_libsandpile_la_SOURCES = \
   lib/scree/sandpile/heights.hpp \
   lib/scree/sandpile/kernel.cpp \
   lib/scree/sandpile/kernel.hpp \
+  lib/scree/sandpile/lattice/cascade.hpp \
+  lib/scree/sandpile/lattice/coarsen.cpp \
+  lib/scree/sandpile/lattice/coarsen.hpp \
+  lib/scree/sandpile/lattice/field.cpp \
+  lib/scree/sandpile/lattice/field.hpp \
+  lib/scree/sandpile/lattice/guess.cpp \
+  lib/scree/sandpile/lattice/guess.hpp \
+  lib/scree/sandpile/lattice/kernel.cpp \
+  lib/scree/sandpile/lattice/kernel.hpp \
+  lib/scree/sandpile/lattice/multigrid.cpp \
+  lib/scree/sandpile/lattice/multigrid.hpp \
+  lib/scree/sandpile/lattice/plan.cpp \
+  lib/scree/sandpile/lattice/poisson.cpp \
+  lib/scree/sandpile/lattice/poisson.hpp \
+  lib/scree/sandpile/lattice/proof.cpp \
+  lib/scree/sandpile/lattice/proof.hpp \
+  lib/scree/sandpile/lattice/transfer.cpp \
+  lib/scree/sandpile/lattice/transfer.hpp \
   lib/scree/sandpile/odometer.cpp \
   lib/scree/sandpile/odometer.hpp \
+  lib/scree/sandpile/order.cpp \
+  lib/scree/sandpile/order.hpp \
   lib/scree/sandpile/picture.cpp \
   lib/scree/sandpile/picture.hpp \
   lib/scree/sandpile/plan.cpp \
@@ -402,6 +446,7 @@ lib_libsandpile_la_SOURCES = \
   lib/scree/sandpile/topple.hpp \
   lib/scree/sandpile/toppling.cpp \
   lib/scree/sandpile/toppling.hpp \
+  lib/scree/sandpile/true_geometry.cpp \
   lib/scree/sandpile/variants.cpp \
   lib/scree/sandpile/variants.hpp \
   lib/scree/sandpile/verify.cpp \

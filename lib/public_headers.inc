@@ -8,6 +8,7 @@ PUBLIC_FILES = \
   codelets/dialect.h \
   codelets/instruction_set.hpp \
   codelets/kernels.h \
+  codelets/lattice/parameters.h \
   codelets/percolation/chance.hpp \
   codelets/percolation/launch.hpp \
   codelets/percolation/parameters.h \
@@ -49,6 +50,7 @@ PUBLIC_FILES = \
   lib/scree/geometry/boundary.hpp \
   lib/scree/geometry/error.hpp \
   lib/scree/geometry/grid.hpp \
+  lib/scree/geometry/lattice.hpp \
   lib/scree/geometry/ownership.hpp \
   lib/scree/geometry/rect.hpp \
   lib/scree/geometry/rows.hpp \
@@ -107,6 +109,7 @@ PUBLIC_FILES = \
   lib/scree/sandpile/group.hpp \
   lib/scree/sandpile/heights.hpp \
   lib/scree/sandpile/odometer.hpp \
+  lib/scree/sandpile/order.hpp \
   lib/scree/sandpile/picture.hpp \
   lib/scree/sandpile/plan.hpp \
   lib/scree/sandpile/settings.hpp \

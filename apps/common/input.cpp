@@ -7,6 +7,7 @@
 #include "apps/common/digest.hpp"
 #include "apps/common/launch.hpp"
 #include "scree/geometry/error.hpp"
+#include "scree/io/input_file.hpp"
 
 namespace scree::apps {
 namespace {
@@ -43,13 +44,19 @@ Input::Input(std::string flag, std::string name, std::optional<std::string> form
 
 io::ReadOptions Input::options() const {
   return {format_, spool_ ? std::optional<std::string>("standard input") : std::nullopt, palette,
-          [flag = flag_](const std::string& sentence) { warn(with_flag(sentence, flag)); }};
+          [flag = flag_](const std::string& sentence) { warn(with_flag(sentence, flag)); }, takes_solids};
 }
 
 std::unique_ptr<io::ArrayReader> Input::open() const {
   std::unique_ptr<io::ArrayReader> reader;
   reading([&] { app_ranks().together([&] { reader = io::open_array(path(), options()); }); });
   return reader;
+}
+
+std::optional<Index> Input::stated_layers() const {
+  bool is_npy = false;
+  app_ranks().together([&] { is_npy = io::InputFile(path(), options().name).peek(4) == "\x93NUM"; });
+  return is_npy ? open()->stated_layers() : std::nullopt;
 }
 
 void Input::reading(const std::function<void()>& action) const try {

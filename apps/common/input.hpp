@@ -21,6 +21,9 @@ class Input {
   io::ReadOptions options() const;
   std::unique_ptr<io::ArrayReader> open() const;
 
+  // Of a .npy file with three dimensions.
+  std::optional<Index> stated_layers() const;
+
   // Calls `action`, which reads this file. The readers' advice names --input-format, and gets this flag's.
   void reading(const std::function<void()>& action) const;
 
@@ -29,6 +32,7 @@ class Input {
                       std::optional<Input>& input);
 
   std::optional<io::Palette> palette;  // tried first for a picture
+  bool takes_solids = false;
 
  private:
   std::string flag_;

@@ -30,7 +30,7 @@ sandpile::Result solve_file(runtime::Session& session, const SandpileRequest& re
   }
   const Rect grid = grid_of_input(request, *file);
   sandpile::Heights start = sandpile::read_start(*file, grid, session.ranks());
-  if (request.pile) start = sandpile::with_pile(std::move(start), *request.pile, session.ranks());
+  if (request.pile) start = sandpile::with_pile(std::move(start), *request.pile, session.ranks(), request.lattice.connectivity().layers);
   sandpile::Result result = solve_start(session, std::move(start), request, options);
   result.place = grid;
   return result;
@@ -43,7 +43,7 @@ sandpile::Heights make_start(runtime::Session& session, const SandpileRequest& r
   sandpile::Heights start = request.uniform_height()
                                 ? sandpile::filled_start(session, *request.cells, *request.uniform_height())
                                 : sandpile::named_start(*request.start_name, *request.cells, ranks);
-  return request.pile ? sandpile::with_pile(std::move(start), *request.pile, ranks) : std::move(start);
+  return request.pile ? sandpile::with_pile(std::move(start), *request.pile, ranks, request.lattice.connectivity().layers) : std::move(start);
 }
 
 void show(ProgressBar& bar, const sandpile::Status& status, std::optional<Index> limit) {
@@ -82,7 +82,7 @@ bool is_dense_timing(const SandpileRequest& request) {
   const Index height = request.uniform_height().value_or(0);
   if (!request.cells || !settings.iteration_limit || height < 4 || height > 7) return false;
   const Index side = std::min(request.cells->width, request.cells->height);
-  return *settings.iteration_limit / side <= side / 32 && settings.variant == "starpu" &&
+  return *settings.iteration_limit / side <= side / 32 && request.options.domain.is_open_square() && settings.variant == "starpu" &&
          !sandpile::needs_overflow_zone(settings.kernel, settings.order) && !request.pile && !request.input &&
          !request.identity && !request.needs_bounds() && !request.options.keep_odometer && !request.dump &&
          !request.show_hash;
@@ -94,16 +94,19 @@ void run(const SandpileRequest& request) {
       is_dense_timing(request));
   runtime::Session& session = app.session();
   const sandpile::Result result = solve(session, request, app.hooks());
-  std::optional<bool> recurrent;
-  if (request.tests_recurrence)
-    recurrent = sandpile::is_recurrent(session, result.heights.view(), request.options.domain);
+  const sandpile::Domain domain = domain_of(request, result);
+  GroupFindings findings;
+  if (request.tests_recurrence) findings.recurrent = sandpile::is_recurrent(session, result.heights.view(), domain);
+  // The result is equivalent to the start, or to its inverse, so it has the same order.
+  if (request.wants_order) findings.order = sandpile::order_of(session, result.heights.view(), domain);
+  if (request.wants_group_order) findings.group_order = sandpile::group_order(session, result.heights.extent(), domain);
   const double seconds = app.stop_clock();
 
   if (request.verify)
     sandpile::verify(result.start.view(), result.heights.view(), result.odometer.view(), result.stable,
-                     session.ranks(), request.options.domain);
+                     session.ranks(), domain);
   write_files(request, result);
-  print_report(request, session, result, seconds, recurrent);
+  print_report(request, session, result, seconds, findings);
   app.finish([&] { return summary_of(request, session, result); });
 }
 

@@ -29,7 +29,44 @@ void check_room(const SandpileRequest& request, Extent cells) {
                        fmt::format("A grid of {}x{} cells", cells.width, cells.height));
 }
 
+void check_fits_solid(const Input& file, const io::ArrayReader& reader, Extent cells) {
+  if (!reader.list_bounds() && reader.extent() == cells) return;
+  throw InputError(fmt::format("'{}' is no start for this solid: give a .npy file of three dimensions, or a matrix of {} rows of {}, layer after layer.",
+                               file.name(), cells.height, cells.width));
+}
+
 }  // namespace
+
+std::vector<Input*> files_of(SandpileRequest& request) {
+  std::vector<Input*> files;
+  if (request.input) files.push_back(&*request.input);
+  for (Input& file : request.added) files.push_back(&file);
+  if (request.mask) files.push_back(&*request.mask.file);
+  return files;
+}
+
+void settle_layers(SandpileRequest& request) {
+  const Connectivity& joined = request.lattice.connectivity();
+  for (const Input* file : files_of(request)) {
+    const std::optional<Index> layers = file->stated_layers();
+    if (!layers) continue;
+    const Extent cells = file->open()->extent();
+    const std::string size = size_in_words(cells, {LatticeKind::cubic, {}, *layers});
+    constexpr Index kSmallestPhoto = 8;
+    if (!joined.is_solid() && (cells.width == 3 || cells.width == 4) && std::min(*layers, cells.height / *layers) > kSmallestPhoto) {
+      throw InputError(fmt::format("'{}' has three dimensions, and may hold a picture's colours; if it is a solid, give --cells {}.", file->name(), size));
+    }
+    if (!request.cells) {
+      request.lattice.take_layers(*layers);
+      request.cells = cells;
+    }
+    if (!joined.is_solid() || cells != request.cells || layers != joined.layers) {
+      throw InputError(fmt::format("'{}' has three dimensions and {} cells, but the grid has {}.", file->name(), size, size_in_words(*request.cells, joined)));
+    }
+  }
+  refuse_if(joined.is_solid() && !request.cells && !files_of(request).empty(),
+            "These files don't state a solid's layers; give its size with --cells WxHxD.");
+}
 
 std::optional<Extent> size_from_files(const SandpileRequest& request) {
   if ((request.added.empty() && !request.mask) || (request.input && request.input->open()->states_size()))
@@ -53,22 +90,32 @@ std::optional<Extent> stated_cells(const SandpileRequest& request) {
 }
 
 sandpile::Domain domain_of(const SandpileRequest& request) {
-  if (!request.disc && !request.mask) return {};
+  if (!request.disc && !request.mask && !request.lattice.has_sinks()) return {};
   const Extent cells = *stated_cells(request);
   check_room(request, cells);
   sandpile::Domain domain;
   request.shared.session.ranks.together([&] {
     if (const auto& mask = request.mask.file) {
       mask->reading([&] { domain = sandpile::Domain::read(mask->path(), cells, request.mask.options()); });
-    } else {
+    } else if (request.disc) {
       domain = sandpile::Domain::disc(cells);
     }
   });
   return domain;
 }
 
+sandpile::Domain domain_of(const SandpileRequest& request, const sandpile::Stabilised& result) {
+  Connectivity joined = request.options.domain.connectivity();
+  joined.layers = std::max(joined.layers, result.layers);
+  return request.options.domain.joined(joined);
+}
+
 Rect grid_of_input(const SandpileRequest& request, const io::ArrayReader& file) {
   const std::optional<Rect> list = file.list_bounds();
+  if (request.lattice.connectivity().is_solid()) {
+    check_fits_solid(*request.input, file, *request.cells);
+    return Rect::of(*request.cells);
+  }
   if (!request.cells) return list.value_or(Rect::of(file.extent()));
   refuse_if(!list, "That --input brings its own size; leave out -s and --cells.");
   return grid_round(*list, *request.cells, request);
@@ -79,6 +126,7 @@ sandpile::Heights with_added(runtime::Session& session, sandpile::Heights start,
   const Extent cells = start.extent();
   for (const Input& file : request.added) {
     const auto reader = file.open();
+    if (request.lattice.connectivity().is_solid()) check_fits_solid(file, *reader, cells);
     Rect grid = reader->list_bounds().value_or(Rect::of(reader->extent()));
     if (!reader->states_size()) grid = grid_round(grid, cells, request);
     if (grid.extent() != cells) {

@@ -5,6 +5,13 @@
 
 namespace scree::apps {
 
+// Those of --input, --add and --mask.
+std::vector<Input*> files_of(SandpileRequest& request);
+
+// An array of three dimensions makes the grid a solid of its size. Throws InputError if the files and the flags
+// disagree on that.
+void settle_layers(SandpileRequest& request);
+
 // The size that a file beside --input gives the grid, if it needs one.
 std::optional<Extent> size_from_files(const SandpileRequest& request);
 
@@ -13,6 +20,9 @@ std::optional<Extent> stated_cells(const SandpileRequest& request);
 
 // Of --disc or --mask, once the size is settled.
 sandpile::Domain domain_of(const SandpileRequest& request);
+
+// The same for the result, which in unbounded space has its own number of layers.
+sandpile::Domain domain_of(const SandpileRequest& request, const sandpile::Stabilised& result);
 
 // Where the grid lies in the coordinates of --input.
 Rect grid_of_input(const SandpileRequest& request, const io::ArrayReader& file);

@@ -6,6 +6,7 @@
 #include "apps/common/json_report.hpp"
 #include "scree/sandpile/picture.hpp"
 #include "scree/sandpile/verify.hpp"
+#include "apps/sandpile/operands.hpp"
 
 namespace scree::apps {
 namespace {
@@ -33,8 +34,7 @@ Json as_json(const SandpileRequest& request, const runtime::Session& session,
   json["kernel"] = easypap_kernel(request);
   json["variant"] = request.options.settings.variant;
   json["tiling"] = sandpile::name_of(result.plan.kernel);
-  json["width"] = result.heights.extent().width;
-  json["height"] = result.heights.extent().height;
+  request.lattice.add_to(json, result.heights.extent(), domain_of(request, result).connectivity().layers);
   json["left"] = result.place.left;
   json["top"] = result.place.top;
   json["start"] = or_null(request.start_name);
@@ -90,7 +90,11 @@ RunSummary summary_of(const SandpileRequest& request, const runtime::Session& se
                      .depth = plan.depth,
                      .iterations = result.iterations,
                      .result = session.skips_kernels() ? kNoResult : digest_of_grid(result.heights)};
-  if (request.pile || request.needs_bounds()) summary.start = start_flags(request, false);
+  if (request.pile || request.needs_bounds() || !request.options.domain.is_open_square()) summary.start = start_flags(request, false);
+  if (const Connectivity& joined = request.lattice.connectivity(); joined.is_solid() && request.cells) {
+    const LatticeGraph graph(joined, *request.cells);
+    summary.size = fmt::format("{}x{}x{}", graph.x.length + 2, graph.y.length + 2, graph.z.length + 2);
+  }
   if (plan.loop) summary.threads = plan.loop->team_size();
   if (!result.guessed)
     summary.updates =
@@ -99,13 +103,16 @@ RunSummary summary_of(const SandpileRequest& request, const runtime::Session& se
 }
 
 void print_report(const SandpileRequest& request, const runtime::Session& session,
-                  const sandpile::Stabilised& result, double seconds, std::optional<bool> recurrent) {
+                  const sandpile::Stabilised& result, double seconds, const GroupFindings& group) {
+  const auto& [recurrent, order, group_order] = group;
   const std::string hash = request.show_hash ? hash_of(request, result.heights.view()) : "";
   const sandpile::Topplings topplings = sandpile::total_topplings(result.odometer.view(), session.ranks());
   if (request.shared.json) {
     Json json = as_json(request, session, result, seconds);
     if (request.show_hash) json["hash"] = hash;
     if (recurrent) json["recurrent"] = *recurrent;
+    if (order) json["order"] = *order;
+    if (group_order) json["group_order"] = *group_order;
     std::string text = one_line(json);
     // JSON's numbers have no limit, but the library's stop at 64 bits.
     if (request.options.keep_odometer)
@@ -118,6 +125,8 @@ void print_report(const SandpileRequest& request, const runtime::Session& sessio
   if (request.show_hash) fmt::print(findings, "SHA256: {}\n", hash);
   if (request.verify) fmt::print(findings, "Verified: {} topplings\n", topplings);
   if (recurrent) fmt::print(findings, "Recurrent: {}\n", *recurrent ? "yes" : "no");
+  if (order) fmt::print(findings, "Order: {}\n", *order);
+  if (group_order) fmt::print(findings, "Group order: {}\n", *group_order);
   std::fflush(stdout);
   fmt::print(
       stderr,

@@ -11,30 +11,33 @@
 #include "scree/io/output_file.hpp"
 #include "scree/sandpile/starts.hpp"
 #include "scree/sandpile/variants.hpp"
+#include "scree/sandpile/group.hpp"
+#include "scree/sandpile/order.hpp"
 
 namespace scree::apps {
 namespace {
 
-constexpr Index kDefaultSize = 1024;
+constexpr const char* kDefaultSize = "1024";
+constexpr const char* kDefaultSolid = "128";
 
 std::string examples(const std::string& name) {
   return fmt::format(
       "  {0} -s 2048 --output pile.png\n"
       "  {0} --identity --cells 500 --output identity.png\n"
       "  {0} --input a.npy --add b.npy --inverse --output c.npy\n"
+      "  {0} --identity --lattice triangular --cells 200 --output hexagons.png\n"
+      "  {0} --cells 64x64x64 --periodic xyz --sink 0,0,0 --fill 6 --output solid.npy\n"
       "  {0} --pile 2^17 --verify --odometer topplings.npy\n"
       "  {0} --cells 640x480 --fill 6 --output pile.npy --json\n"
       "  STARPU_SCHED=dmda {0} -s 512 -a spirals -ts 64 -sh\n",
       name);
 }
 
-std::optional<Extent> given_cells(const std::optional<std::string>& size,
-                                  const std::optional<std::string>& cells) {
+std::optional<Extent> given_cells(const std::optional<std::string>& size, const std::optional<std::string>& cells,
+                                  LatticeFlags& lattice) {
   if (size && cells) throw InputError("-s and --cells both give the size; use one.");
-  if (cells) return parse_extent(*cells, "--cells", 1);
-  if (!size) return std::nullopt;
-  const Extent with_ring = parse_extent(*size, "-s", 3);
-  return Extent{with_ring.width - 2, with_ring.height - 2};
+  if (cells) return lattice.take_size(*cells, "--cells");
+  return size ? std::optional(lattice.take_size(*size, "-s", 1)) : std::nullopt;
 }
 
 // Refuses starts that exclude each other, and fills in the default start and size.
@@ -53,9 +56,10 @@ void settle_start(SandpileRequest& request) {
             "--origin is for a list on a grid of a given size.");
   if (starts.empty() && !request.pile && request.added.empty()) request.start_name = "4partout";
   const bool on_plane = request.pile && !request.start_name;
-  if (!request.cells && !request.input && !on_plane) request.cells = {kDefaultSize - 2, kDefaultSize - 2};
+  if (!request.cells && !request.input && !on_plane) 
+    request.cells = request.lattice.take_size(request.lattice.connectivity().is_solid() ? kDefaultSolid : kDefaultSize, "-s", 1);
   refuse_if(request.needs_bounds() && !stated_cells(request),
-            "The unbounded plane has no group and no domain; give a size with --cells.");
+            "The unbounded plane has no group, no sides and no domain; give a size with --cells.");
 }
 
 // None on the plane.
@@ -66,7 +70,22 @@ std::optional<Extent> size_with_ring(const SandpileRequest& request) {
 
 void settle_domain(SandpileRequest& request) {
   refuse_if(request.disc && request.mask, "--disc and --mask both give the domain; use one.");
-  request.options.domain = domain_of(request);
+  const Connectivity& joined = request.lattice.connectivity();
+  const std::string_view lattice = description_of(joined.lattice).name;
+  if (request.shared.monitoring && (joined.is_solid() || joined.lattice == LatticeKind::triangular))
+    throw InputError(fmt::format("-m can't show the tiles on the {} lattice; use --view, or a trace.", lattice));
+  if (joined.is_solid()) {
+    refuse_if(request.disc, "--disc is for flat lattices; give a solid its shape with a --mask of three dimensions.");
+    refuse_if(request.start_name.value_or("4partout") != "4partout", "On the cubic lattice, the only named start is 4partout; use --fill, --pile or --input.");
+  }
+  const std::optional<Extent> cells = stated_cells(request);
+  joined.check_fits(cells.value_or(Extent{}));
+  request.options.domain = domain_of(request).joined(joined);
+  sandpile::check_settings(request.options.settings, request.options.domain);
+  if (!cells) return;
+  if (request.lattice.has_sinks()) request.options.domain = request.options.domain.with_sinks(*cells, request.lattice.sinks(*cells));
+  if (request.wants_order || request.wants_group_order) sandpile::check_has_order(*cells, request.options.domain);
+  if (request.tests_recurrence) sandpile::check_has_group(request.options.domain);
 }
 
 void declare_group(CommandLine& line, SandpileRequest& request) {
@@ -79,6 +98,8 @@ void declare_group(CommandLine& line, SandpileRequest& request) {
   line.add({"--recurrent", "", "The recurrent configuration that is equivalent to the start"},
            request.recurrent);
   line.add({"--is-recurrent", "", "Say whether the result is recurrent"}, request.tests_recurrence);
+  line.add({"--order", "", "Give the start's order in the group; up to 4096 live cells"}, request.wants_order);
+  line.add({"--group-order", "", "Give the number of recurrent configurations, likewise"}, request.wants_group_order);
   line.add({"--disc", "", "Only the cells in the largest circle are live; the rest are sink"}, request.disc);
   request.mask.declare(line, "Only the cells where this picture is bright, or this array is not 0");
   line.then([added, format, &request] {
@@ -95,6 +116,7 @@ void declare_group(CommandLine& line, SandpileRequest& request) {
     for (const std::string& name : *added)
       request.added.emplace_back("add", name, *format).palette = request.palette;
     if (request.input) request.input->palette = request.palette;
+    for (Input* file : files_of(request)) file->takes_solids = true;
   });
 }
 
@@ -122,7 +144,9 @@ void check_files(SandpileRequest& request) {
   request.prints_grid = to_standard_output > 0;
   request.shared.session.ranks.on_first([&] {
     for (const auto& path : paths) {
-      if (io::output_format(path, request.output_format) == "png" && request.cells && request.scale)
+      const std::string format = io::output_format(path, request.output_format);
+      refuse_if(format == "list" && request.lattice.connectivity().is_solid(), "A list has no layers; write a solid as .npy.");
+      if (format == "png" && request.cells && request.scale)
         io::check_fits_png(Rect::of(*request.cells).grown(1).extent(), *request.scale);
       const io::OutputFile trial(path);
     }
@@ -169,13 +193,13 @@ std::string start_flags(const SandpileRequest& request, bool digests) {
   if (request.recurrent) flags.emplace_back("--recurrent");
   if (request.disc) flags.emplace_back("--disc");
   if (request.mask) flags.push_back(request.mask.text(digests));
-  return fmt::format("{}", fmt::join(flags, " "));
+  return fmt::format("{}{}", fmt::join(flags, " "), request.lattice.text());
 }
 
 std::string problem_of(const SandpileRequest& request) {
   return fmt::format(
       "{} {}{}{}", program_name(request.options.settings.order),
-      request.cells ? fmt::format("--cells {}x{} ", request.cells->width, request.cells->height) : "",
+      request.cells ? fmt::format("--cells {} ", size_in_words(*request.cells, request.lattice.connectivity())) : "",
       start_flags(request, true), request.options.keep_odometer ? " --odometer" : "");
 }
 
@@ -194,8 +218,9 @@ std::optional<SandpileRequest> parse_request(sandpile::Order order,
   bool no_lazy = false;
   bool no_head_start = false;
 
-  line.add({"-s,--size", "N|WxH", "Size with the ring of sink cells (default 1024)"}, size);
-  line.add({"--cells", "N|WxH", "Size in live cells"}, cells);
+  line.add({"-s,--size", "N|WxH|WxHxD", "Size with the ring of sink cells (default 1024)"}, size);
+  line.add({"--cells", "N|WxH|WxHxD", "Size in live cells; with three sides, of the cubic lattice"}, cells);
+  request.lattice.declare(line);
   line.add({"-a,--arg", "NAME", fmt::format("A named start: {}", fmt::join(sandpile::start_names(), ", "))},
            request.start_name);
   line.add({"--fill", "K", "K grains on every cell"}, request.fill, 0);
@@ -234,7 +259,8 @@ std::optional<SandpileRequest> parse_request(sandpile::Order order,
   line.add({"--no-lazy", "", "Give every tile a task in every round"}, no_lazy);
   if (!line.parse(arguments)) return std::nullopt;
 
-  request.cells = given_cells(size, cells);
+  request.cells = given_cells(size, cells, request.lattice);
+  settle_layers(request);
   settle_start(request);
   check_files(request);
   request.shared.divide_into_tiles([&] { return size_with_ring(request); });

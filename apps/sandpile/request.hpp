@@ -5,6 +5,7 @@
 #include "apps/common/shared_flags.hpp"
 #include "scree/io/palette.hpp"
 #include "scree/sandpile/stabilise.hpp"
+#include "apps/common/lattice_flags.hpp"
 
 namespace scree::apps {
 
@@ -34,6 +35,9 @@ struct SandpileRequest {
   bool tests_recurrence = false;
   bool disc = false;
   MaskFlags mask;
+  LatticeFlags lattice;
+  bool wants_order = false;
+  bool wants_group_order = false;
 
   // Unless the start is one of the other named ones.
   std::optional<Index> uniform_height() const {
@@ -42,11 +46,12 @@ struct SandpileRequest {
   }
   // Such a job is sure to get a head start, if the grid is large and the options allow one.
   bool is_busy_everywhere() const {
-    return start_name == "4partout" || fill >= 4 || identity || inverse || recurrent;
+    return (!input && uniform_height() >= lattice.connectivity().degree()) || identity || inverse || recurrent;
   }
   // The unbounded plane has no sink, and so no group.
   bool needs_bounds() const {
-    return !added.empty() || inverse || recurrent || tests_recurrence || disc || mask.file;
+    return !added.empty() || inverse || recurrent || tests_recurrence || disc || mask.file || wants_order || wants_group_order || lattice.has_sinks() ||
+ lattice.connectivity().periodic.any();
   }
 };
 

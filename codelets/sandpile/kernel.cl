@@ -73,20 +73,6 @@ FUNCTION bool topples_at(int step, int first_colour, int row, int column) {
   return first_colour < 0 || ((row + column + step + 1) & 1) == first_colour;
 }
 
-// Pass a constant `bytes` where speed matters: otherwise the branches keep several loads from overlapping.
-FUNCTION u64 load_cell(GLOBAL const char* cells, i64 at, int bytes) {
-  if (bytes == 1) return ((GLOBAL const u8*)cells)[at];
-  if (bytes == 2) return ((GLOBAL const u16*)cells)[at];
-  return bytes == 4 ? ((GLOBAL const u32*)cells)[at] : ((GLOBAL const u64*)cells)[at];
-}
-
-FUNCTION void store_cell(GLOBAL char* cells, i64 at, int bytes, u64 height) {
-  if (bytes == 1) ((GLOBAL u8*)cells)[at] = (u8)height;
-  if (bytes == 2) ((GLOBAL u16*)cells)[at] = (u16)height;
-  if (bytes == 4) ((GLOBAL u32*)cells)[at] = (u32)height;
-  if (bytes == 8) ((GLOBAL u64*)cells)[at] = height;
-}
-
 // Multiplying a height by SAND_SPREAD and masking with SAND_FEET moves its bit i to the lowest bit of byte i.
 #define SAND_SPREAD 0x4081U
 #define SAND_FEET 0x10101U

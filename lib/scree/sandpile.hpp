@@ -14,6 +14,7 @@
 #include "scree/io/array_writer.hpp"
 #include "scree/runtime/trace.hpp"
 #include "scree/sandpile/group.hpp"
+#include "scree/sandpile/order.hpp"
 #include "scree/sandpile/picture.hpp"
 #include "scree/sandpile/starts.hpp"
 #include "scree/sandpile/verify.hpp"

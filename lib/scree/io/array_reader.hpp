@@ -20,6 +20,7 @@ struct ReadOptions {
   std::optional<std::string> name{};    // what messages call the file, in place of its path
   std::optional<Palette> palette{};     // tried first for a picture
   std::function<void(const std::string&)> warn{};  // gets a sentence if the file could mean something else
+  bool takes_solids = false;  // a .npy file may have three dimensions, whose rows count on through the layers
 };
 
 // A callback that receives a run of consecutive cells of one row.
@@ -32,6 +33,9 @@ class ArrayReader {
   virtual ~ArrayReader() = default;
 
   virtual Extent extent() const = 0;
+
+  // Only of an array with three dimensions.
+  virtual std::optional<Index> stated_layers() const { return std::nullopt; }
 
   // A list is a file of `x y grains` lines. For one, this gives the rectangle that it covers, in the file's
   // coordinates; `read` counts rows and columns from that rectangle's corner. Empty for other formats.

@@ -111,7 +111,7 @@ void write_array(const std::filesystem::path& path, const Rows& rows, const Writ
   const std::string format = output_format(path, options.format);
   if (format == "png")
     throw InputError(fmt::format("Can't write '{}': a PNG needs a picture, not an array.", path.string()));
-  if (format == "npy") return write_npy(path, rows, options.item_bytes);
+  if (format == "npy") return write_npy(path, rows, options.item_bytes, options.layers);
   if (format == "list") return write_list(path, rows, options.left, options.top);
   write_matrix(path, rows, format == "csv" ? ',' : format == "tsv" ? '\t' : ' ');
 }

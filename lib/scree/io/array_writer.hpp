@@ -15,6 +15,7 @@ struct WriteOptions {
   Index item_bytes = 8;                 // the size of a .npy file's integers; every cell must fit
   Index left = 0;                       // in a list, the coordinates of the top left cell
   Index top = 0;
+  std::optional<Index> layers{};  // of a solid, whose rows count on through them; only .npy records that
 };
 
 std::vector<std::string> output_formats();

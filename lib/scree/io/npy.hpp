@@ -16,6 +16,11 @@ namespace scree::io {
 // them.
 void write_npy(const std::filesystem::path& path, RawView cells, Index item_bytes);
 void write_npy(const std::filesystem::path& path, const Rows& rows, Index item_bytes);
+// The same for a (layers, rows, columns) array, if there are layers.
+void write_npy(const std::filesystem::path& path, const Rows& rows, Index item_bytes, std::optional<Index> layers);
+
+// What comes before so many records of 64-bit integers, with these names.
+std::string npy_header_for_records(std::span<const std::string> names, Index records);
 
 // Writes a (rows, columns) array of float64, a row at a time.
 void write_npy(const std::filesystem::path& path, Extent extent,
@@ -34,8 +39,12 @@ class NpyReader final : public ArrayReader {
   explicit NpyReader(InputFile file) : NpyReader(std::move(file), 2) {}
   // Of 2 or 3 dimensions. With 3, the rows count on through the layers.
   NpyReader(InputFile file, int dimensions);
+  static constexpr int kTwoOrThree = 0;
 
   Index layers() const { return layers_; }
+  std::optional<Index> stated_layers() const override {
+    return dimensions_ == 3 ? std::optional(layers_) : std::nullopt;
+  }
   Extent extent() const override { return extent_; }
   void read(const TakeRun<std::uint64_t>& take_run) override;
   void read_reals(const TakeRun<double>& take_run) override;

@@ -106,6 +106,7 @@ void NpyReader::parse_header(std::string header) {
   columns_first_ = order.starts_with("True");
 
   const auto sides = parse_shape(value_of(header, "shape:"));
+  if (dimensions_ == kTwoOrThree) dimensions_ = sides.size() == 3 ? 3 : 2;
   if (std::ssize(sides) != dimensions_) {
     refuse(dimensions_ == 2 ? "its array must have two dimensions, rows and columns"
                             : "its array must have three dimensions: layers, rows and columns");

@@ -14,17 +14,21 @@
 namespace scree::io {
 namespace {
 
+constexpr char kByteOrder = std::endian::native == std::endian::little ? '<' : '>';
+
 // Format 1.0: magic, version, the length of what follows, and a Python dictionary padded to 64 bytes.
-std::string header_for(std::initializer_list<Index> shape, char kind, Index item_bytes) {
+std::string header_with(const std::string& type, const std::string& shape) {
   constexpr std::string_view kMagicAndVersion("\x93NUMPY\x01\x00", 8);
   constexpr Index kPreamble = kMagicAndVersion.size() + 2;
-  const char order = std::endian::native == std::endian::little ? '<' : '>';
-  std::string dictionary =
-      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}), }}",
-                  item_bytes == 1 ? '|' : order, kind, item_bytes, fmt::join(shape, ", "));
+  std::string dictionary = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}), }}", type, shape);
   const Index length = round_up(kPreamble + std::ssize(dictionary) + 1, 64) - kPreamble;
   dictionary.resize(length - 1, ' ');
   return fmt::format("{}{:c}{:c}{}\n", kMagicAndVersion, length % 256, length / 256, dictionary);
+}
+
+std::string header_for(std::initializer_list<Index> shape, char kind, Index item_bytes) {
+  return header_with(fmt::format("'{}{}{}'", item_bytes == 1 ? '|' : kByteOrder, kind, item_bytes),
+                     fmt::format("{}", fmt::join(shape, ", ")));
 }
 
 void write_doubles(const std::filesystem::path& path, std::initializer_list<Index> shape, Extent rows,
@@ -42,12 +46,23 @@ void write_doubles(const std::filesystem::path& path, std::initializer_list<Inde
 
 }  // namespace
 
+std::string npy_header_for_records(std::span<const std::string> names, Index records) {
+  std::string fields;
+  for (const std::string& name : names) fields += fmt::format("('{}', '{}i8'), ", name, kByteOrder);
+  return header_with("[" + fields + "]", fmt::format("{},", records));
+}
+
 void write_npy(const std::filesystem::path& path, const Rows& rows, Index item_bytes) {
+  write_npy(path, rows, item_bytes, std::nullopt);
+}
+
+void write_npy(const std::filesystem::path& path, const Rows& rows, Index item_bytes, std::optional<Index> layers) {
   if (item_bytes != 1 && item_bytes != 2 && item_bytes != 4 && item_bytes != 8)
     throw InputError(fmt::format("A .npy file's integers have 1, 2, 4 or 8 bytes, not {}.", item_bytes));
   check_takes_binary(path);
   OutputFile file(path);
-  file.write(header_for({rows.extent.height, rows.extent.width}, 'u', item_bytes));
+  const auto [width, height] = rows.extent;
+  file.write(layers ? header_for({*layers, height / *layers, width}, 'u', item_bytes) : header_for({height, width}, 'u', item_bytes));
 
   const RawGrid items({rows.extent.width, 1}, item_bytes);
   for (Index row = 0; row < rows.extent.height; ++row) {

@@ -7,6 +7,8 @@
 
 #include "scree/geometry/error.hpp"
 #include "scree/sandpile/heights.hpp"
+#include <set>
+#include <utility>
 
 namespace scree::sandpile {
 namespace {
@@ -103,7 +105,66 @@ Domain Domain::read(const std::filesystem::path& path, std::optional<Extent> cel
   return domain;
 }
 
+Domain Domain::joined(const Connectivity& connectivity) const {
+  Domain domain = *this;
+  domain.connectivity_ = connectivity;
+  return domain;
+}
+
+Domain Domain::with_sinks(Extent cells, const std::vector<std::array<Index, 2>>& sinks) const {
+  if (sinks.empty()) return *this;
+  check_fits(cells);
+  const std::set sorted(sinks.begin(), sinks.end());
+  for (const auto [row, column] : sorted) {
+    if (Rect::of(cells).contains(row, column)) continue;
+    throw InputError(fmt::format("The sink {},{} is off the grid, whose rows are 0 to {} and columns 0 to {}.", row,
+                                 column, cells.height - 1, cells.width - 1));
+  }
+  const auto draw = [&](const AddRun& add) {
+    for (Index row = 0; row < cells.height; ++row) {
+      this->sinks(Rect::of(cells)).for_each_live_run(row, [&](Index left, Index right) {
+        for (auto next = sorted.lower_bound({row, left}); next != sorted.lower_bound({row, right}); ++next)
+          add(row, std::exchange(left, (*next)[1] + 1), (*next)[1]);
+        add(row, left, right);
+      });
+    }
+  };
+  return Domain(cells, draw).joined(connectivity_);
+}
+
+Domain Domain::unrolled(Margins margins) const {
+  if (is_rectangle()) return {};
+  const LatticeGraph whole = graph(*cells_);
+  const Rect all = Rect::of(*cells_).grown(margins);
+  return {all.extent(), [&](const AddRun& add) {
+            for (Index row = all.top; row < all.bottom; ++row) {
+              if (whole.y.wrapped(row) < 0) continue;
+              all_sinks().for_each_live_run(whole.y.wrapped(row), [&](Index left, Index right) {
+                for (const Index shift : {-cells_->width, Index{0}, cells_->width})
+                  add(row - all.top, std::max(left + shift, all.left) - all.left, std::min(right + shift, all.right) - all.left);
+              });
+            }
+          }};
+}
+
+Index Domain::breadth(Extent cells) const {
+  const LatticeGraph whole = graph(cells);
+  Index shortest = INT64_MAX;
+  Index shortest_open = INT64_MAX;
+  Index longest = 0;
+  for (const LatticeAxis axis : {whole.x, whole.y, whole.is_solid() ? whole.z : whole.y}) {
+    shortest = std::min(shortest, axis.length);
+    longest = std::max(longest, axis.length);
+    if (!axis.periodic) shortest_open = std::min(shortest_open, axis.length);
+  }
+  const Index unhindered = std::min(shortest_open, longest);
+  // A square that takes half of a periodic side may go on round it.
+  const bool is_open = is_rectangle() || (connectivity_.periodic.any() && 2 * breadth_ + 2 >= shortest);
+  return is_open && (is_rectangle() || breadth_ > 0) ? unhindered : std::min(breadth_, unhindered);
+}
+
 void Domain::check_fits(Extent cells) const {
+  connectivity_.check_fits(cells);
   if (cells_ && *cells_ != cells) {
     throw InputError(fmt::format("The domain has {}x{} cells, but the grid has {}x{}.", cells_->width,
                                  cells_->height, cells.width, cells.height));

@@ -1,4 +1,4 @@
-// Which of a grid's cells are live. The rest are sink, like the ring round the grid.
+// Which of a grid's cells are live, and how they are joined. The rest are sink, like all beyond an open side.
 #pragma once
 
 #include <filesystem>
@@ -9,6 +9,7 @@
 #include "codelets/sandpile/sinks.hpp"
 #include "scree/io/mask.hpp"
 #include "scree/runtime/ranks.hpp"
+#include "scree/geometry/lattice.hpp"
 
 namespace scree::sandpile {
 
@@ -28,21 +29,33 @@ class Domain {
   static Domain read(const std::filesystem::path& path, std::optional<Extent> cells = {},
                      const io::MaskOptions& options = {});
 
+  // The same cells, on another lattice or with periodic sides. At first it is the square one, with open sides.
+  Domain joined(const Connectivity& connectivity) const;
+  // With more sinks, each a row and a column. Throws InputError for one that is off the grid.
+  Domain with_sinks(Extent cells, const std::vector<std::array<Index, 2>>& sinks) const;
+
+  const Connectivity& connectivity() const { return connectivity_; }
+  LatticeGraph graph(Extent cells) const { return {connectivity_, cells}; }
+  bool is_open_square() const { return connectivity_.is_open_square(); }
+  std::uint64_t tallest_stable() const { return connectivity_.degree() - 1; }
+  // Whether every cell is live.
   bool is_rectangle() const { return words_ == nullptr; }
+  bool has_sink() const { return !is_rectangle() || connectivity_.has_open_side(); }
   bool contains(Index row, Index column) const { return !sinks({}).at(row, column); }
   // Throws InputError unless it is a domain of that grid.
   void check_fits(Extent cells) const;
 
-  // The side of the largest square of live cells, which bounds how far sand has to travel.
-  Index breadth(Extent cells) const {
-    return is_rectangle() ? std::min(cells.width, cells.height) : breadth_;
-  }
+  // How far sand has to travel: the side of the largest square of live cells, or more where it can go round.
+  Index breadth(Extent cells) const;
   bool same_from_left_and_right() const;
   bool same_from_top_and_bottom() const;
   bool is_own_transpose() const;
 
   // The same shape on a coarser grid. A cell is live only if all those nearest to it are, so walls remain.
   Domain shrunk(Extent cells) const;
+
+  // As an open square grid that goes on for so many cells past each periodic side.
+  Domain unrolled(Margins margins) const;
 
   Sinks sinks(Rect window) const { return {words_ ? words_->data() : nullptr, pitch(), window}; }
   // Zeroes the sinks.
@@ -55,6 +68,7 @@ class Domain {
   std::optional<Extent> cells_;
   std::shared_ptr<const std::vector<std::uint64_t>> words_;
   Index breadth_ = 0;
+  Connectivity connectivity_;
 };
 
 }  // namespace scree::sandpile

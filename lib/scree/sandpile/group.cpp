@@ -11,11 +11,10 @@
 #include "scree/sandpile/head_start/recurrent.hpp"
 #include "scree/sandpile/starts.hpp"
 #include "scree/sandpile/state.hpp"
+#include "scree/sandpile/head_start/translation.hpp"
 
 namespace scree::sandpile {
 namespace {
-
-constexpr std::uint64_t kTwiceStable = 2 * kTallestStable;
 
 // `join(first's height, second's)` on each cell. None may come out above `tallest`.
 template <class Join>
@@ -40,6 +39,8 @@ Heights joined(runtime::Session& session, RawView first, RawView second, std::ui
 bool goes_by_levels(Extent cells, const Options& options, const runtime::Ranks& ranks) {
   check_extent(cells);
   options.domain.check_fits(cells);
+  check_has_group(options.domain);
+  check_settings(options.settings, options.domain);
   if (options.settings.iteration_limit)
     throw InputError("The identity, an inverse or a recurrent equivalent can't stop at an iteration limit.");
   const bool guesses = may_guess(options) && (options.head_start == HeadStart::always ||
@@ -53,6 +54,7 @@ bool goes_by_levels(Extent cells, const Options& options, const runtime::Ranks& 
 // 6 - stab(6) is equivalent to no sand, and so high that whatever lies on it topples to a recurrent result.
 Stabilised by_definition(runtime::Session& session, Heights start, Sign sign, const Options& options) {
   const engine::Hooks& hooks = options.watch;
+  const std::uint64_t twice_stable = 2 * options.domain.tallest_stable();
   Options inner = options;
   inner.keep_start = inner.keep_odometer = false;
   inner.watch = hooks.unseen();
@@ -67,14 +69,14 @@ Stabilised by_definition(runtime::Session& session, Heights start, Sign sign, co
     return std::move(done.heights);
   };
   if (zero.view().bounds().empty()) {
-    const Heights six = stabilised(filled_start(start.extent(), kTwiceStable, session.ranks()));
-    zero = joined(session, six.view(), six.view(), kTwiceStable,
-                  [](auto height, auto /*again*/) { return kTwiceStable - height; });
+    const Heights six = stabilised(filled_start(start.extent(), twice_stable, session.ranks()));
+    zero = joined(session, six.view(), six.view(), twice_stable,
+                  [&](auto height, auto /*again*/) { return twice_stable - height; });
   }
   if (sign == Sign::minus && stable.view().bounds().empty())
     stable = stabilised(converted(start.view(), start.cell_bytes(), session.ranks()));
   start = sign == Sign::plus ? heaped(session, zero.view(), start.view())
-                             : joined(session, zero.view(), stable.view(), 2 * kTwiceStable,
+                             : joined(session, zero.view(), stable.view(), 2 * twice_stable,
                                       [](auto high, auto taken) { return 2 * high - taken; });
   Stabilised result = stabilise(session, std::move(start), options);
   result.iterations += saved->iterations;
@@ -87,11 +89,17 @@ Stabilised recurrent_in_class(runtime::Session& session, Heights start, Sign sig
   options.domain.clear_outside(start.view(), session.ranks());
   const Census census = take_census(session, start.view());
   check_grains(census.grains);
+  const auto solve = [&](Heights period, const Options& inner) { return recurrent_in_class(session, std::move(period), sign, inner); };
+  if (auto result = solve_one_period(session, start, options, solve)) return std::move(*result);
   return guesses ? recurrent_by_levels(session, start.view(), census, sign, options)
                  : by_definition(session, std::move(start), sign, options);
 }
 
 }  // namespace
+
+void check_has_group(const Domain& domain) {
+  if (!domain.has_sink()) throw InputError("A grid with no sink has no sandpile group; give it one with --sink or --mask.");
+}
 
 Heights heaped(runtime::Session& session, RawView first, RawView second) {
   if (first.extent() != second.extent()) {
@@ -109,7 +117,7 @@ Stabilised add(runtime::Session& session, RawView first, RawView second, const O
 }
 
 Stabilised identity(runtime::Session& session, Extent cells, const Options& options) {
-  if (!options.domain.is_rectangle() || !goes_by_levels(cells, options, session.ranks()))
+  if (!options.domain.is_rectangle() || !options.domain.is_open_square() || !goes_by_levels(cells, options, session.ranks()))
     return recurrent_equivalent(session, filled_start(cells, 0, session.ranks()), options);
   return identity_by_levels(session, cells, options);
 }
@@ -125,9 +133,10 @@ Stabilised inverse(runtime::Session& session, Heights start, const Options& opti
 bool is_recurrent(runtime::Session& session, RawView heights, const Domain& domain) {
   check_extent(heights.extent());
   domain.check_fits(heights.extent());
+  check_has_group(domain);
   const Heights inside = converted(heights, heights.cell_bytes(), session.ranks());
   domain.clear_outside(inside.view(), session.ranks());
-  return find_tallest(session.ranks(), inside.view()) <= kTallestStable &&
+  return find_tallest(session.ranks(), inside.view()) <= domain.tallest_stable() &&
          burns_whole(session, {inside.extent()}, inside.view(), domain);
 }
 

@@ -78,7 +78,7 @@ TileJob TopplingKernel::job_for(const engine::TileStep& step) const {
           .padded = step.padded,
           .owned = step.owned,
           .l1_bytes = l1_bytes_,
-          .sinks = domain_.sinks(step.padded).pruned(),
+          .sinks = domain_.sinks(step.padded.placed_in({unrolled_.left, unrolled_.top})).pruned(),
           .relays = plan_.relays.in(step.padded, cells_)};
 }
 

@@ -31,7 +31,8 @@ class TopplingKernel : public engine::Kernel,
       : plan_(plan),
         l1_bytes_(l1_bytes),
         cells_(cells),
-        domain_(std::move(domain)),
+        unrolled_(domain.is_open_square() ? 0 : plan.halo),
+        domain_(domain.is_open_square() ? std::move(domain) : domain.unrolled(unrolled_)),
         top_row_(counted_columns) {}
 
   std::string name() const override;
@@ -72,6 +73,7 @@ class TopplingKernel : public engine::Kernel,
   const Plan plan_;
   const Index l1_bytes_;
   const Extent cells_;
+  const Margins unrolled_;  // by which the domain reaches past the grid
   const Domain domain_;
   std::mutex mutex_;  // guards the two below
   std::vector<std::uint64_t> top_row_;

@@ -19,6 +19,11 @@ io::Picture picture_of(const Rows& heights, std::uint64_t tallest,
                        const io::Palette& palette = io::Palette::named("easypap"), const Domain& domain = {});
 io::Picture picture_of_odometer(const Rows& odometer, std::uint64_t most, const Domain& domain = {});
 
+// One of those pictures, with each cell in its true place and shape: a hexagon on the triangular lattice, and a
+// triangle on the honeycomb, `scale` pixels across. A solid's layers lie side by side, in reading order.
+// Others are only enlarged.
+io::Picture in_true_geometry(io::Picture cells, const Connectivity& joined, std::optional<Index> scale = {});
+
 // Every rank calls this, and the first is given the picture of the heights.
 void draw_on_first(const runtime::Ranks& ranks, RawView heights,
                    const std::function<void(const io::Picture&)>& use, const Domain& domain = {});

@@ -161,20 +161,31 @@ void check_at_least(const std::optional<Index>& value, Index least, const std::s
 
 }  // namespace
 
-Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const Census& census,
-                 const runtime::Session& session, const BoundaryKinds& boundaries, bool allows_diagonal,
-                 Relays relays) {
+void check_settings(const Settings& settings, const Domain& domain) {
   check_at_least(settings.tile_width, 1, "A tile's width");
   check_at_least(settings.tile_height, 1, "A tile's height");
   check_at_least(settings.depth, 1, "The depth");
   check_at_least(settings.iteration_limit, 0, "The number of iterations");
+  if (domain.is_open_square()) return;
+  if (settings.variant != "starpu") {
+    throw InputError("The variant " + settings.variant + " is only for the square lattice with open sides; use starpu.");
+  }
+  if (settings.kernel != Kernel::bits && settings.kernel != Kernel::lanes) {
+    throw InputError("The tile kernel " + name_of(settings.kernel) + " is only for the square lattice with open sides; use bits or avx.");
+  }
+}
+
+Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const Census& census,
+                 const runtime::Session& session, const BoundaryKinds& boundaries, bool allows_diagonal,
+                 Relays relays) {
+  check_settings(settings);
   if (settings.variant != "starpu") return plan_of_variant(settings, cells);
 
   const bool accelerated = session.has_accelerators();
-  const bool has_mirrors =
-      is_mirror(std::max({boundaries.left, boundaries.top, boundaries.right, boundaries.bottom}));
+  const bool has_outer_halo =
+      std::max({boundaries.left, boundaries.top, boundaries.right, boundaries.bottom}) != BoundaryKind::fixed;
   const Index zone =
-      has_mirrors || relays.any() ? 0 : zone_for_whole_piles(settings, cells, census, session).value_or(0);
+      has_outer_halo || relays.any() ? 0 : zone_for_whole_piles(settings, cells, census, session).value_or(0);
   const Index useful_side = zone > 0 ? kSmallestTile : longest_useful_side(cells, census);
   const Index longest_side =
       std::min({useful_side, longest_affordable_side(cells, cell_bytes, session.shares()),
@@ -221,7 +232,7 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   plan.tile = choice.tile;
   plan.diagonal = choice.diagonal;
   plan.sharing = choice.sharing;
-  if (plan.tile == cells && !has_mirrors) {
+  if (plan.tile == cells && !has_outer_halo) {
     plan.depth =
         depth_of_lone_tile(settings, cells, accelerated ? choice.sharing.placement : runtime::Placement::cpu);
     return plan;

@@ -4,6 +4,7 @@
 #include "scree/engine/plan.hpp"
 #include "scree/runtime/session.hpp"
 #include "scree/sandpile/settings.hpp"
+#include "scree/sandpile/domain.hpp"
 
 namespace scree::sandpile {
 
@@ -15,7 +16,10 @@ struct Plan : engine::Plan {
   Relays relays = {};
 };
 
-// Throws InputError for a tile, depth or limit out of range. Mirrors, relays and a diagonal need a kernel
+// Throws InputError for a tile, depth or limit out of range, or a kernel or variant that the domain can't have.
+void check_settings(const Settings& settings, const Domain& domain = {});
+
+// Checks them too. Periodic sides, mirrors, relays and a diagonal need a kernel
 // with ghosts.
 Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const Census& census,
                  const runtime::Session& session, const BoundaryKinds& boundaries = {},

@@ -8,6 +8,8 @@
 #include "scree/sandpile/head_start/levels.hpp"
 #include "scree/sandpile/head_start/payoff.hpp"
 #include "scree/sandpile/head_start/window.hpp"
+#include "scree/geometry/error.hpp"
+#include "scree/sandpile/head_start/translation.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -35,10 +37,13 @@ Stabilised stabilise(runtime::Session& session, Heights start, const Options& op
   const Extent cells = start.extent();
   check_extent(cells);
   options.domain.check_fits(cells);
+  check_settings(options.settings, options.domain);
   start.distribute(session.ranks());
   options.domain.clear_outside(start.view(), session.ranks());
   const Census census = take_census(session, start.view());
   check_grains(census.grains);
+  const auto solve = [&](Heights period, const Options& inner) { return stabilise(session, std::move(period), inner); };
+  if (auto result = solve_one_period(session, start, options, solve)) return std::move(*result);
   if (auto result = stabilise_in_window(session, start, census, options))
     return trimmed(std::move(*result), std::move(start), options);
   const auto would_guess = [&] {
@@ -53,8 +58,10 @@ Stabilised stabilise(runtime::Session& session, Heights start, const Options& op
     return {topple(session, std::move(start), options.settings, announce(options, "toppling"), {}, census,
                    options.watch, options.domain)};
   }
-  const double odometer_bytes =
-      options.domain.is_rectangle() ? sizeof(std::uint64_t) + 1 : kMaskedBytesPerCell;
+  if (!options.domain.has_sink() && options.settings.iteration_limit)
+    throw InputError("With no sink and an iteration limit there is no odometer, and nothing to verify.");
+  const double odometer_bytes = !options.domain.is_open_square() ? kLatticeBytesPerCell
+      : options.domain.is_rectangle() ? sizeof(std::uint64_t) + 1 : kMaskedBytesPerCell;
   session.ranks().require_memory(
       (odometer_bytes + static_cast<double>(start.cell_bytes())) * static_cast<double>(cells.cells()),
       fmt::format("The odometer of {}x{} cells", cells.width, cells.height));

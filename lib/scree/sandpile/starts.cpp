@@ -215,20 +215,25 @@ Heights read_start(io::ArrayReader& reader, Rect grid, const runtime::Ranks& ran
 }
 
 Heights with_pile(Heights heights, std::uint64_t grains, const runtime::Ranks& ranks) {
+  return with_pile(std::move(heights), grains, ranks, 1);
+}
+
+Heights with_pile(Heights heights, std::uint64_t grains, const runtime::Ranks& ranks, Index layers) {
   const Extent cells = heights.extent();
+  const Index row = layers / 2 * (cells.height / layers) + cells.height / layers / 2;
   heights.distribute(ranks);
   auto census = heights.sum<Census>([&](Rect block) { return take_census(heights.view().window(block)); });
   const bool empty = census.grains == 0;
   check_grains((census += {.grains = grains}).grains);
 
-  const bool holds_centre = heights.find(cells.height / 2, cells.width / 2) != nullptr;
+  const bool holds_centre = heights.find(row, cells.width / 2) != nullptr;
   const std::uint64_t centre =
-      grains + ranks.maximum(holds_centre ? height_at(heights.view(), cells.height / 2, cells.width / 2) : 0);
+      grains + ranks.maximum(holds_centre ? height_at(heights.view(), row, cells.width / 2) : 0);
   if (bytes_to_hold(centre) > heights.cell_bytes()) {
     heights =
         empty ? make_heights(cells, centre, ranks) : converted(heights.view(), bytes_to_hold(centre), ranks);
   }
-  if (holds_centre) set_height(heights.view(), cells.height / 2, cells.width / 2, centre);
+  if (holds_centre) set_height(heights.view(), row, cells.width / 2, centre);
   return heights;
 }
 

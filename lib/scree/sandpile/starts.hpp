@@ -29,5 +29,7 @@ Heights read_start(io::ArrayReader& reader, Rect grid, const runtime::Ranks& ran
 
 // Adds grains to the centre cell (row height / 2, column width / 2), in wider cells if need be.
 Heights with_pile(Heights heights, std::uint64_t grains, const runtime::Ranks& ranks = {});
+// In a solid, that cell of layer `layers` / 2.
+Heights with_pile(Heights heights, std::uint64_t grains, const runtime::Ranks& ranks, Index layers);
 
 }  // namespace scree::sandpile

@@ -9,6 +9,7 @@
 #include "scree/sandpile/head_start/relays.hpp"
 #include "scree/sandpile/head_start/symmetry.hpp"
 #include "scree/sandpile/picture.hpp"
+#include "scree/sandpile/lattice/proof.hpp"
 
 namespace scree::sandpile {
 
@@ -30,23 +31,60 @@ Toppling::Toppling(runtime::Session& session, Heights start, const Fold& fold,
   domain_.clear_outside(heights().view(), ranks_);
 }
 
-void Toppling::plan_for(const Settings& settings, const Census& census) {
-  check_grains(census.grains);
-  if (const Index bytes = bytes_to_hold(tallest_reachable(settings.order, census.tallest));
-      bytes > heights().cell_bytes()) {
+void Toppling::widen_for(std::uint64_t tallest) {
+  if (const Index bytes = bytes_to_hold(tallest); bytes > heights().cell_bytes())
     heights() = converted(heights().view(), bytes, ranks_);
+}
+
+// The square lattice's own kernel is faster, but closes a periodic side only through its halo.
+bool Toppling::suits_square_kernel(const Settings& settings) const {
+  constexpr Index kShortestSide = 128;
+  const auto [width, height] = fold_.whole;
+  return domain_.is_open_square() ||
+         (domain_.connectivity().lattice == LatticeKind::square && std::min(width, height) >= kShortestSide &&
+          std::min(settings.tile_width.value_or(width), settings.tile_height.value_or(height)) > 1);
+}
+
+void Toppling::plan_for(Settings settings, const Census& census) {
+  check_grains(census.grains);
+  check_settings(settings, domain_);
+  const Extent cells = fold_.kept();
+  if (!suits_square_kernel(settings)) {
+    widen_for(census.tallest + domain_.connectivity().degree());
+    plan_ = lattice::choose_plan(settings, cells, heights().cell_bytes(), census, session_, domain_);
+    lattice_kernel_.emplace(plan_, cells, domain_);
+    return;
   }
-  plan_ = choose_plan(settings, fold_.kept(), heights().cell_bytes(), census, session_, fold_.boundaries(),
-                      fold_.diagonal, fold_.relays());
+  // An odd ring has no chessboard. Iterations that are counted must not depend on the kernel.
+  const auto [wraps_x, wraps_y, wraps_z] = domain_.connectivity().periodic;
+  if ((wraps_x && cells.width % 2 == 1) || (wraps_y && cells.height % 2 == 1) ||
+      (!domain_.is_open_square() && (settings.iteration_limit || !domain_.has_sink())))
+    settings.order = Order::synchronous;
+  widen_for(tallest_reachable(settings.order, census.tallest));
+  plan_ = choose_plan(settings, cells, heights().cell_bytes(), census, session_,
+                      domain_.is_open_square() ? fold_.boundaries() : boundaries_of({wraps_x, wraps_y}), fold_.diagonal, fold_.relays());
+  kernel_.emplace(plan_, session_.machine().l1_bytes, cells, domain_.is_open_square() ? std::ssize(top_row_) : 0, domain_);
+}
+
+// Some such starts come to rest. The others are found out by the time that every cell has toppled.
+void Toppling::check_can_rest(std::uint64_t grains) {
+  if (domain_.has_sink() || plan_.step_limit || step() < next_check_) return;
+  next_check_ = 2 * step() + 64;
+  synchronise();
+  const auto room = domain_.tallest_stable() * static_cast<std::uint64_t>(fold_.whole.cells());
+  if (grains > room || lattice::burns(session_, domain_, heights().view())) {
+    throw InputError("This grid has no sink, and its sand can never come to rest; give it one with --sink or --mask, or bound the run with -i.");
+  }
 }
 
 Toppled Toppling::run(const Settings& settings, const engine::ProgressCallback& progress,
                       const std::optional<Census>& start_census) {
-  plan_for(settings, start_census ? *start_census : take_census(session_, heights().view()));
+  const Census at_start = start_census ? *start_census : take_census(session_, heights().view());
+  plan_for(settings, at_start);
+  check_can_rest(at_start.grains);
   limit_ = plan_.step_limit.value_or(INT64_MAX);
   if (step() > limit_) hooks_.checkpointer()->refuse(fmt::format("it is already at iteration {}", step()));
   reached_limit_ = step() == limit_;
-  kernel_.emplace(plan_, session_.machine().l1_bytes, fold_.kept(), std::ssize(top_row_), domain_);
   start_simulation();
   engine::drive(*this, hooks_, progress);
   synchronise();
@@ -56,18 +94,24 @@ Toppled Toppling::run(const Settings& settings, const engine::ProgressCallback& 
   std::copy(state_->top_row.begin(), state_->top_row.end(), top_row_.begin());
   // Tiles that were left out are out of date, but such a plan has no limit.
   const Census census = plan_.diagonal ? Census{} : take_census(session_, heights().view());
-  const bool stable = census.unstable_cells == 0;
+  const bool stable = census.tallest <= domain_.tallest_stable();
   return {std::move(heights()), stable, stable && step() < limit_ ? step() + 1 : limit_, census.grains,
           plan_};
 }
 
-void Toppling::start_simulation() { simulation_.emplace(session_, heights(), *kernel_, plan_, plan_.loop); }
+void Toppling::start_simulation() {
+  engine::Kernel& kernel = kernel_ ? static_cast<engine::Kernel&>(*kernel_) : *lattice_kernel_;
+  simulation_.emplace(session_, heights(), kernel, plan_, plan_.loop);
+}
 
 void Toppling::advance(Index stop, const engine::Controls& controls) {
+  check_can_rest();
+  if (next_check_ > 0) stop = std::min(stop, next_check_);
   is_synchronised_ = false;
   const engine::Outcome outcome = simulation_->advance(std::min(stop, limit_) - step(), controls);
   state_->sweeps += outcome.steps;
   reached_limit_ = step() == limit_ || (stop >= limit_ && !outcome.paused);
+  if (!kernel_) return;
   const std::vector<SurplusGrains> surplus = ranks_.concatenate(kernel_->take_surplus());
   if (surplus.empty()) return;
   synchronise();
@@ -80,6 +124,7 @@ void Toppling::advance(Index stop, const engine::Controls& controls) {
 void Toppling::synchronise() {
   if (std::exchange(is_synchronised_, true)) return;
   simulation_->synchronise();
+  if (!kernel_) return;
   std::vector<std::uint64_t>& top_row = state_->top_row;
   std::vector<std::uint64_t> counts = kernel_->take_top_row();
   ranks_.reduce(std::span(counts), runtime::Reduction::sum);
@@ -99,8 +144,7 @@ void Toppling::return_surplus(const std::vector<SurplusGrains>& surplus) {
         raised.try_emplace({row, column}, height_at(heights().view(), row, column)).first->second;
     tallest = std::max(tallest, height += grains);
   }
-  if (const Index bytes = bytes_to_hold(ranks_.maximum(tallest)); bytes > heights().cell_bytes())
-    heights() = converted(heights().view(), bytes, ranks_);
+  widen_for(ranks_.maximum(tallest));
   for (const auto& [cell, height] : raised) set_height(heights().view(), cell.first, cell.second, height);
   if (plan_.diagonal) fill_below_diagonal(session_, heights());
 }
@@ -112,6 +156,10 @@ engine::Scene Toppling::scene() {
           .cells = fold_.whole,
           .rim = 1,
           .draw = [this](const auto& use) {
+            if (!domain_.is_open_square()) {
+              const auto in_shape = [&](const io::Picture& cells) { use(in_true_geometry(cells, domain_.connectivity())); };
+              return draw_on_first(ranks_, heights().view(), in_shape, domain_);
+            }
             if (fold_ == Fold{fold_.whole}) return draw_on_first(ranks_, heights().view(), use, domain_);
             Heights kept =
                 without_relays(session_, converted(heights().view(), heights().cell_bytes(), ranks_), fold_);

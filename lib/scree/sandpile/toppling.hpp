@@ -7,6 +7,7 @@
 #include "scree/sandpile/kernel.hpp"
 #include "scree/sandpile/state.hpp"
 #include "scree/sandpile/topple.hpp"
+#include "scree/sandpile/lattice/kernel.hpp"
 
 namespace scree::sandpile {
 
@@ -23,7 +24,11 @@ class Toppling : engine::Run {
 
  private:
   Heights& heights() { return state_->heights; }
-  void plan_for(const Settings& settings, const Census& census);
+  void widen_for(std::uint64_t tallest);
+  bool suits_square_kernel(const Settings& settings) const;
+  void plan_for(Settings settings, const Census& census);
+  // Throws InputError for a grid with no sink that would topple for ever.
+  void check_can_rest(std::uint64_t grains = 0);
 
   Index step() const override { return state_->sweeps; }
   bool is_finished() const override { return reached_limit_ || simulation_->at_rest(); }
@@ -46,7 +51,10 @@ class Toppling : engine::Run {
   Index limit_ = INT64_MAX;
   bool reached_limit_ = false;
   bool is_synchronised_ = true;
+  Index next_check_ = 0;  // the sweep for `check_can_rest`; 0 if it has nothing to check
+  // One of the two.
   std::optional<TopplingKernel> kernel_;
+  std::optional<lattice::LatticeKernel> lattice_kernel_;
   std::optional<engine::Simulation> simulation_;
 };
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "scree/sandpile/heights.hpp"
+#include "scree/engine/fetched_rows.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -17,10 +18,6 @@ namespace {
 struct Cell {
   Index row;
   Index column;
-
-  std::array<Cell, 4> neighbours() const {
-    return {{{row - 1, column}, {row + 1, column}, {row, column - 1}, {row, column + 1}}};
-  }
 };
 
 template <class Action>
@@ -40,25 +37,22 @@ void for_each_cell(const engine::DistributedView& grid, const Action& action) {
 // Takes cells out of the set of those that toppled, block by block.
 class Peeling {
  public:
-  Peeling(Extent cells, const runtime::Ranks& ranks) : waiting_(cells, {ranks}) {}
+  Peeling(const LatticeGraph& graph, const runtime::Ranks& ranks) : graph_(graph), waiting_(graph.cells(), {ranks}) {}
 
   // `heat` is its height, and its neighbours that are outside the set.
   void add(Cell cell, Topplings heat) {
-    if (heat > 3) leaving_.push(cell);
-    waiting_.view()(cell.row, cell.column) = heat > 3 ? 0 : 4 - heat;
+    const Topplings degree = graph_.degree();
+    if (heat >= degree) leaving_.push(cell);
+    waiting_.view()(cell.row, cell.column) = heat >= degree ? 0 : degree - heat;
   }
 
   void peel() {
     for (bool goes_on = true; goes_on;) {
       std::vector<Cell> elsewhere;
       for (; !leaving_.empty(); leaving_.pop()) {
-        for (const Cell next : leaving_.front().neighbours()) {
-          if (waiting_.find(next.row, next.column) != nullptr) {
-            warm(next);
-          } else if (waiting_.view().bounds().contains(next.row, next.column)) {
-            elsewhere.push_back(next);
-          }
-        }
+        graph_.for_each_neighbour(leaving_.front().row, leaving_.front().column, [&](Index row, Index column) {
+          waiting_.find(row, column) != nullptr ? warm({row, column}) : elsewhere.push_back({row, column});
+        });
       }
       elsewhere = waiting_.ranks().concatenate(elsewhere);
       for (const Cell cell : elsewhere) {
@@ -80,6 +74,7 @@ class Peeling {
     if (left > 0 && --left == 0) leaving_.push(cell);
   }
 
+  const LatticeGraph graph_;
   // How many more neighbours must leave the set before this one may. 0 outside the set.
   const engine::DistributedGridOf<std::uint8_t> waiting_;
   std::queue<Cell> leaving_;
@@ -100,11 +95,14 @@ void verify(RawView start, RawView result, View<const std::uint64_t> odometer, b
   }
   domain.check_fits(start.extent());
   const engine::DistributedView counts(odometer, ranks);
-  counts.fill_ghosts(1);
+  const LatticeGraph graph = domain.graph(start.extent());
+  // Ghosts are not deep enough for a solid, and don't go round.
+  std::optional<engine::FetchedRows> rows;
+  domain.is_open_square() ? counts.fill_ghosts(1) : static_cast<void>(rows.emplace(counts, counts, graph.row_reach()));
   const auto count = [&](Cell cell) -> Topplings {
-    return odometer.bounds().contains(cell.row, cell.column) ? odometer(cell.row, cell.column) : 0;
+    return rows ? rows->row_of<std::uint64_t>(cell.row)[cell.column] : odometer(cell.row, cell.column);
   };
-  Peeling toppled(start.extent(), ranks);
+  Peeling toppled(graph, ranks);
   ranks.together([&] {
     for_each_cell(counts, [&](Cell cell) {
       const std::uint64_t height = height_at(result, cell.row, cell.column);
@@ -113,13 +111,13 @@ void verify(RawView start, RawView result, View<const std::uint64_t> odometer, b
         return;
       }
       Topplings received = height_at(start, cell.row, cell.column);
-      Topplings heat = height;
-      for (const Cell next : cell.neighbours()) {
-        received += count(next);
-        heat += count(next) == 0 ? 1 : 0;
-      }
-      if (received != height + 4 * count(cell)) reject(cell, "does not hold what the topplings leave it");
-      if (should_be_stable && height > 3) reject(cell, "is unstable");
+      Topplings heat = Topplings{height} + graph.degree();
+      graph.for_each_neighbour(cell.row, cell.column, [&](Index row, Index column) {
+        received += count({row, column});
+        heat -= count({row, column}) > 0 ? 1 : 0;
+      });
+      if (received != height + graph.degree() * count(cell)) reject(cell, "does not hold what the topplings leave it");
+      if (should_be_stable && height > domain.tallest_stable()) reject(cell, "is unstable");
       if (count(cell) > 0) toppled.add(cell, heat);
     });
   });

@@ -12,7 +12,7 @@ namespace {
 // `memory` is an odometer that is no longer needed, or none.
 Odometer count_topplings(runtime::Session& session, const FoldedStart& start, RawView result,
                          std::span<const std::uint64_t> top_row, Odometer memory) {
-  if (!start.domain.is_rectangle()) {
+  if (!start.domain.is_rectangle() || !start.domain.is_open_square()) {
     memory = {};
     return solve_for_odometer(session, start, result);
   }
@@ -46,7 +46,7 @@ Stabilised finish_from_guess(runtime::Session& session, const FoldedStart& start
     announce(options, "proving");
     result.odometer =
         count_topplings(session, start, result.heights.view(), partly.top_row, std::move(guess));
-    if (proves_least(session, start.fold, result.heights.view(), result.odometer.view())) {
+    if (proves_least(session, start.fold, result.heights.view(), result.odometer.view(), start.domain)) {
       result.iterations = attempts->iterations;
       result.guessed = true;
       result.corrections = attempts->corrections;

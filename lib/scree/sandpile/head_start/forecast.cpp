@@ -25,12 +25,15 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
 
 }  // namespace
 
-std::vector<double> sample_odometer(const Odometer& odometer, const Fold& fold) {
+std::vector<double> sample_odometer(const Odometer& odometer, const Fold& fold, Index layers) {
   const auto place = [](Index sample, Index cells) { return (sample + 1) * cells / (kSamplesAcross + 1); };
   std::vector<double> samples;
   for (Index row = 0; row < kSamplesAcross; ++row) {
     for (Index column = 0; column < kSamplesAcross; ++column) {
-      Index down = fold.kept_row(place(row, fold.whole.height));
+      // In a solid, the layer follows from both, in steps that spread the samples and keep the centre.
+      const Index deeper = place((8 * row + 20 * column + 45) % kSamplesAcross, layers);
+      const Index height = fold.whole.height / layers;
+      Index down = deeper * height + fold.kept_row(place(row, height));
       Index across = fold.kept_column(place(column, fold.whole.width));
       if (fold.diagonal && across < down) std::swap(down, across);
       const auto* count = odometer.find<std::uint64_t>(down, across);

@@ -9,7 +9,7 @@
 namespace scree::sandpile {
 
 // An odometer at a fixed lattice of places, which are the same on every level.
-std::vector<double> sample_odometer(const Odometer& odometer, const Fold& fold);
+std::vector<double> sample_odometer(const Odometer& odometer, const Fold& fold, Index layers = 1);
 
 struct Forecast {
   // How far the next guess is likely to be too high.

@@ -9,6 +9,7 @@
 #include "scree/sandpile/head_start/resample.hpp"
 #include "scree/sandpile/head_start/symmetry.hpp"
 #include "scree/sandpile/kernel.hpp"
+#include "scree/sandpile/lattice/coarsen.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -18,7 +19,7 @@ std::vector<Level> descend(Level finest, const Halve& halve) {
   std::vector<Level> hierarchy;
   hierarchy.push_back(std::move(finest));
   while (hierarchy.size() == 1 ||
-         hierarchy.back().domain.breadth(hierarchy.back().fold.whole) > kCoarsestSide)
+         hierarchy.back().domain.breadth(hierarchy.back().fold.whole) > coarsest_side(hierarchy.back().domain))
     hierarchy.push_back(halve(hierarchy.back()));
   std::reverse(hierarchy.begin(), hierarchy.end());
   return hierarchy;
@@ -63,6 +64,11 @@ Fold fold_of_levels(const Fold& found, const engine::Hooks& hooks) {
 std::vector<Level> hierarchy_of(runtime::Session& session, RawView start, const Census& census,
                                 const Fold& fold, const Domain& domain,
                                 std::optional<std::uint64_t> coarse_fill) {
+  if (!domain.is_open_square()) {
+    return descend(finest_level(session, start, fold, domain), [&](const Level& fine) {
+      return lattice::coarser_level(session, fine, has_peaks(start, census));
+    });
+  }
   const Shrinker shrinker(session, start, census);
   return descend(finest_level(session, start, fold, domain), [&](const Level& fine) {
     const Extent cells = shrinker.smaller(fine.fold.whole);
@@ -86,6 +92,7 @@ std::vector<Level> hierarchy_of(const Fold& fold) {
 }
 
 double head_start_bytes_per_cell(const Fold& fold, const Options& options) {
+  if (!options.domain.is_open_square()) return kLatticeBytesPerCell;
   if (!options.domain.is_rectangle()) return kMaskedBytesPerCell;
   // The odometer, the density and the coarse grids of the solver; the result; and the odometer unfolded.
   const double kept_share = (fold.across ? 0.5 : 1) * (fold.down ? 0.5 : 1);
@@ -101,7 +108,7 @@ void check_room_for_levels(const runtime::Ranks& ranks, const Fold& fold, const 
 
 void check_room_for_finest_tiles(const runtime::Session& session, Extent cells, const Options& options) {
   const Settings& settings = options.settings;
-  if (!settings.tile_width && !settings.tile_height && !settings.depth) return;
+  if (!options.domain.is_open_square() || (!settings.tile_width && !settings.tile_height && !settings.depth)) return;
   const Census busy{
       .grains = 4 * static_cast<std::uint64_t>(cells.cells()), .unstable_cells = cells.cells(), .tallest = 4};
   const Plan plan = choose_plan(settings, cells, 1, busy, session);

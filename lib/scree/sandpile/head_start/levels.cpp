@@ -92,6 +92,8 @@ Stabilised solve_levels(runtime::Session& session, std::vector<Level> hierarchy,
       continue;
     }
 
+    const Index layers = here.domain.connectivity().layers;
+    const Index breadth = here.domain.breadth(here.fold.whole);
     Odometer guess;
     if (!is_resuming(hooks)) {
       announce(at_level, "guessing");
@@ -102,13 +104,13 @@ Stabilised solve_levels(runtime::Session& session, std::vector<Level> hierarchy,
       if (forecast.drift != 0)
         results.push_back({hierarchy[level - 3].fold, coarser.view(), -forecast.drift});
       guess = guess_from(session, here, results);
-      guessed = sample_odometer(guess, here.fold);
+      guessed = sample_odometer(guess, here.fold, layers);
       coarser = std::move(solved.heights);
     }
-    const double margin = std::clamp(forecast.overshoot(here.fold.whole), 1.0, 0x1p62);
+    const Extent size = here.domain.is_open_square() ? here.fold.whole : Extent{breadth, breadth};
+    const double margin = std::clamp(forecast.overshoot(size), 1.0, 0x1p62);
     solved = finish_from_guess(session, here, std::move(guess), static_cast<std::uint64_t>(margin), at_level);
-    forecast.learn(guessed, sample_odometer(solved.odometer, here.fold),
-                   here.domain.breadth(here.fold.whole));
+    forecast.learn(guessed, sample_odometer(solved.odometer, here.fold, layers), breadth);
   } while (++level <= std::ssize(hierarchy));
   hierarchy.clear();
   coarser = {};

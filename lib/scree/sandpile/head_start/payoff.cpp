@@ -7,6 +7,7 @@
 #include "scree/sandpile/head_start/hierarchy.hpp"
 #include "scree/sandpile/head_start/resample.hpp"
 #include "scree/sandpile/state.hpp"
+#include "scree/sandpile/lattice/coarsen.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -21,10 +22,41 @@ constexpr double kLeastExcess = 30000;
 // Noise settles at 17/8 grains a cell.
 constexpr double kDensestStaying = 2.2;
 
+// The passes know no symmetries there, and solve for the odometer too.
+constexpr double kFixedSweepsOnLattice = 15000;
+// Tall piles take the wide kernel, whose sweeps cost so many more.
+constexpr double kTallSweep = 5;
+
+// The coarsest level is toppled, and its time is scaled up.
+bool pays_on_lattice(runtime::Session& session, RawView start, const Census& census, const Domain& domain) {
+  if (census.tallest <= domain.tallest_stable() || static_cast<double>(census.grains) < std::min(kLeastExcess, static_cast<double>(start.extent().cells()))) return false;
+  Level level;
+  static_cast<FoldedStart&>(level) = {{start.extent()}, domain, start};
+  while (level.domain.breadth(level.fold.whole) > coarsest_side(domain))
+    level = lattice::coarser_level(session, level, has_peaks(start, census));
+  Options options;
+  options.domain = level.domain;
+  const Stabilised trial = topple_and_count(session, level.sand, options);
+  const auto cells = static_cast<double>(level.fold.whole.cells());
+  const double busy_share = trial.odometer.sum<double>([&](Rect block) {
+    double busy = 0;
+    for (Index row = block.top; row < block.bottom; ++row) {
+      const std::span counts(&trial.odometer.view()(row, block.left), block.width());
+      busy += static_cast<double>(block.width() - std::ranges::count(counts, 0)) / cells;
+    }
+    return busy;
+  });
+  const double scale = static_cast<double>(domain.breadth(start.extent())) /
+                       static_cast<double>(std::max<Index>(1, level.domain.breadth(level.fold.whole)));
+  // A few waves take time only in proportion to the side.
+  return find_tallest(session.ranks(), trial.odometer.view()) >= 4 &&
+         static_cast<double>(trial.iterations) * scale * scale * busy_share * (has_peaks(start, census) ? kTallSweep : 1) > 1.5 * kFixedSweepsOnLattice;
+}
+
 }  // namespace
 
 bool may_guess(const Options& options) {
-  return options.head_start != HeadStart::never && options.settings.order == Order::asynchronous &&
+  return options.head_start != HeadStart::never && options.domain.has_sink() && options.settings.order == Order::asynchronous &&
          !options.settings.iteration_limit && options.settings.variant == "starpu";
 }
 
@@ -37,12 +69,14 @@ bool resumes_head_start(const Options& options) {
 }
 
 bool large_enough_for_head_start(Extent cells, const Domain& domain) {
-  return domain.breadth(cells) > 2 * kCoarsestSide;
+  return domain.breadth(cells) > (domain.connectivity().is_solid() ? 3 : 2) * coarsest_side(domain);
 }
 
 bool has_sand_for_head_start(const Census& census) { return census.most_excess() >= kLeastExcess; }
 
 bool head_start_pays(runtime::Session& session, RawView start, const Census& census, const Domain& domain) {
+  if (!domain.is_open_square())
+    return large_enough_for_head_start(start.extent(), domain) && pays_on_lattice(session, start, census, domain);
   if (!large_enough_for_head_start(start.extent(), domain) || !has_sand_for_head_start(census)) return false;
 
   const Thumbnail small = thumbnail(session, start, census);

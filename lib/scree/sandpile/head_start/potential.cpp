@@ -9,6 +9,7 @@
 #include "scree/sandpile/head_start/masked_poisson.hpp"
 #include "scree/sandpile/head_start/neighbours.hpp"
 #include "scree/sandpile/head_start/symmetry.hpp"
+#include "scree/sandpile/lattice/guess.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -37,6 +38,24 @@ void solve_unfolded(runtime::Session& session, const FoldedStart& start, const S
   copy_refolded(session, solution, {fold.whole}, u, fold);
 }
 
+// Toppling every cell changes nothing there, so the counts are found beside those of one cell. At rest, some
+// cell has never toppled.
+Odometer odometer_without_sink(runtime::Session& session, FoldedStart start, RawView result) {
+  start.domain = start.domain.with_sinks(result.extent(), {{0, 0}});
+  Odometer odometer = solve_for_odometer(session, start, result);
+  const auto for_each_count = [&](Rect block, const auto& action) {
+    for (Index row = block.top; row < block.bottom; ++row)
+      std::for_each_n(&odometer.view()(row, block.left), block.width(), action);
+  };
+  const auto lowest = odometer.maximum<std::int64_t>([&](Rect block) {
+    std::int64_t most = 0;
+    for_each_count(block, [&](std::uint64_t count) { most = std::max(most, static_cast<std::int64_t>(-count)); });
+    return most;
+  });
+  odometer.for_each_block([&](Rect block) { for_each_count(block, [&](std::uint64_t& count) { count += lowest; }); });
+  return odometer;
+}
+
 }  // namespace
 
 SignedSand difference(runtime::Session& session, Extent cells, RawView plus, RawView minus) {
@@ -55,6 +74,7 @@ SignedSand difference(runtime::Session& session, Extent cells, RawView plus, Raw
 }
 
 Aim aim_from(runtime::Session& session, const FoldedStart& level, std::span<const CoarseResult> results) {
+  if (!level.domain.is_open_square()) return {.density = lattice::expected_density(session, level, results)};
   if (is_typical(session, results.front(), level.domain)) return {.more = kTypicalDensity};
   return {.density = expected_density(session, level.fold, results)};
 }
@@ -63,8 +83,13 @@ Odometer counts_to_reach(runtime::Session& session, const FoldedStart& start, co
   // It first holds the solution, as doubles.
   Odometer counts(start.fold.kept(), {session.ranks()});
   const SandLoad load{start.sand, start.sign == Sign::plus ? 1.0 : -1.0, -aim.more, aim.density.view()};
-  start.domain.is_rectangle() ? solve_poisson(session, start.fold, load, counts, aim.tolerance)
-                              : solve_unfolded(session, start, load, counts, aim.tolerance);
+  if (!start.domain.is_open_square()) {
+    lattice::solve_for_counts(session, start, aim, counts);
+  } else if (start.domain.is_rectangle()) {
+    solve_poisson(session, start.fold, load, counts, aim.tolerance);
+  } else {
+    solve_unfolded(session, start, load, counts, aim.tolerance);
+  }
   counts.for_each_slice(session, "sandpile_round", [&](Rect slice) {
     for (Index row = slice.top; row < slice.bottom; ++row) {
       const Rect cells = start.fold.row_of(slice, row);
@@ -81,6 +106,7 @@ Odometer counts_to_reach(runtime::Session& session, const FoldedStart& start, co
 }
 
 std::uint64_t topple_by(runtime::Session& session, const FoldedStart& start, const Odometer& counts) {
+  if (!start.domain.is_open_square()) return lattice::topple_by(session, start, counts);
   counts.fill_ghosts(1);
   const auto read = [&](Rect cells, std::uint64_t* values) {
     copy_cells(counts.view().window(cells), View(values, cells.extent()));
@@ -96,6 +122,7 @@ std::uint64_t topple_by(runtime::Session& session, const FoldedStart& start, con
 }
 
 Odometer solve_for_odometer(runtime::Session& session, const FoldedStart& start, RawView result) {
+  if (!start.domain.has_sink()) return odometer_without_sink(session, start, result);
   constexpr Index kMostRounds = 24;
   const SignedSand sand = difference(session, result.extent(), start.sand, result);
   const FoldedStart excess{start.fold, start.domain, sand.view()};

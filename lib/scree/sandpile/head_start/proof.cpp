@@ -6,6 +6,7 @@
 #include "codelets/sandpile/burn.hpp"
 #include "scree/engine/simulation.hpp"
 #include "scree/sandpile/head_start/neighbours.hpp"
+#include "scree/sandpile/lattice/proof.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -87,7 +88,8 @@ bool burns(runtime::Session& session, const Fold& fold, RawView heights, const M
 }  // namespace
 
 bool proves_least(runtime::Session& session, const Fold& fold, RawView heights,
-                  View<const std::uint64_t> odometer) {
+                  View<const std::uint64_t> odometer, const Domain& domain) {
+  if (!domain.is_open_square()) return lattice::burns(session, domain, heights, odometer);
   engine::DistributedView(odometer, session.ranks()).fill_ghosts(1);
   return burns(session, fold, heights, [&](Rect cells, std::int8_t* idle) {
     mark_zeros(&odometer(cells.top, cells.left), {idle, idle + cells.width()});
@@ -95,6 +97,7 @@ bool proves_least(runtime::Session& session, const Fold& fold, RawView heights,
 }
 
 bool burns_whole(runtime::Session& session, const Fold& fold, RawView heights, const Domain& domain) {
+  if (!domain.is_open_square()) return lattice::burns(session, domain, heights);
   return burns(session, fold, heights, [&](Rect cells, std::int8_t* idle) {
     std::fill_n(idle, cells.width(), 0);
     domain.sinks(cells).for_each_sink_run(

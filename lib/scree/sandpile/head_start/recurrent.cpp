@@ -76,7 +76,7 @@ Stabilised recurrent_by_levels(runtime::Session& session, RawView start, const C
       margin = std::max<std::uint64_t>(solved.corrections > 0 ? 2 * margin : 0,
                                        1 + here.domain.breadth(here.fold.whole) / 4);
       // No recurrent configuration is denser than this, so the coarsest guess errs on the safe side.
-      Aim aim{.more = kTallestStable};
+      Aim aim{.more = static_cast<double>(here.domain.tallest_stable())};
       if (level > 1) {
         const CoarseResult coarse{hierarchy[level - 2].fold, solved.heights.view()};
         aim = aim_from(session, here, std::span(&coarse, 1));

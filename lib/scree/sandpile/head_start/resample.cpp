@@ -42,16 +42,6 @@ bool add_row(RawView heights, Index row, Rect columns, double weight, double* su
   return true;
 }
 
-// Rounds up or down by a sequence of low discrepancy, so that a small patch keeps its sand. Each cell is
-// rounded on its own, and so the same on any ranks, which a checkpoint from a coarse level relies on.
-std::uint64_t dithered(double mean, Index row, Index column) {
-  constexpr std::uint32_t kRowStep = 3242174889;  // 2^32 over the plastic number, and over its square
-  constexpr std::uint32_t kColumnStep = 2447445414;
-  const auto threshold = static_cast<std::uint32_t>(kRowStep * row + kColumnStep * column);
-  // A whole mean stays as it is, even with an error of rounding.
-  return static_cast<std::uint64_t>(mean + std::clamp(0x1p-32 * threshold, 0.001, 0.999));
-}
-
 Heights averaged(runtime::Session& session, RawView heights, const Fold& fold, Extent cells) {
   const Extent fine = fold.whole;
   // The first rows and columns are those that the last may mirror.
@@ -135,11 +125,6 @@ Grid<double> square_means(runtime::Session& session, RawView heights) {
   return means;
 }
 
-// Tall piles on low ground are no texture.
-bool has_peaks(RawView start, const Census& census) {
-  return census.tallest / 64 > census.grains / start.extent().cells();
-}
-
 // Whether the squares differ no more than chance would make them.
 bool is_even(RawView start, const Census& census, View<double> means) {
   const auto [least, most] = std::minmax_element(means.row(0), means.row(means.height()));
@@ -151,6 +136,18 @@ bool is_even(RawView start, const Census& census, View<double> means) {
 }
 
 }  // namespace
+
+std::uint64_t dithered(double mean, Index row, Index column) {
+  constexpr std::uint32_t kRowStep = 3242174889;  // 2^32 over the plastic number, and over its square
+  constexpr std::uint32_t kColumnStep = 2447445414;
+  const auto threshold = static_cast<std::uint32_t>(kRowStep * row + kColumnStep * column);
+  // A whole mean stays as it is, even with an error of rounding.
+  return static_cast<std::uint64_t>(mean + std::clamp(0x1p-32 * threshold, 0.001, 0.999));
+}
+
+bool has_peaks(RawView start, const Census& census) {
+  return census.tallest / 64 > census.grains / start.extent().cells();
+}
 
 Position position_of(Index index, Index fine, Index coarse) {
   const Index scaled = (index + 1) * (coarse + 1);

@@ -19,6 +19,13 @@ Position position_of(Index index, Index fine, Index coarse);
 // Twice the spacing, as nearly as the size allows.
 Extent halved(Extent cells);
 
+// Rounds up or down by a sequence of low discrepancy, so that a small patch keeps its sand. Each cell is
+// rounded on its own, and so the same on any ranks, which a checkpoint from a coarse level relies on.
+std::uint64_t dithered(double mean, Index row, Index column);
+
+// Tall piles on low ground are no texture.
+bool has_peaks(RawView start, const Census& census);
+
 // Makes small copies of a start. How sand settles depends on the start's fine texture, which averaging wipes
 // out. So a start that repeats itself, or is the same noise all over, is cropped. Any other is averaged,
 // which keeps its density and its centre of mass.

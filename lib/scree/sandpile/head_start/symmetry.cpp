@@ -113,6 +113,7 @@ bool same_cells(RawView first, RawView second) {
 }
 
 Fold fold_of_empty(Extent cells, const Domain& domain) {
+  if (!domain.is_open_square()) return {cells};
   return {.whole = cells,
           .across = cells.width >= kShortestFoldedSide && domain.same_from_left_and_right(),
           .down = cells.height >= kShortestFoldedSide && domain.same_from_top_and_bottom(),
