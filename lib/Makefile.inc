@@ -240,7 +240,12 @@ lib_libcore_la_SOURCES = \
 lib_libavalanche_la_SOURCES = \
   codelets/avalanche/draws.cpp \
   codelets/avalanche/draws.hpp \
+  codelets/avalanche/dynamics.hpp \
+  codelets/avalanche/graph_dynamics.cpp \
+  codelets/avalanche/oslo_dynamics.cpp \
   codelets/avalanche/pile.hpp \
+  codelets/avalanche/random.hpp \
+  codelets/avalanche/square_dynamics.cpp \
   codelets/avalanche/toppler.cpp \
   codelets/avalanche/toppler.hpp \
   codelets/avalanche/workspace.cpp \
@@ -253,6 +258,8 @@ lib_libavalanche_la_SOURCES = \
   lib/scree/avalanche/experiment.hpp \
   lib/scree/avalanche/largest.cpp \
   lib/scree/avalanche/largest.hpp \
+  lib/scree/avalanche/model.cpp \
+  lib/scree/avalanche/model.hpp \
   lib/scree/avalanche/run.cpp \
   lib/scree/avalanche/statistics.cpp \
   lib/scree/avalanche/statistics.hpp \

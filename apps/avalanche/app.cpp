@@ -18,28 +18,28 @@ avalanche::Result drop_grains(AppRun& app, const AvalanchesRequest& request,
   avalanche::Options options{.watch = app.hooks()};
   options.observer = [&](Index made) {
     bar.show(static_cast<double>(made) / static_cast<double>(drops),
-             made == 0 ? "drawing the starts" : fmt::format("drop {} of {}", made, drops));
+             made == 0 ? "making the piles stationary" : fmt::format("drop {} of {}", made, drops));
   };
   if (request.log) {
-    app.session().ranks().on_first([&] { log.emplace(*request.log, request.experiment.chains); });
+    app.session().ranks().on_first([&] { log.emplace(*request.log, request.experiment); });
     options.log = [&](std::span<const avalanche::Drop> batch) { log->add(batch); };
   }
   return avalanche::run(app.session(), request.experiment, options);
 }
 
-void write_output(const std::filesystem::path& path, const avalanche::Result& result, Index drops) {
-  if (io::extension_of(path) == ".csv") return avalanche::write_histograms(path, result.histograms, drops);
-  io::write_png(path, sandpile::picture_of_odometer(result.largest_odometer.view()));
+void write_output(const std::filesystem::path& path, const avalanche::Result& result, const avalanche::Experiment& experiment) {
+  if (io::extension_of(path) == ".csv") return avalanche::write_histograms(path, result.histograms, experiment);
+  io::write_png(path, sandpile::in_true_geometry(sandpile::picture_of_odometer(result.largest_odometer.view()), experiment.connectivity));
 }
 
 void run(const AvalanchesRequest& request) {
-  AppRun app(kAvalanchesProgram, request.shared, [&] { return problem_of(request); });
+  AppRun app(kAvalanchesProgram, request.shared, [&] { return description_of(request.experiment); });
   std::optional<avalanche::LogFile> log;
   const avalanche::Result result = drop_grains(app, request, log);
   const double seconds = app.stop_clock();
   app.session().ranks().on_first([&] {
     if (log) log->commit();
-    for (const auto& path : request.shared.outputs) write_output(path, result, request.experiment.drops);
+    for (const auto& path : request.shared.outputs) write_output(path, result, request.experiment);
   });
   print_report(request, app.session(), result, seconds);
   app.finish([&] { return summary_of(request, result); });

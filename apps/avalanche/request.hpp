@@ -3,6 +3,7 @@
 
 #include "apps/common/shared_flags.hpp"
 #include "scree/avalanche/experiment.hpp"
+#include "apps/common/lattice_flags.hpp"
 
 namespace scree::apps {
 
@@ -12,15 +13,13 @@ struct AvalanchesRequest {
   SharedFlags shared;
   avalanche::Experiment experiment;
   std::optional<std::filesystem::path> log;
+  LatticeFlags lattice;
 };
 
 // Returns nothing if it has printed the help or the version. Throws InputError.
 std::optional<AvalanchesRequest> parse_avalanches_request(const std::vector<std::string>& arguments);
 
-// "random", or ROW,COLUMN.
-std::string sites_of(const avalanche::Experiment& experiment);
-
-// For checkpoints.
-std::string problem_of(const AvalanchesRequest& request);
+// "random", or the place of --at; then the flags of any other model or grid than the usual.
+std::string start_of(const AvalanchesRequest& request);
 
 }  // namespace scree::apps

@@ -1,19 +1,9 @@
 #include "codelets/avalanche/draws.hpp"
 
-#include <Random123/philox.h>
+#include "codelets/avalanche/random.hpp"
 
 namespace scree::avalanche {
 namespace {
-
-enum class Use : std::uint32_t { site, walk };
-
-std::array<std::uint64_t, 2> random_words(Stream stream, Use use, std::uint64_t number) {
-  const auto low = [](std::uint64_t word) { return static_cast<std::uint32_t>(word); };
-  const philox4x32_ctr_t bits =
-      philox4x32_R(10, {{low(number), low(number >> 32), stream.chain, static_cast<std::uint32_t>(use)}},
-                   {{low(stream.seed), low(stream.seed >> 32)}});
-  return {std::uint64_t{bits.v[0]} << 32 | bits.v[1], std::uint64_t{bits.v[2]} << 32 | bits.v[3]};
-}
 
 Index scaled_below(std::uint64_t word, Index limit) {
   return static_cast<Index>(static_cast<__uint128_t>(word) * static_cast<std::uint64_t>(limit) >> 64);

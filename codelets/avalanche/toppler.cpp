@@ -10,11 +10,15 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "codelets/bit_logic-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace scree::avalanche::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
+using bit_logic::HWY_NAMESPACE::add_bits;
+using bit_logic::HWY_NAMESPACE::choose_bits;
 
 using Tag = hn::CappedTag<std::uint32_t, Plane::kWords>;
 using Vector = hn::Vec<Tag>;
@@ -24,28 +28,6 @@ HWY_INLINE Index lanes() { return static_cast<Index>(hn::Lanes(Tag())); }
 HWY_INLINE Vector load(const Plane& plane, Index word) { return hn::Load(Tag(), &plane.words[word]); }
 HWY_INLINE void store(Vector bits, Plane& plane, Index word) { hn::Store(bits, Tag(), &plane.words[word]); }
 HWY_INLINE bool any(Vector bits) { return !hn::AllTrue(Tag(), hn::Eq(bits, hn::Zero(Tag()))); }
-
-// `add_bits` leaves the low bit of sum + a + b in `sum`, and returns the carry.
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-HWY_INLINE Vector choose_bits(Vector mask, Vector yes, Vector no) {
-  return Vector{_mm512_ternarylogic_epi32(mask.raw, yes.raw, no.raw, 0xCA)};
-}
-HWY_INLINE Vector add_bits(Vector& sum, Vector a, Vector b) {
-  const Vector carry{_mm512_ternarylogic_epi32(sum.raw, a.raw, b.raw, 0xE8)};
-  sum = Vector{_mm512_ternarylogic_epi32(sum.raw, a.raw, b.raw, 0x96)};
-  return carry;
-}
-#else
-HWY_INLINE Vector choose_bits(Vector mask, Vector yes, Vector no) {
-  return hn::OrAnd(hn::AndNot(mask, no), mask, yes);
-}
-HWY_INLINE Vector add_bits(Vector& sum, Vector a, Vector b) {
-  const Vector odd = hn::Xor(a, b);
-  const Vector carry = hn::OrAnd(hn::And(a, b), odd, sum);
-  sum = hn::Xor(sum, odd);
-  return carry;
-}
-#endif
 
 // Adds the number of set bits to `count`.
 #if HWY_TARGET == HWY_SCALAR

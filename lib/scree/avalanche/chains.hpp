@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scree/avalanche/largest.hpp"
-#include "scree/avalanche/tally.hpp"
+#include "scree/avalanche/model.hpp"
 #include "scree/engine/hooks.hpp"
 
 namespace scree::avalanche {
@@ -14,7 +14,7 @@ class Chains {
   Chains(runtime::Session& session, const Experiment& experiment);
 
   // Gives starts to the chains that lack one, or to some of them if a pause is wanted. Returns whether all
-  // have one now. The first chain always has.
+  // have one now. The first chain always has a pile to draw.
   bool start(const engine::PauseTest& wants_pause, const std::function<void()>& meanwhile);
 
   // Makes the drops from `first` up to `end`. Returns them in order, if they are to be `listed`.
@@ -24,19 +24,20 @@ class Chains {
   engine::DistributedView pile_words() const;
   engine::DistributedView tally_words() const;
 
-  std::vector<Sums> sums() const;
+  // That member of each chain's tally.
+  template <class Part>
+  std::vector<Part> all(Part Tally::*member) const {
+    std::vector<Part> own;
+    for (const Index chain : chains_where()) own.push_back(tally_of(chain).*member);
+    return session_.ranks().concatenate(own);
+  }
   Histograms histograms() const;
 
   // Calls `use` on the first rank.
-  void draw_first_pile(const std::function<void(const io::Picture&)>& use) const;
+  void draw_first_pile(const std::function<void(const io::Picture&)>& use);
 
  private:
-  struct Worker {
-    explicit Worker(Layout layout) : memory(Workspace::bytes(layout)), workspace(layout, memory.data()) {}
-    Buffer memory;
-    Workspace workspace;
-  };
-  using Job = std::function<void(Index chain, Block* pile, Tally& tally, Index worker)>;
+  using Job = std::function<void(Index chain, std::byte* pile, Tally& tally, Index worker)>;
 
   void require_memory() const;
   // Those on this rank that pass the test, if there is one.
@@ -44,17 +45,20 @@ class Chains {
   // A task for each of these chains.
   void run_tasks(const std::string& name, const std::vector<Index>& chains, Index drops_each, const Job& job,
                  const std::function<void()>& meanwhile = {});
-  Workspace& workspace_of(Index worker);
+  // Takes a chain on until it has had `grains`.
+  void follow(Index chain, Index grains, std::byte* pile, Tally& tally, Dynamics& dynamics, Largest& largest, std::vector<Drop>* list) const;
+  Dynamics& dynamics_on(Index worker);
   Index drops_before(Index drop, Index chain) const { return divide_up(drop - chain, experiment_.chains); }
   const Tally& tally_of(Index chain) const { return tallies_.view()(chain, 0); }
 
   runtime::Session& session_;
   const Experiment experiment_;
-  const Layout layout_;
+  const Footprint footprint_;
+  const RandomSites sites_;
   // A row a chain.
-  engine::DistributedGridOf<Block> piles_;
+  engine::DistributedGridOf<std::uint64_t> piles_;
   engine::DistributedGridOf<Tally> tallies_;
-  std::vector<std::unique_ptr<Worker>> workers_;
+  std::vector<std::unique_ptr<Dynamics>> workers_;
   Index batches_ = 0;
 };
 

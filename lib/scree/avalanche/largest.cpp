@@ -8,12 +8,12 @@ std::span<std::uint64_t> Largest::odometer_words() const {
 }
 
 // A record is rare, about the logarithm of the drops, so it may cost the whole grid.
-Drop Largest::offer(const Drop& drop, Block* pile, Workspace& workspace) {
+Drop Largest::offer(const Drop& drop, std::byte* pile, Dynamics& dynamics) {
   const std::lock_guard lock(mutex_);
   if (beats(drop, drop_)) {
     drop_ = drop;
     clear_cells(odometer());
-    replay_drop(pile, drop.site, workspace, odometer());
+    dynamics.record(pile, drop.site, odometer());
   }
   return drop_;
 }

@@ -6,6 +6,7 @@
 #include "scree/avalanche/experiment.hpp"
 #include "scree/geometry/grid.hpp"
 #include "scree/runtime/ranks.hpp"
+#include "codelets/avalanche/dynamics.hpp"
 
 namespace scree::avalanche {
 
@@ -21,7 +22,7 @@ class Largest {
   explicit Largest(Extent cells) : cells_(cells), buffer_(round_up(2 * cells.cells(), 8)) {}
 
   // From any thread, right after the drop. Returns the largest so far.
-  Drop offer(const Drop& drop, Block* pile, Workspace& workspace);
+  Drop offer(const Drop& drop, std::byte* pile, Dynamics& dynamics);
   // Gives every rank the largest of all.
   void agree(const runtime::Ranks& ranks);
 

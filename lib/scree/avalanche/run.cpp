@@ -117,10 +117,7 @@ Result run(runtime::Session& session, const Problem& problem, const Options& opt
   const Experiment& experiment = problem;
   const engine::Hooks& hooks = options.watch;
   const runtime::Ranks& ranks = session.ranks();
-  const Site at = experiment.at.value_or(Site{-1, -1});
-  ranks.check_same_problem(fmt::format("{} drops at {},{} on {} chains of {}x{} cells, with seed {}",
-                                       experiment.drops, at.row, at.column, experiment.chains,
-                                       experiment.cells.width, experiment.cells.height, experiment.seed));
+  ranks.check_same_problem(description_of(experiment));
   check_experiment(experiment);
   if (options.log && hooks.holds(kDropsMade))
     throw InputError("A resumed run can't be logged: a checkpoint doesn't hold the earlier avalanches.");
@@ -128,13 +125,20 @@ Result run(runtime::Session& session, const Problem& problem, const Options& opt
   State state{{session, experiment}, Largest(experiment.cells)};
   const engine::Registration saved = hooks.attach(state);
   const auto& [chains, largest, drops] = state;
-  const Index resumed_topplings = topplings_in(chains.sums());
+  const Index resumed_topplings = topplings_in(chains.all(&Tally::sums));
+  const std::vector<WarmUp> resumed_warm_ups = chains.all(&Tally::warm_up);
   Dropping dropping(ranks, experiment, options, state);
   engine::drive(dropping, hooks);
   hooks.save(/*always=*/true);
 
-  Result result{statistics_of(chains.sums()), chains.histograms(), largest.drop(),
+  Result result{statistics_of(chains.all(&Tally::sums), chains.all(&Tally::taller_heights)), chains.histograms(), largest.drop(),
                 Grid<std::uint16_t>(experiment.cells), resumed_topplings};
+  for (const WarmUp& chain : resumed_warm_ups) result.warm_up_topplings -= chain.topplings;
+  for (const WarmUp& chain : chains.all(&Tally::warm_up)) {
+    result.warm_up_drops += chain.drops;
+    result.longest_warm_up = std::max(result.longest_warm_up, chain.drops);
+    result.warm_up_topplings += chain.topplings;
+  }
   copy_cells(largest.odometer(), result.largest_odometer.view());
   return result;
 }

@@ -33,6 +33,16 @@ struct Sums {
   std::array<Index, 4> heights{};  // cells of each, over all censuses
 };
 
+// The drops that made a chain's pile stationary, which no statistic includes.
+struct WarmUp {
+  Index drops = 0;
+  Index topplings = 0;
+  Index window_loss = 0;  // since the last whole window of drops
+  Index end = 0;          // of the drops, once that is known
+};
+
+using TallerHeights = std::array<Index, 4>;  // as `Sums::heights`, from 4 on
+
 struct Tally {
   void add(const Avalanche& avalanche) {
     ++sums.drops;
@@ -46,6 +56,9 @@ struct Tally {
   Index started = 0;  // 1 once the chain has its pile
   Sums sums;
   Histograms histograms{};
+  // The sandpile on the open square grid has no use for these, and its checkpoints leave them out.
+  TallerHeights taller_heights{};
+  WarmUp warm_up;
 };
 
 }  // namespace scree::avalanche
