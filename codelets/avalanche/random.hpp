@@ -33,23 +33,8 @@ class Draws {
     return result;
   }
 
-  // From 0 up to `kCount`. A word serves for several, while 32 of its bits are left to keep them even.
-  template <unsigned kCount>
-  unsigned choice() {
-    constexpr int kInWord = (std::has_single_bit(kCount) ? 64 : 32) / std::bit_width(kCount - 1);
-    if (--choices_left_ < 0) {
-      fraction_ = word();
-      choices_left_ = kInWord - 1;
-    }
-    const __uint128_t scaled = static_cast<__uint128_t>(fraction_) * kCount;
-    fraction_ = static_cast<std::uint64_t>(scaled);
-    return static_cast<unsigned>(scaled >> 64);
-  }
-
  private:
   std::array<std::uint64_t, 2> state_;
-  std::uint64_t fraction_ = 0;
-  int choices_left_ = 0;
 };
 
 }  // namespace scree::avalanche
