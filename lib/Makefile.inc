@@ -284,6 +284,8 @@ lib_libpercolation_la_SOURCES = \
   codelets/percolation/ring.hpp \
   codelets/percolation/tile.cpp \
   codelets/percolation/tile.hpp \
+  codelets/percolation/torus.cpp \
+  codelets/percolation/torus.hpp \
   lib/scree/percolation.hpp \
   lib/scree/percolation/critical.cpp \
   lib/scree/percolation/critical.hpp \
@@ -305,7 +307,8 @@ lib_libpercolation_la_SOURCES = \
   lib/scree/percolation/run.cpp \
   lib/scree/percolation/simulation.cpp \
   lib/scree/percolation/simulation.hpp \
-  lib/scree/percolation/tangent.hpp
+  lib/scree/percolation/tangent.hpp \
+  lib/scree/percolation/torus_kernel.hpp
 
 lib_libsandpile_la_SOURCES = \
   codelets/lattice/bits.cpp \

@@ -22,7 +22,8 @@ std::vector<PercolationRun> simulate(runtime::Session& session, const Percolatio
       request.replicas,
       request.start,
       request.tabled ? percolation::logarithmic_rows(request.height) : std::vector{request.height},
-      request.sweep};
+      request.sweep,
+      request.torus_lines};
   ProgressBar bar;
   const auto show = [&](Index lattice, Index row) {
     bar.show(
@@ -38,6 +39,12 @@ void write_picture(const std::filesystem::path& path, runtime::Session& session,
                    const PercolationRequest& request) {
   ProgressBar bar;
   const auto show = [&](Index row) { bar.show(fraction(row, request.height), "drawing"); };
+  if (request.torus_lines) {
+    percolation::Lattice lattice(request.width, request.torus_lines, 1, request.start, session.ranks());
+    percolation::advance_to(session, lattice, request.model, request.height, {}, show);
+    const io::Picture picture = percolation::picture_of_first_torus(lattice);
+    return session.ranks().on_first([&] { io::write_png(path, picture); });
+  }
   const io::Picture picture = percolation::space_time_picture(session, request.model, request.width,
                                                               request.height, request.start, show);
   if (session.ranks().is_first()) return io::write_png(path, picture);
@@ -49,7 +56,9 @@ percolation::CriticalPoint search(runtime::Session& session, const PercolationRe
                                   const engine::Hooks& hooks) {
   ProgressBar bar;
   const auto show = [&](double done, double p) { bar.show(done, fmt::format("trying p {:.6f}", p)); };
-  return percolation::find_critical(session, request.model, {request.effort, request.settings, show, hooks});
+  percolation::Search search{request.effort, request.settings, show, hooks};
+  if (request.torus_lines) search.least_torus = {request.width, *request.torus_lines};
+  return percolation::find_critical(session, request.model, search);
 }
 
 void run(const PercolationRequest& request) {

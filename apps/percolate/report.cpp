@@ -42,16 +42,21 @@ Index lines_of(const PercolationRequest& request) {
   return divide_up(request.replicas, percolation::Ring(request.width).replicas_in_line());
 }
 
+Extent rank_grid_of(const PercolationRequest& request, Index lines, const runtime::Session& session) {
+  return (request.torus_lines ? percolation::rank_grid_of_tori : percolation::rank_grid_of)(lines, session.ranks());
+}
+
 Json model_of(const PercolationRequest& request) {
   Json json;
   json["model"] = percolation::name_of(request.model.kind);
   json["p2"] = or_null(request.model.p2);
   json["seed"] = request.model.seed;
+  json["dimensions"] = request.torus_lines ? "2+1" : "1+1";
   return json;
 }
 
-void print_json(Json json, const runtime::Session& session, Index lines, double updates, double seconds) {
-  add_run(json, session, percolation::rank_grid_of(lines, session.ranks()), seconds);
+void print_json(Json json, const runtime::Session& session, Extent rank_grid, double updates, double seconds) {
+  add_run(json, session, rank_grid, seconds);
   json["updates"] = updates;
   json["updates_per_second"] = updates / seconds;
   fmt::print("{}\n", one_line(json));
@@ -90,6 +95,7 @@ void print_report(const PercolationRequest& request, const runtime::Session& ses
   }
   Json json = model_of(request);
   json["width"] = request.width;
+  json["torus"] = request.torus_lines ? Json{request.width, *request.torus_lines} : Json();
   json["height"] = request.height;
   json["replicas"] = request.replicas;
   json["start"] = request.start == percolation::Start::full ? "full" : "single";
@@ -98,7 +104,7 @@ void print_report(const PercolationRequest& request, const runtime::Session& ses
   } else {
     for (const PercolationRun& run : runs) json["sweep"].push_back(last_row(run));
   }
-  print_json(json, session, lines_of(request), updates, seconds);
+  print_json(json, session, rank_grid_of(request, lines_of(request), session), updates, seconds);
 }
 
 void print_report(const PercolationRequest& request, const runtime::Session& session,
@@ -115,14 +121,14 @@ void print_report(const PercolationRequest& request, const runtime::Session& ses
   add(json, "delta", found.delta);
   add(json, "theta", found.theta);
   // The search has so many replicas that no ring is cut.
-  print_json(json, session, INT64_MAX, found.updates, seconds);
+  print_json(json, session, rank_grid_of(request, INT64_MAX, session), found.updates, seconds);
 }
 
 RunSummary summary_of(const PercolationRequest& request, const runtime::Session& session,
                       std::span<const PercolationRun> runs) {
   const percolation::Ring ring(request.width);
   const engine::Plan plan = percolation::make_plan(ring, lines_of(request), request.settings, session,
-                                                   request.model, request.height);
+                                                   request.model, request.height, request.torus_lines);
   double updates = 0;
   std::string last_rows;
   for (const PercolationRun& run : runs) {
@@ -130,10 +136,11 @@ RunSummary summary_of(const PercolationRequest& request, const runtime::Session&
     last_rows += one_line(last_row(run));
   }
   return {.kernel = kPercolationProgram,
-          .size = std::to_string(request.width),
+          .size = width_of(request),
           .start = request.start == percolation::Start::full ? "full" : "single",
           .tiling = percolation::name_of(request.model.kind),
-          .tile = {plan.tile.width * percolation::kWordBits, plan.tile.height * ring.replicas_in_line()},
+          .tile = request.torus_lines ? Extent{plan.tile.width / ring.words() * ring.replicas_in_line() * ring.width(), plan.tile.height}
+ : Extent{plan.tile.width * percolation::kWordBits, plan.tile.height * ring.replicas_in_line()},
           .depth = plan.depth,
           .iterations = request.height,
           .updates = updates,
@@ -143,7 +150,7 @@ RunSummary summary_of(const PercolationRequest& request, const runtime::Session&
 RunSummary summary_of(const PercolationRequest& request, const percolation::CriticalPoint& found) {
   return {.kernel = kPercolationProgram,
           .size = "unbounded",
-          .start = "--find-critical",
+          .start = request.torus_lines ? "--find-critical --width " + width_of(request) : "--find-critical",
           .tiling = percolation::name_of(request.model.kind),
           .iterations = found.height,
           .updates = found.updates,

@@ -20,6 +20,7 @@ constexpr const char* kExamples =
     "cluster.csv\n"
     "  percolation --sweep 0.68:0.76:9 --height 4096 --replicas 64\n"
     "  percolation --model dk -p 0.75 --p2 1 --start single --replicas 1e4 --height 500 --json\n"
+    "  percolation -p 0.3446 --width 512x512 --height 1000 --output torus.png\n"
     "  percolation --find-critical --model bond\n";
 
 struct Given {
@@ -53,7 +54,12 @@ void declare(CommandLine& line, PercolationRequest& request, Given& given) {
   line.add({"--model", "NAME", "site (the default), bond, or dk for Domany-Kinzel"}, given.model);
   line.add({"-p,--p1", "P", "The probability (default 0.7); for dk, with one wet parent"}, given.p);
   line.add({"--p2", "P", "For dk: the probability with two"}, request.model.p2);
-  line.add({"--width", "W", "Sites on the ring (default 1024)"}, given.width, 1);
+  line.add({"--width", "W|WxH", "Sites on the ring (default 1024), or on a torus, for 2+1 dimensions"}, [&](const std::string& text) {
+    const bool is_torus = text.find_first_of("xX") != std::string::npos;
+    const Extent sites = is_torus ? parse_extent(text, "--width", 1) : Extent{parse_count(text, "--width", 1), 1};
+    given.width = sites.width;
+    request.torus_lines = is_torus ? std::optional(sites.height) : std::nullopt;
+  });
   line.add({"--height", "T", "Rows after the start (default: the width)"}, given.height, 1);
   line.add({"--replicas", "R", "Independent lattices (default 1)"}, given.replicas, 1);
   line.add({"--start", "NAME", "full (the default), or single for one wet site"}, given.start);
@@ -70,8 +76,8 @@ void refuse_clashes(const PercolationRequest& request, const Given& given) {
   refuse_if(given.p && given.sweep, "-p and --sweep both give p; use one.");
   refuse_if(given.effort && !request.find_critical, "--effort goes with --find-critical.");
   refuse_if(request.find_critical &&
-                (given.p || given.sweep || given.width || given.height || given.replicas || given.start),
-            "--find-critical chooses p and the lattices itself; --effort sets how much it runs.");
+                (given.p || given.sweep || (given.width && !request.torus_lines) || given.height || given.replicas || given.start),
+            "--find-critical chooses p and the lattices itself; --effort sets how much it runs, and --width WxH asks for 2+1 dimensions.");
   refuse_if(request.find_critical && !request.shared.outputs.empty(),
             "--find-critical writes no --output; --json has its results.");
   refuse_if(request.find_critical && (request.shared.view || request.shared.frames),
@@ -86,23 +92,28 @@ void refuse_clashes(const PercolationRequest& request, const Given& given) {
 
 }  // namespace
 
+std::string width_of(const PercolationRequest& request) {
+  return request.torus_lines ? fmt::format("{}x{}", request.width, *request.torus_lines) : std::to_string(request.width);
+}
+
 std::string problem_of(const PercolationRequest& request) {
   const percolation::Model& model = request.model;
   std::string text = fmt::format("{} --model {} --seed {}", kPercolationProgram,
                                  percolation::name_of(model.kind), model.seed);
   if (model.p2) text += fmt::format(" --p2 {}", *model.p2);
+  if (request.find_critical && request.torus_lines) text += " --width " + width_of(request);
   if (request.find_critical) return text + fmt::format(" --find-critical --effort {}", request.effort);
   text += request.sweep.empty() ? fmt::format(" -p {}", model.p)
                                 : fmt::format(" --sweep {}:{}:{}", request.sweep.front(),
                                               request.sweep.back(), request.sweep.size());
-  return text + fmt::format(" --width {} --height {} --replicas {} --start {}{}", request.width,
+  return text + fmt::format(" --width {} --height {} --replicas {} --start {}{}", width_of(request),
                             request.height, request.replicas,
                             request.start == percolation::Start::full ? "full" : "single",
                             request.tabled ? " --output .csv" : "");
 }
 
 std::optional<PercolationRequest> parse_percolation_request(const std::vector<std::string>& arguments) {
-  CommandLine line(kPercolationProgram, "Runs directed percolation on a ring, and finds its critical point.",
+  CommandLine line(kPercolationProgram, "Runs directed percolation on a ring or a torus, and finds its critical point.",
                    kExamples);
   PercolationRequest request;
   Given given;
@@ -113,7 +124,7 @@ std::optional<PercolationRequest> parse_percolation_request(const std::vector<st
   request.model.kind = percolation::kind_named(given.model.value_or("site"));
   request.model.p = given.p.value_or(kDefaultP);
   if (given.sweep) request.sweep = parse_sweep(*given.sweep);
-  percolation::thresholds_of(request.model);
+  (request.torus_lines ? percolation::torus_thresholds_of : percolation::thresholds_of)(request.model);
   for (const double p : request.sweep) percolation::thresholds_of({.p = p});
   request.width = given.width.value_or(kDefaultWidth);
   request.height = given.height.value_or(request.width);
@@ -125,7 +136,7 @@ std::optional<PercolationRequest> parse_percolation_request(const std::vector<st
   request.effort = given.effort.value_or(1);
   request.shared.divide_into_tiles([&]() -> std::optional<Extent> {
     if (request.find_critical) return std::nullopt;
-    return Extent{request.width, request.replicas};
+    return Extent{request.width, request.torus_lines.value_or(request.replicas)};
   });
   request.settings = {request.shared.tile_width(), request.shared.tile_height(), request.shared.depth};
   return request;

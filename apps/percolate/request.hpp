@@ -13,6 +13,7 @@ struct PercolationRequest {
   percolation::Model model;
   std::vector<double> sweep;  // values of p, in place of the model's
   Index width = 0;
+  std::optional<Index> torus_lines;  // in 2+1 dimensions
   Index height = 0;
   Index replicas = 1;
   percolation::Start start = percolation::Start::full;
@@ -21,6 +22,9 @@ struct PercolationRequest {
   double effort = 1;
   bool tabled = false;  // so that rows are observed on the way
 };
+
+// W, or WxH.
+std::string width_of(const PercolationRequest& request);
 
 // All that decides what a checkpoint holds.
 std::string problem_of(const PercolationRequest& request);

@@ -1,4 +1,5 @@
-// Makes the random bits that chance.hpp describes, a vector of words at a time.
+// What the kernels share: the random bits that chance.hpp describes, a vector of words at a time, and the ends of
+// rings.
 
 #if defined(SCREE_PERCOLATION_BITS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SCREE_PERCOLATION_BITS_INL
@@ -11,6 +12,7 @@
 
 #include <bit>
 
+#include "codelets/bit_logic-inl.hpp"
 #include "codelets/percolation/philox.hpp"
 
 #ifdef __clang__
@@ -58,14 +60,32 @@ class Xoshiro {
   Vector a_, b_, c_, d_;
 };
 
-// Highway 1.0's IfVecThenElse is bitwise only with AVX-512.
-HWY_INLINE Vector select_bits(Vector mask, Vector if_set, Vector if_clear) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-  return hn::IfVecThenElse(mask, if_set, if_clear);
-#else
-  return hn::Or(hn::And(mask, if_set), hn::AndNot(mask, if_clear));
-#endif
-}
+// The sites from each word's second on, given the words that follow.
+HWY_INLINE Vector next_sites(Vector words, Vector following) { return hn::Or(hn::ShiftRight<1>(words), hn::ShiftLeft<31>(following)); }
+
+// Puts rings' first sites just past their last, where a step will look for them.
+class RingEnds {
+ public:
+  explicit RingEnds(Ring ring) : shift_(ring.sites_in_last_word()), first_sites_(ring.first_sites()), last_sites_(ring.last_sites()) {}
+
+  // For so many rings' last words, after which there is room for as many more.
+  HWY_INLINE void close(Word* last, const Word* first, Index count) const {
+    if (shift_ == kWordBits) {
+      for (Index i = 0; i < count; ++i) last[count + i] = first[i];
+      return;
+    }
+    const Index shift = shift_;
+    const Word kept = last_sites_;
+    const Word taken = first_sites_;
+    SCREE_INDEPENDENT_ITERATIONS
+    for (Index i = 0; i < count; ++i) last[i] = (last[i] & kept) | (first[i] & taken) << shift;
+  }
+
+ private:
+  Index shift_;
+  Word first_sites_;
+  Word last_sites_;
+};
 
 struct Verdicts {
   Vector ones;
@@ -102,7 +122,7 @@ struct Streams {
 
   // Makes the first `count` streams ready for `row`. Philox is left to the compiler's vectoriser.
   HWY_NOINLINE void start(Index row, Index count) const {
-    const Index first_row = row - row % kStreamRows;
+    const Index first_row = row - row % stream_rows;
     const Index skipped = (row - first_row) * (chance.draws + (chance.after_digits > 0 ? kHalfWordDraws : 0));
     for (Index first = 0; first < count; first += kLanes) {
       Word* HWY_RESTRICT out = state + kStateWords * first;
@@ -154,7 +174,7 @@ struct Streams {
 #pragma GCC unroll 6
     for (int i = 0; i < (Long ? kDigitDraws : chance.draws); ++i) {
       const Vector draw = generator.draw();
-      ones = select_bits(draw, hn::Set(Tag(), chance.digits[i]), ones);
+      ones = bit_logic::HWY_NAMESPACE::choose_bits(draw, hn::Set(Tag(), chance.digits[i]), ones);
       decided = hn::Or(decided, draw);
     }
     Verdicts bits{ones, hn::Not(decided), hn::Zero(Tag())};
@@ -176,6 +196,7 @@ struct Streams {
   const Word* lines;
   const Word* words;
   Word* state;
+  Index stream_rows = kStreamRows;
 };
 
 }  // namespace scree::percolation::HWY_NAMESPACE

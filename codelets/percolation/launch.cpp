@@ -6,11 +6,16 @@
 #include "codelets/percolation/chance.hpp"
 #include "codelets/percolation/parameters.h"
 #include "codelets/programs.hpp"
+#include "codelets/percolation/torus.hpp"
 
 namespace scree::percolation {
 namespace {
 
 static_assert(PERCOLATION_STREAM_ROWS == kStreamRows && kDigitDraws == 6 && kHalfWordDraws == 2);
+static_assert(PERCOLATION_TORUS_STREAM_ROWS == kTorusStreamRows);
+
+constexpr Index kTorusReportBytes = 256;
+constexpr Index kTorusStreamBytes = 3 * 16;
 
 // Expresses `p` in integers, so that the device needs no double precision.
 ChanceDigits digits_of(double p) {
@@ -20,12 +25,12 @@ ChanceDigits digits_of(double p) {
   return {digits, -exponent, 64 - std::countr_zero(digits) - exponent, 0};
 }
 
-PercolationParameters parameters_of(const TileJob& job) {
+template <class Job>
+PercolationParameters parameters_of(const Job& job) {
   PercolationParameters parameters{};
   parameters.seed = job.thresholds.seed;
   for (const int plane : {0, 1}) parameters.chances[plane] = digits_of(job.thresholds.chances[plane]);
   parameters.ring_words = job.ring.words();
-  parameters.first_word = job.first_word;
   parameters.first_line = job.first_line;
   parameters.first_sites = job.ring.first_sites();
   parameters.last_sites = job.ring.last_sites();
@@ -47,6 +52,7 @@ DeviceRows::DeviceRows(device::Queue& queue, const TileJob& job) {
   queue.clear(buffers.end, sizeof(int));
   PercolationParameters parameters = parameters_of(job);
   parameters.report = buffers.end;
+  parameters.first_word = job.first_word;
 
   const bool whole_ring = job.owned == job.ring.words();
   const auto words_needed = [&](Index steps) {
@@ -71,6 +77,31 @@ DeviceRows::DeviceRows(device::Queue& queue, const TileJob& job) {
     buffers.launch(queue, percolation_program(),
                    parameters.blocks_across * divide_up(job.words.height(), BLOCK_THREADS / parameters.span),
                    parameters);
+  }
+  result_ = buffers.from;
+  report_ = queue.fetch(buffers.end, sizeof(int));
+}
+
+Index device_torus_bytes(Extent words) {
+  return DoubleBuffer(words, sizeof(Word)).end + kTorusReportBytes + kTorusStreamBytes * words.cells();
+}
+
+DeviceRows::DeviceRows(device::Queue& queue, const TorusJob& job) {
+  DoubleBuffer buffers(job.words.extent(), sizeof(Word));
+  queue.clear(buffers.end, sizeof(int));
+  PercolationParameters parameters = parameters_of(job);
+  parameters.chances[1] = digits_of(chance_of_pair(job.thresholds.chances[0]));
+  parameters.report = buffers.end;
+  parameters.streams = buffers.end + kTorusReportBytes;
+  parameters.first_torus = job.first_torus;
+  parameters.torus_lines = job.torus_lines;
+  for (Index done = 0; done < job.steps; ++done) {
+    const Index left = job.steps - done - 1;
+    parameters.row = job.row + done;
+    parameters.is_first = done == 0 ? 1 : 0;
+    parameters.is_last = left == 0 ? 1 : 0;
+    parameters.target_lines = static_cast<int>(std::min(job.words.height(), job.owned + left));
+    buffers.launch(queue, percolation_torus_program(), divide_up(job.words.width() * parameters.target_lines, BLOCK_THREADS), parameters);
   }
   result_ = buffers.from;
   report_ = queue.fetch(buffers.end, sizeof(int));

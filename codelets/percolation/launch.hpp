@@ -6,13 +6,17 @@
 
 namespace scree::percolation {
 
+struct TorusJob;
+
 Index device_workspace_bytes(Extent words);
+Index device_torus_bytes(Extent words);
 
 // The padded tile must be at the start of the workspace, with no gaps between its lines. Only the extent of
 // `job.words` is used.
 class DeviceRows {
  public:
   DeviceRows(device::Queue& queue, const TileJob& job);
+  DeviceRows(device::Queue& queue, const TorusJob& job);
 
   // The byte offset in the workspace of the padded tile after the last launch. Only its owned words are
   // valid.

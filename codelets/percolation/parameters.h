@@ -7,6 +7,7 @@
 #endif
 
 #define PERCOLATION_STREAM_ROWS 128
+#define PERCOLATION_TORUS_STREAM_ROWS 32
 
 // A probability below 1, as its binary digits: some zeros, and then 64 that hold all the rest.
 struct ChanceDigits {
@@ -33,6 +34,12 @@ struct PercolationParameters {
   int blocks_across;
   int steps;
   int is_last;
+  // Only for tori, whose `first_line` is within them.
+  int is_first;
+  int target_lines;
+  u32 first_torus;
+  i64 torus_lines;
+  i64 streams;  // 16 bytes for each word, in each of three planes
 };
 
 #endif

@@ -30,7 +30,7 @@ class Block {
         lines_(lines),
         whole_ring_(job.owned == job.ring.words()),
         last_word_(job.ring.words() - 1 - job.first_word),
-        first_sites_(job.ring.first_sites()),
+        ends_(job.ring),
         last_sites_(job.ring.last_sites()),
         wet_(reinterpret_cast<Word*>(job.workspace)) {
     const Index length = array_words(words_.width(), lines);
@@ -81,20 +81,13 @@ class Block {
     return std::any_of(wet_, wet_ + count, [](Word word) { return word != 0; });
   }
 
-  // Puts each ring's first site just past its last, where the step will look for it.
+  // Within a halo, the first word comes straight after the last.
   HWY_INLINE void close_rings(Index width) const {
-    const Index shift = job_.ring.sites_in_last_word();
     Word* last = wet_ + last_word_ * lines_;
-    const Index lines = lines_;
-    if (shift == kWordBits) {
-      for (Index line = 0; whole_ring_ && line < lines; ++line) last[lines + line] = wet_[line];
-    } else if (whole_ring_ || last_word_ + 1 < width) {
-      const Word* first = whole_ring_ ? wet_ : last + lines;
-      const Word kept = last_sites_;
-      const Word taken = first_sites_;
-      SCREE_INDEPENDENT_ITERATIONS
-      for (Index line = 0; line < lines; ++line)
-        last[line] = (last[line] & kept) | (first[line] & taken) << shift;
+    if (whole_ring_) {
+      ends_.close(last, wet_, lines_);
+    } else if (job_.ring.sites_in_last_word() < kWordBits && last_word_ + 1 < width) {
+      ends_.close(last, last + lines_, lines_);
     }
   }
 
@@ -109,7 +102,7 @@ class Block {
         const Vector u = planes_[0].next(i, row);
         const Vector v = TheKind == Kind::site ? u : planes_[1].next(i, row);
         const Vector a = hn::Load(Tag(), wet + i);
-        const Vector b = hn::Or(hn::ShiftRight<1>(a), hn::ShiftLeft<31>(hn::LoadU(Tag(), following + i)));
+        const Vector b = next_sites(a, hn::LoadU(Tag(), following + i));
         const Vector next = TheKind == Kind::site   ? hn::And(hn::Or(a, b), u)
                             : TheKind == Kind::bond ? hn::OrAnd(hn::And(a, u), b, v)
                                                     : hn::OrAnd(hn::And(hn::Xor(a, b), u), hn::And(a, b), v);
@@ -123,7 +116,7 @@ class Block {
   const Index lines_;
   const bool whole_ring_;
   const Index last_word_;  // the index of the ring's last word, counted from the tile's first
-  const Word first_sites_;
+  const RingEnds ends_;
   const Word last_sites_;
   Word* const wet_;
   std::array<Streams, 2> planes_;

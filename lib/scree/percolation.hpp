@@ -23,6 +23,8 @@ struct Problem {
   std::vector<Index> rows = {};  // to observe, in rising order; see `logarithmic_rows`
   // In place of the model's p: a lattice for each of these.
   std::vector<double> sweep = {};
+  // For 2+1 dimensions: a row is a torus of so many lines, each `width` sites round.
+  std::optional<Index> torus_lines = {};
 };
 
 struct Options {

@@ -13,12 +13,22 @@
 namespace scree::percolation {
 namespace {
 
-constexpr Index kDefaultHeight = 32768;
 constexpr Index kShallowest = 2048;
 constexpr Index kBatches = 32;
 constexpr Index kPairs = 3;
 constexpr double kLevelGrowth = 8;  // of the work, as the height grows fourfold
 constexpr double kShareForTheta = 1.0 / 12;
+
+// How a search is sized. Rough figures do, since they decide only its errors.
+struct Scales {
+  Index usual_height;
+  double bond_work;  // in site updates: fewer than the site model's, since it takes more planes of bits
+  double cluster_gain;  // on a torus most clusters die early, and then cost nothing, so more can be run
+  // A change in p that moves the density at a height by about a tenth.
+  double (*reach)(double height);
+};
+constexpr Scales kOnRing{32768, 1.4e11, 1, [](double height) { return 0.04 / std::sqrt(height); }};
+constexpr Scales kOnTorus{8192, 1.0e11, 8, [](double height) { return 0.05 / std::pow(height, 0.75); }};
 
 // One lattice's log density at some rows.
 struct Batch {
@@ -71,13 +81,13 @@ class Searcher {
         search_(search),
         journal_(search.watch.unseen()),
         seeds_(model.seed),
-        // Two planes of bits take twice the time.
-        work_((model.kind == Kind::site ? 2.4e11 : 1.4e11) * search.effort) {}
+        scales_(search.least_torus ? kOnTorus : kOnRing),
+        work_((model.kind == Kind::site ? 2.4e11 : scales_.bond_work) * search.effort) {}
 
   CriticalPoint run() {
     // Twice as deep for eight times the effort keeps the bias in step with the noise.
     const auto deepest = static_cast<Index>(
-        std::ldexp(kDefaultHeight, static_cast<int>(std::floor(std::ilogb(search_.effort) / 3.0))));
+        std::ldexp(scales_.usual_height, static_cast<int>(std::floor(std::ilogb(search_.effort) / 3.0))));
     int levels = 0;
     while (deepest >> 2 * levels >= kShallowest) ++levels;
 
@@ -96,7 +106,7 @@ class Searcher {
         centre, last.bend(deepest, 16).root_error() + std::abs(last.bend(deepest, 32).root() - centre)};
     Estimate delta = last.exponent(deepest / 16, p_c);
     delta.value = -delta.value;
-    const Survey clusters = survey(centre, Start::single, deepest / 32, work_ * kShareForTheta, std::nullopt);
+    const Survey clusters = survey(centre, Start::single, deepest / 32, work_ * kShareForTheta * scales_.cluster_gain, std::nullopt);
     journal_.close();
     return {p_c, delta, clusters.exponent(deepest / 32, p_c), deepest, updates_};
   }
@@ -112,17 +122,22 @@ class Searcher {
     Model model = model_;
     model.p = std::clamp(p, 0.0, 1.0);
     model.seed = seed;
-    Lattice lattice(width, std::max<Index>(2, std::llround(sites / static_cast<double>(width))), start,
-                    session_.ranks());
+    std::optional<Index> lines;
+    if (const auto& least = search_.least_torus) {
+      lines = std::max(width, start == Start::full ? least->height : 0);
+      width = std::max(width, start == Start::full ? least->width : 0);
+    }
+    const double in_replica = static_cast<double>(width) * static_cast<double>(lines.value_or(1));
+    Lattice lattice(width, lines, std::max<Index>(2, std::llround(sites / in_replica)), start, session_.ranks());
     // With a small p2, a full row would dry up at once.
     if (model.kind == Kind::domany_kinzel && start == Start::full) {
       advance_to(session_, lattice, {.p = 0.5, .seed = model.seed}, 1, search_.settings);
     }
-    const double sites_in_row = static_cast<double>(width) * static_cast<double>(lattice.replicas());
+    const double sites_in_row = in_replica * static_cast<double>(lattice.replicas());
     const History history = journal_.follow(session_, lattice, model, rows, search_.settings, [&](Index row) {
       const double total = work_ * (kLevelGrowth / (kLevelGrowth - 1) + kShareForTheta);
       if (search_.progress)
-        search_.progress((updates_ + sites_in_row * static_cast<double>(row)) / total, model.p);
+        search_.progress(std::min(1.0, (updates_ + sites_in_row * static_cast<double>(row)) / total), model.p);
     });
     updates_ += history.updates;
 
@@ -135,13 +150,19 @@ class Searcher {
     return batch;
   }
 
+  // Several correlation lengths, or wider than a cluster gets.
+  Index width_for(Start start, Index height) const {
+    if (!search_.least_torus) return start == Start::full ? std::max<Index>(1024, height / 8) : height / 2;
+    return round_up(std::llround((start == Start::full ? 3.5 : 4) * std::pow(height, 0.57)), kWordBits);
+  }
+
   double bisect() {
     constexpr Index kHeight = 256;
     constexpr double kSettled = -0.02;  // far above the transition, the density has no bend left
     double low = 0;
     double high = 1;
     for (int halving = 0; halving < 11; ++halving) {
-      const Batch batch = measure((low + high) / 2, seeds_(), Start::full, 1024, 1 << 20,
+      const Batch batch = measure((low + high) / 2, seeds_(), Start::full, width_for(Start::full, kHeight), 1 << 20,
                                   {kHeight / 16, kHeight / 4, kHeight});
       (batch.bend(kHeight, 4) > 0 || batch.exponent(kHeight / 4, kHeight) > kSettled ? high : low) = batch.p;
     }
@@ -150,8 +171,7 @@ class Searcher {
 
   // With a ratio, the centre follows the root of that bend.
   Survey survey(double centre, Start start, Index height, double work, std::optional<Index> ratio) {
-    // Over ten correlation lengths, or wider than a cluster gets.
-    const Index width = start == Start::full ? std::max<Index>(1024, height / 8) : height / 2;
+    const Index width = width_for(start, height);
     const std::vector<Index> rows = start == Start::full
                                         ? std::vector{height / 1024, height / 256, height / 64, height / 32,
                                                       height / 16,   height / 8,   height}
@@ -161,8 +181,7 @@ class Searcher {
       if (!std::isfinite(batch.log_density.at(height))) give_up();
       return batch;
     };
-    const double reach =
-        0.04 / std::sqrt(static_cast<double>(height));  // moves the last density by about a tenth
+    const double reach = scales_.reach(static_cast<double>(height));
     Survey done;
     for (Index pair = 0; pair < kPairs; ++pair) {
       const std::uint64_t seed = seeds_();
@@ -182,6 +201,7 @@ class Searcher {
   const Search& search_;
   Journal journal_;
   std::mt19937_64 seeds_;
+  const Scales scales_;
   const double work_;  // site updates of the last level
   double updates_ = 0;
 };
@@ -189,7 +209,7 @@ class Searcher {
 }  // namespace
 
 CriticalPoint find_critical(runtime::Session& session, const Model& model, const Search& search) {
-  thresholds_of(model);
+  (search.least_torus ? torus_thresholds_of : thresholds_of)(model);
   if (model.p2 == 1.0)
     throw InputError(
         "With p2 = 1 the density does not decay at the transition, which is exactly at p = 0.5.");

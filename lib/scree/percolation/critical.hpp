@@ -23,6 +23,8 @@ struct Search {
   Settings settings = {};
   std::function<void(double fraction, double p)> progress = {};
   engine::Hooks watch = {};  // for checkpoints; nothing is shown
+  // For 2+1 dimensions. The search takes larger tori where it needs them.
+  std::optional<Extent> least_torus = {};
 };
 
 // The model's p is not used. Throws InputError, or std::runtime_error if no transition shows.

@@ -4,7 +4,7 @@
 
 #include "codelets/percolation/chance.hpp"
 #include "scree/geometry/error.hpp"
-#include "scree/percolation/kernel.hpp"
+#include "scree/percolation/torus_kernel.hpp"
 
 namespace scree::percolation {
 namespace {
@@ -13,8 +13,12 @@ std::unique_ptr<PercolationKernel> kernel_for(const Lattice& lattice, const Mode
   lattice.ranks().check_same_problem(fmt::format("percolation {} wide with p {}, p2 {} and seed {}",
                                                  lattice.ring().width(), model.p, model.p2.value_or(0),
                                                  model.seed));
+  if (const auto lines = lattice.torus_lines())
+    return std::make_unique<TorusKernel>(torus_thresholds_of(model), lattice.ring(), *lines, lattice.row);
   return std::make_unique<PercolationKernel>(thresholds_of(model), lattice.ring(), lattice.row);
 }
+
+Index lines_of(const Lattice& lattice) { return divide_up(lattice.replicas(), lattice.ring().replicas_in_line()); }
 
 }  // namespace
 
@@ -22,8 +26,7 @@ Descent::Descent(runtime::Session& session, Lattice& lattice, const Model& model
                  Index last_row)
     : lattice_(lattice),
       kernel_(kernel_for(lattice, model)),
-      plan_(make_plan(lattice.ring(), lattice.words().height(), settings, session, model,
-                      last_row - lattice.row)),
+      plan_(make_plan(lattice.ring(), lines_of(lattice), settings, session, model, last_row - lattice.row, lattice.torus_lines())),
       simulation_(session, lattice.grid(), *kernel_, plan_) {}
 
 Descent::~Descent() = default;
@@ -41,7 +44,7 @@ bool Descent::advance_to(Index row, const engine::Controls& controls) {
 
 double Descent::updates() const {
   return lattice_.ranks().sum(kernel_->line_updates() * static_cast<double>(lattice_.replicas()) /
-                              static_cast<double>(lattice_.words().height()));
+                              static_cast<double>(lines_of(lattice_)));
 }
 
 }  // namespace scree::percolation

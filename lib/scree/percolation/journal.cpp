@@ -60,8 +60,14 @@ class Journal::LatticeRun : public engine::Run {
     observe_if_due();
   }
 
-  // Time runs down the picture, which scrolls once it is full.
+  // A torus is shown as it is. For a ring, time runs down the picture, which scrolls once it is full.
   engine::Scene scene() override {
+    if (lattice_.torus_lines()) {
+      return {.cells = {lattice_.ring().words(), lattice_.words().height()}, .draw = [this](const auto& use) {
+                const io::Picture picture = picture_of_first_torus(lattice_, 1024);
+                lattice_.ranks().on_first([&] { use(picture); });
+              }};
+    }
     const Extent extent{std::min<Index>(lattice_.ring().width(), 1024), 512};
     synchronise();
     paint_first_replica(lattice_, latest_rows_.emplace_back(extent.width));

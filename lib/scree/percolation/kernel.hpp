@@ -10,7 +10,7 @@
 
 namespace scree::percolation {
 
-class PercolationKernel : public engine::Kernel, engine::DeviceForm {
+class PercolationKernel : public engine::Kernel, protected engine::DeviceForm {
  public:
   PercolationKernel(const Thresholds& thresholds, Ring ring, Index first_row)
       : thresholds_(thresholds), ring_(ring), first_row_(first_row) {}
@@ -32,7 +32,7 @@ class PercolationKernel : public engine::Kernel, engine::DeviceForm {
   }
 
   engine::TileResult advance(const engine::TileStep& step, RawView cells, std::byte* workspace) override {
-    count(step, advance_tile(job_for(step, cells.as<Word>(), workspace)));
+    count(advance_tile(job_for(step, cells.as<Word>(), workspace)), sites_across(step));
     return {.active = !active_region(cells.window(step.owned)).empty(), .last_change = step.steps};
   }
 
@@ -43,15 +43,28 @@ class PercolationKernel : public engine::Kernel, engine::DeviceForm {
 
   engine::DeviceLaunch enqueue(const engine::TileStep& step, Index /*cell_bytes*/,
                                device::Queue& queue) override {
-    const DeviceRows rows(queue, job_for(step, {nullptr, step.padded.extent()}, nullptr));
-    return {rows.result(), [this, step, rows] {
-              count(step, step.steps * step.owned.height());
-              return engine::DeviceResult{rows.any_wet() ? step.owned : Rect{}, step.steps};
-            }};
+    return launch_of(DeviceRows(queue, job_for(step, {nullptr, step.padded.extent()}, nullptr)), step, step.steps * step.owned.height(), sites_across(step));
   }
 
   // Of this rank: a line's sites, times its steps.
   double line_updates() const { return line_updates_; }
+
+ protected:
+  engine::DeviceLaunch launch_of(const DeviceRows& rows, const engine::TileStep& step, Index line_steps, Index sites) {
+    return {rows.result(), [this, step, rows, line_steps, sites] {
+              count(line_steps, sites);
+              return engine::DeviceResult{rows.any_wet() ? step.owned : Rect{}, step.steps};
+            }};
+  }
+
+  void count(Index line_steps, Index sites) {
+    const std::lock_guard lock(mutex_);
+    line_updates_ += static_cast<double>(line_steps) * static_cast<double>(sites);
+  }
+
+  const Thresholds thresholds_;
+  const Ring ring_;
+  const Index first_row_;
 
  private:
   TileJob job_for(const engine::TileStep& step, View<Word> words, std::byte* workspace) const {
@@ -66,16 +79,10 @@ class PercolationKernel : public engine::Kernel, engine::DeviceForm {
             workspace};
   }
 
-  void count(const engine::TileStep& step, Index line_steps) {
-    const Index sites =
-        std::min(step.owned.width() * kWordBits, ring_.width() - step.padded.left * kWordBits);
-    const std::lock_guard lock(mutex_);
-    line_updates_ += static_cast<double>(line_steps) * static_cast<double>(sites);
+  Index sites_across(const engine::TileStep& step) const {
+    return std::min(step.owned.width() * kWordBits, ring_.width() - step.padded.left * kWordBits);
   }
 
-  const Thresholds thresholds_;
-  const Ring ring_;
-  const Index first_row_;
   std::mutex mutex_;
   double line_updates_ = 0;
 };

@@ -27,4 +27,9 @@ Thresholds thresholds_of(const Model& model) {
   return thresholds;
 }
 
+Thresholds torus_thresholds_of(const Model& model) {
+  if (model.kind == Kind::domany_kinzel) throw InputError("The dk model is only for 1+1 dimensions; on a torus, choose site or bond.");
+  return thresholds_of(model);
+}
+
 }  // namespace scree::percolation

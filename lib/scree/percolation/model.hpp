@@ -21,5 +21,7 @@ std::string name_of(Kind kind);
 
 // Throws InputError for a probability outside [0, 1], or a p2 that is missing or has no place.
 Thresholds thresholds_of(const Model& model);
+// The same in 2+1 dimensions, where there is no Domany-Kinzel.
+Thresholds torus_thresholds_of(const Model& model);
 
 }  // namespace scree::percolation

@@ -45,33 +45,38 @@ class Moments {
   double count_ = 0, sum_x_ = 0, sum_y_ = 0, x_ = 0, y_ = 0, xx_ = 0, xy_ = 0, yy_ = 0;
 };
 
-// Site i of row t lies at i + t / 2, so distances are counted in halves.
-double squared_distances(Word sites, Index first_site, Index width, Index axis_in_halves) {
-  double sum = 0;
-  for (; sites != 0; sites &= sites - 1) {
-    const Index apart = std::abs(2 * (first_site + std::countr_zero(sites)) - axis_in_halves);
-    const auto halves = static_cast<double>(std::min(apart, 2 * width - apart));
-    sum += halves * halves / 4;
+// Site i of row t lies at i + t / 2, so distances are counted in halves. The same holds for a torus's lines.
+class Axis {
+ public:
+  Axis(Index length, Index row) : length_(length), in_halves_((4 * length - 2 - row % (2 * length)) % (2 * length)) {}
+
+  double squared_distance(Index site) const {
+    const Index apart = std::abs(2 * site - in_halves_);
+    const auto halves = static_cast<double>(std::min(apart, 2 * length_ - apart));
+    return halves * halves / 4;
   }
-  return sum;
-}
+
+ private:
+  Index length_;
+  Index in_halves_;
+};
 
 struct Wetness {
   Index sites = 0;
   double squares = 0;  // of their distances from the axis
 };
 
-// Adds the replica's sites in those words of its line.
-void add_wetness(const Lattice& lattice, Index replica, const Word* line, Index first, Index end,
-                 Wetness& wetness) {
-  const Index width = lattice.ring().width();
+// Adds the replica's sites in those words of a ring, which is `line_squared` from the axis.
+void add_wetness(const Lattice& lattice, Index replica, const Word* line, Index first, Index end, double line_squared, Wetness& wetness) {
   const bool single = lattice.start() == Start::single;
-  const Index axis_in_halves = single ? (4 * width - 2 - lattice.row % (2 * width)) % (2 * width) : 0;
+  const Axis axis(single ? lattice.ring().width() : 1, single ? lattice.row : 0);
   for (Index word = first; word < end; ++word) {
-    const Word sites = lattice.sites_in(line[word], replica);
+    Word sites = lattice.sites_in(line[word], replica);
     if (sites == 0) continue;
     wetness.sites += std::popcount(sites);
-    if (single) wetness.squares += squared_distances(sites, word * kWordBits, width, axis_in_halves);
+    double squares = 0;
+    for (; single && sites != 0; sites &= sites - 1) squares += axis.squared_distance(word * kWordBits + std::countr_zero(sites)) + line_squared;
+    wetness.squares += squares;
   }
 }
 
@@ -85,10 +90,7 @@ struct Tally {
   Moments lives;
 };
 
-}  // namespace
-
-// One rank does the sums, so that they are rounded as in one process.
-Observation observe(const Lattice& lattice) {
+Tally tally_of_rings(const Lattice& lattice) {
   const Index per_line = lattice.ring().replicas_in_line();
   Tally tally;
   Wetness wetness;
@@ -97,12 +99,36 @@ Observation observe(const Lattice& lattice) {
                           for (Index replica = part.top * per_line;
                                replica < std::min(part.bottom * per_line, lattice.replicas()); ++replica) {
                             add_wetness(lattice, replica, grids[0].as<Word>().row(replica / per_line),
-                                        part.left, part.right, wetness);
+                                        part.left, part.right, 0, wetness);
                             if (part.right == lattice.ring().words()) tally.add(std::exchange(wetness, {}));
                           }
                         });
-  tally = lattice.ranks().of_first(tally);
-  return {lattice.row, tally.sizes.mean_x(static_cast<double>(lattice.ring().width())), tally.lives.mean_x(1),
+  return tally;
+}
+
+Tally tally_of_tori(const Lattice& lattice) {
+  const Index per_line = lattice.ring().replicas_in_line();
+  const Index words = lattice.ring().words();
+  const Axis down(lattice.words().height(), lattice.row);
+  std::vector<Wetness> replicas(lattice.ranks().is_first() ? lattice.replicas() : 0);
+  engine::scan_on_first({.read = {lattice.grid()}}, [&](Rect part, std::span<const RawView> grids) {
+    for (Index line = part.top; line < part.bottom; ++line) {
+      for (Index replica = 0; replica < lattice.replicas(); ++replica) {
+        add_wetness(lattice, replica, grids[0].as<Word>().row(line) + replica / per_line * words, 0, words, down.squared_distance(line), replicas[replica]);
+      }
+    }
+  });
+  Tally tally;
+  for (const Wetness replica : replicas) tally.add(replica);
+  return tally;
+}
+
+}  // namespace
+
+// One rank does the sums, so that they are rounded as in one process.
+Observation observe(const Lattice& lattice) {
+  const Tally tally = lattice.ranks().of_first(lattice.torus_lines() ? tally_of_tori(lattice) : tally_of_rings(lattice));
+  return {lattice.row, tally.sizes.mean_x(static_cast<double>(lattice.sites_in_row())), tally.lives.mean_x(1),
           lattice.start() == Start::single ? tally.sizes.root_of_ratio() : std::nullopt};
 }
 

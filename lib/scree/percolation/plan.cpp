@@ -6,7 +6,7 @@
 #include "scree/engine/rounds.hpp"
 #include "scree/engine/workload.hpp"
 #include "scree/geometry/error.hpp"
-#include "scree/percolation/kernel.hpp"
+#include "scree/percolation/torus_kernel.hpp"
 #include "scree/percolation/lattice.hpp"
 
 namespace scree::percolation {
@@ -47,6 +47,52 @@ engine::Plan plan_of(Ring ring, const engine::Choice& choice) {
           .rounds_at_once = engine::Rounds::kMostAtOnce};
 }
 
+// Tori stay whole unless their random streams outgrow the second-level cache.
+engine::KernelProfile profile_of_tori(Ring ring, Index torus_lines, Index most_words) {
+  constexpr Index kFewestWords = 256;
+  const auto rings_for = [&](Index words) { return ring.words() * std::max<Index>(1, words / (ring.words() * torus_lines)); };
+  return {.rate = 4e8,
+          .load_cost = 8,
+          .edge_cost = 4,
+          .reach = {0, 0, 0, 1},
+          .largest = {rings_for(2 * most_words), std::max(8 * kTorusStreamRows, most_words / ring.words())},
+          .smallest = {rings_for(kFewestWords), 4 * kTorusStreamRows},
+          .width_multiple = ring.words(),
+          .depth_multiple = kTorusStreamRows,
+          .halos_in_tile = 3,
+          .usual_depth = 2 * kTorusStreamRows,
+          .deepest = 4096,  // a device queues a launch for each row
+          .cell_bytes = sizeof(Word),
+          .device_cells = Index{1} << 19};
+}
+
+engine::Plan plan_for_tori(Ring ring, Extent grid, const Settings& settings, const runtime::Session& session, const Model& model, Index rows) {
+  // A torus that is one tile high closes in the kernel.
+  const auto plan_of_tori = [&](const engine::Choice& choice) -> engine::Plan {
+    const bool is_cut = choice.sharing.rows.empty() ? choice.tile.height < grid.height : choice.sharing.rows.size() > 1;
+    return {.tile = {round_up(choice.tile.width, ring.words()), choice.tile.height},
+            .depth = choice.depth,
+            .halo = {0, 0, 0, is_cut ? choice.depth : 0},
+            .boundaries = boundaries_of({.rows = is_cut}),
+            .sharing = choice.sharing,
+            .rounds_at_once = engine::Rounds::kMostAtOnce};
+  };
+  const auto trial = [&](const engine::Choice& choice) {
+    return engine::Trial{plan_of_tori(choice), std::make_unique<TorusKernel>(torus_thresholds_of(model), ring, grid.height, 0)};
+  };
+  const engine::KernelProfile wide = profile_of_tori(ring, grid.height, Index{1} << 22);
+  const engine::Workload workload{profile_of_tori(ring, grid.height, Index{1} << 15), wide.on_device(wide.largest, wide.load_cost), trial,
+                                  std::vector(sizeof(Word), std::byte{0xff}), static_cast<double>(rows)};
+  std::optional<Index> width = settings.tile_width;
+  if (width) width = std::min((*width - 1) / (ring.width() * ring.replicas_in_line()) + 1, grid.width / ring.words()) * ring.words();
+  return plan_of_tori(engine::plan_tiles(session, workload,
+                                         {.grid = grid,
+                                          .rank_grid = rank_grid_of_tori(grid.width / ring.words(), session.ranks()),
+                                          .tile_width = width,
+                                          .tile_height = settings.tile_height,
+                                          .depth = settings.depth}));
+}
+
 }  // namespace
 
 engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, const runtime::Session& session) {
@@ -54,11 +100,12 @@ engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, const r
 }
 
 engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, const runtime::Session& session,
-                       const Model& model, Index rows) {
+                       const Model& model, Index rows, std::optional<Index> torus_lines) {
   if (std::min({settings.tile_width.value_or(1), settings.tile_height.value_or(1),
                 settings.depth.value_or(1)}) < 1) {
     throw InputError("A depth and a tile's sides count from 1.");
   }
+  if (torus_lines) return plan_for_tori(ring, {ring.words() * lines, *torus_lines}, settings, session, model, rows);
   const auto in_whole = [](std::optional<Index> count, Index unit, Index least) {
     return count ? std::optional(std::max(least, (*count - 1) / unit + 1)) : std::nullopt;
   };

@@ -12,8 +12,8 @@ namespace scree::percolation {
 
 // These change the time, never the result.
 struct Settings {
-  std::optional<Index> tile_width = {};   // sites, rounded up to whole words
-  std::optional<Index> tile_height = {};  // replicas, rounded up to whole lines
+  std::optional<Index> tile_width = {};   // sites, rounded up to whole words; of tori, to whole rings
+  std::optional<Index> tile_height = {};  // replicas, rounded up to whole lines; of tori, lines
   std::optional<Index> depth = {};        // cut down to what the tiles allow
 };
 
@@ -21,6 +21,6 @@ struct Settings {
 engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, const runtime::Session& session);
 // For about that many rows, which may be enough to bring in accelerators. Every rank must call this.
 engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, const runtime::Session& session,
-                       const Model& model, Index rows);
+                       const Model& model, Index rows, std::optional<Index> torus_lines = {});
 
 }  // namespace scree::percolation
