@@ -7,6 +7,6 @@ scree::CudaKernels scree::cuda_kernels() {
           reinterpret_cast<const void*>(kernels::wave_steps),
           reinterpret_cast<const void*>(kernels::percolation_rows),
           reinterpret_cast<const void*>(kernels::wave_stages),
- reinterpret_cast<const void*>(kernels::lattice_sweeps),
- reinterpret_cast<const void*>(kernels::percolation_torus)};
+          reinterpret_cast<const void*>(kernels::lattice_sweeps),
+          reinterpret_cast<const void*>(kernels::percolation_torus)};
 }

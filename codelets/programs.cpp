@@ -4,9 +4,9 @@
 
 // The assembler embeds each model's OpenCL source, so an installed program needs no file.
 #define TEXT_OF(file) ".incbin \"codelets/" file "\"\n"
-#define EMBED(model, before, after)                                                                      \
-  asm(".pushsection .rodata\nscree_" #model "_source:\n" TEXT_OF("dialect.h") TEXT_OF(#model "/parameters.h") \
-          before TEXT_OF(#model "/kernel.cl") after ".byte 0\n.popsection");                             \
+#define EMBED(model, before, after)                                                                          \
+  asm(".pushsection .rodata\nscree_" #model "_source:\n" TEXT_OF("dialect.h")                                \
+          TEXT_OF(#model "/parameters.h") before TEXT_OF(#model "/kernel.cl") after ".byte 0\n.popsection"); \
   extern "C" [[gnu::visibility("hidden")]] const char scree_##model##_source[]
 
 EMBED(sandpile, TEXT_OF("cells.cl"), "");
@@ -29,7 +29,8 @@ const device::Program& sandpile_program() {
 }
 
 const device::Program& lattice_program() {
-  static const device::Program program{"lattice_sweeps", scree_lattice_source, nullptr, cuda_kernels().lattice};
+  static const device::Program program{"lattice_sweeps", scree_lattice_source, nullptr,
+                                       cuda_kernels().lattice};
   return program;
 }
 

@@ -27,9 +27,13 @@ avalanche::Result drop_grains(AppRun& app, const AvalanchesRequest& request,
   return avalanche::run(app.session(), request.experiment, options);
 }
 
-void write_output(const std::filesystem::path& path, const avalanche::Result& result, const avalanche::Experiment& experiment) {
-  if (io::extension_of(path) == ".csv") return avalanche::write_histograms(path, result.histograms, experiment);
-  io::write_png(path, sandpile::in_true_geometry(sandpile::picture_of_odometer(result.largest_odometer.view()), experiment.connectivity));
+void write_output(const std::filesystem::path& path, const avalanche::Result& result,
+                  const avalanche::Experiment& experiment) {
+  if (io::extension_of(path) == ".csv")
+    return avalanche::write_histograms(path, result.histograms, experiment);
+  io::write_png(path,
+                sandpile::in_true_geometry(sandpile::picture_of_odometer(result.largest_odometer.view()),
+                                           experiment.connectivity));
 }
 
 void run(const AvalanchesRequest& request) {

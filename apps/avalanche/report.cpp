@@ -12,7 +12,8 @@ using avalanche::Estimate;
 using avalanche::kQuantities;
 
 double topplings_made(const avalanche::Result& result) {
-  return static_cast<double>(result.statistics.total.topplings - result.resumed_topplings + result.warm_up_topplings);
+  return static_cast<double>(result.statistics.total.topplings - result.resumed_topplings +
+                             result.warm_up_topplings);
 }
 
 void add(Json& json, const std::string& name, const Estimate& estimate) {
@@ -28,7 +29,9 @@ Json findings_of(const avalanche::Experiment& experiment, const avalanche::Resul
   json["drops"] = experiment.drops;
   json["chains"] = experiment.chains;
   json["seed"] = experiment.seed;
-  json["at"] = experiment.at ? Json(coordinates_of({experiment.at->row, experiment.at->column}, experiment.graph())) : Json();
+  json["at"] = experiment.at
+                   ? Json(coordinates_of({experiment.at->row, experiment.at->column}, experiment.graph()))
+                   : Json();
   json["topplings"] = statistics.total.topplings;
   for (std::size_t i = 0; i < kQuantities.size(); ++i)
     add(json, fmt::format("mean_{}", kQuantities[i].name), statistics.means[i]);
@@ -60,9 +63,11 @@ void print_words(const avalanche::Experiment& experiment, const avalanche::Resul
     print_line(fmt::format("height {}", height), statistics.probability_of(height));
   const auto& [number, site, avalanche] = result.largest;
   fmt::print("largest: drop {} at {}, with topplings {}, area {}, duration {} and loss {}\n", number,
-             fmt::join(coordinates_of({site.row, site.column}, experiment.graph()), ","), avalanche.topplings, avalanche.area, avalanche.duration, avalanche.loss);
+             fmt::join(coordinates_of({site.row, site.column}, experiment.graph()), ","), avalanche.topplings,
+             avalanche.area, avalanche.duration, avalanche.loss);
   if (result.warm_up_drops > 0)
-    fmt::print("warm-up: {} drops left out, at most {} on a chain\n", result.warm_up_drops, result.longest_warm_up);
+    fmt::print("warm-up: {} drops left out, at most {} on a chain\n", result.warm_up_drops,
+               result.longest_warm_up);
   fmt::print("{:.3g} topplings in {:.3f} s: {:.1f} M a second\n", topplings_made(result), seconds,
              topplings_made(result) / seconds / 1e6);
 }
@@ -85,7 +90,9 @@ void print_report(const AvalanchesRequest& request, const runtime::Session& sess
 RunSummary summary_of(const AvalanchesRequest& request, const avalanche::Result& result) {
   const avalanche::Experiment& experiment = request.experiment;
   return {.kernel = kAvalanchesProgram,
-          .size = experiment.connectivity.is_solid() ? size_in_words(experiment.cells, experiment.connectivity) : size_text(experiment.cells),
+          .size = experiment.connectivity.is_solid()
+                      ? size_in_words(experiment.cells, experiment.connectivity)
+                      : size_text(experiment.cells),
           .start = start_of(request),
           .tiling = "bits",
           .tile = experiment.cells,

@@ -27,8 +27,10 @@ void settle_grid(AvalanchesRequest& request, const Given& given) {
   const std::string size = given.cells.value_or(request.lattice.connectivity().is_solid() ? "32" : "128");
   experiment.cells = request.lattice.take_size(size, "--cells");
   experiment.connectivity = request.lattice.connectivity();
-  if (experiment.model == avalanche::Model::oslo && size.find_first_of("xX") == std::string::npos) experiment.cells.height = 1;
-  for (const auto [row, column] : request.lattice.sinks(experiment.cells)) experiment.sinks.push_back({row, column});
+  if (experiment.model == avalanche::Model::oslo && size.find_first_of("xX") == std::string::npos)
+    experiment.cells.height = 1;
+  for (const auto [row, column] : request.lattice.sinks(experiment.cells))
+    experiment.sinks.push_back({row, column});
   if (!given.at) return;
   const auto [row, column] = request.lattice.place(*given.at, "--at", experiment.cells);
   experiment.at = {row, column};
@@ -37,18 +39,21 @@ void settle_grid(AvalanchesRequest& request, const Given& given) {
 void declare(CommandLine& line, AvalanchesRequest& request, Given& given) {
   line.add({"--model", "NAME", "btw (the default), manna or oslo"},
            [&](const std::string& name) { request.experiment.model = avalanche::model_named(name); });
-  line.add({"--cells", "N|WxH|WxHxD", "The grid, in live cells (default 128); for oslo, N is a line"}, given.cells);
+  line.add({"--cells", "N|WxH|WxHxD", "The grid, in live cells (default 128); for oslo, N is a line"},
+           given.cells);
   request.lattice.declare(line);
   line.add({"--drops", "N", "Grains to drop, over all chains (default 100000)"},
            [&](const std::string& text) { request.experiment.drops = parse_count(text, "--drops", 1); });
   line.add({"--seed", "S", "From 0 (the default) to 2^64 - 1"},
            [&](const std::string& text) { request.experiment.seed = parse_seed(text); });
   line.add({"--at", "ROW,COLUMN", "Drop on this cell, counted from 0 (default: at random)"}, given.at);
-  line.add({"--chains", "N", "Independent piles, a task each (default: up to 64, by the drops)"}, given.chains, 1);
-  line.add({"--log", "FILE", "Write each avalanche as a row of a .csv, or a record of a .npy"}, [&](const std::string& path) {
-    check_output(path, {".csv", ".npy"});
-    request.log = path;
-  });
+  line.add({"--chains", "N", "Independent piles, a task each (default: up to 64, by the drops)"},
+           given.chains, 1);
+  line.add({"--log", "FILE", "Write each avalanche as a row of a .csv, or a record of a .npy"},
+           [&](const std::string& path) {
+             check_output(path, {".csv", ".npy"});
+             request.log = path;
+           });
   request.shared.declare(line, {".csv", ".png"});
 }
 
@@ -88,8 +93,12 @@ std::optional<AvalanchesRequest> parse_avalanches_request(const std::vector<std:
 std::string start_of(const AvalanchesRequest& request) {
   const avalanche::Experiment& experiment = request.experiment;
   const std::optional<avalanche::Site> at = experiment.at;
-  return fmt::format("{}{}{}", at ? fmt::format("{}", fmt::join(coordinates_of({at->row, at->column}, experiment.graph()), ",")) : "random",
-                     experiment.model == avalanche::Model::btw ? "" : " --model " + name_of(experiment.model), request.lattice.text());
+  return fmt::format(
+      "{}{}{}",
+      at ? fmt::format("{}", fmt::join(coordinates_of({at->row, at->column}, experiment.graph()), ","))
+         : "random",
+      experiment.model == avalanche::Model::btw ? "" : " --model " + name_of(experiment.model),
+      request.lattice.text());
 }
 
 }  // namespace scree::apps

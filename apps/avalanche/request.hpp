@@ -1,9 +1,9 @@
 // What avalanches' flags ask for.
 #pragma once
 
+#include "apps/common/lattice_flags.hpp"
 #include "apps/common/shared_flags.hpp"
 #include "scree/avalanche/experiment.hpp"
-#include "apps/common/lattice_flags.hpp"
 
 namespace scree::apps {
 

@@ -27,7 +27,8 @@ void LatticeFlags::declare(CommandLine& line) {
            [this](const std::string& axes) {
              const auto has = [&](char axis) { return axes.find(axis) != std::string::npos; };
              if (axes.empty() || axes.find_first_not_of("xyz") != std::string::npos)
-               throw InputError(fmt::format("--periodic takes x, y or xy, and in a solid also z; not '{}'.", axes));
+               throw InputError(
+                   fmt::format("--periodic takes x, y or xy, and in a solid also z; not '{}'.", axes));
              auto& [x, y, z] = joined_.periodic;
              joined_.periodic = {x || has('x'), y || has('y'), z || has('z')};
            });
@@ -38,13 +39,17 @@ void LatticeFlags::declare(CommandLine& line) {
 Extent LatticeFlags::take_size(const std::string& text, const std::string& flag, Index ring) {
   constexpr Index kMostRows = Index{1} << 30;
   const Index least = 1 + 2 * ring;
-  const auto crosses = std::ranges::count_if(text, [](char letter) { return letter == 'x' || letter == 'X'; });
+  const auto crosses =
+      std::ranges::count_if(text, [](char letter) { return letter == 'x' || letter == 'X'; });
   const std::size_t last = crosses == 2 ? text.find_last_of("xX") : std::string::npos;
   const Extent layer = Rect::of(parse_extent(text.substr(0, last), flag, least)).grown(-ring).extent();
   if (crosses != 2 && !joined_.is_solid()) return layer;
-  if (crosses == 1) throw InputError(fmt::format("On the cubic lattice, {} takes N or WxHxD; not '{}'.", flag, text));
-  const Index layers = crosses == 2 ? parse_count(text.substr(last + 1), flag, least) - 2 * ring : layer.width;
-  if (layer.height > kMostRows / layers) throw InputError("A solid can have at most 2^30 rows in all its layers.");
+  if (crosses == 1)
+    throw InputError(fmt::format("On the cubic lattice, {} takes N or WxHxD; not '{}'.", flag, text));
+  const Index layers =
+      crosses == 2 ? parse_count(text.substr(last + 1), flag, least) - 2 * ring : layer.width;
+  if (layer.height > kMostRows / layers)
+    throw InputError("A solid can have at most 2^30 rows in all its layers.");
   take_layers(layers);
   return {layer.width, layer.height * layers};
 }
@@ -58,16 +63,20 @@ void LatticeFlags::take_layers(Index layers) {
   joined_.layers = layers;
 }
 
-std::array<Index, 2> LatticeFlags::place(const std::string& text, const std::string& flag, Extent cells) const {
+std::array<Index, 2> LatticeFlags::place(const std::string& text, const std::string& flag,
+                                         Extent cells) const {
   const LatticeGraph graph(joined_, cells);
   const std::vector<Index> last = coordinates_of({cells.height - 1, cells.width - 1}, graph);
   if (std::ranges::count(text, ',') + 1 != std::ssize(last)) {
-    throw InputError(fmt::format("{} takes {}; not '{}'.", flag,
-                                 graph.is_solid() ? "LAYER,ROW,COLUMN in a solid, such as 5,50,50" : "ROW,COLUMN, such as 50,50", text));
+    throw InputError(fmt::format(
+        "{} takes {}; not '{}'.", flag,
+        graph.is_solid() ? "LAYER,ROW,COLUMN in a solid, such as 5,50,50" : "ROW,COLUMN, such as 50,50",
+        text));
   }
   const std::vector<Index> given = parse_coordinates(text, flag);
   if (!std::ranges::equal(given, last, std::less_equal())) {
-    throw InputError(fmt::format("{} {} is off the grid, whose last cell is {}.", flag, fmt::join(given, ","), fmt::join(last, ",")));
+    throw InputError(fmt::format("{} {} is off the grid, whose last cell is {}.", flag, fmt::join(given, ","),
+                                 fmt::join(last, ",")));
   }
   return {graph.is_solid() ? given[0] * graph.y.length + given[1] : given[0], given.back()};
 }
@@ -86,9 +95,11 @@ std::string LatticeFlags::periodic_axes() const {
 
 std::string LatticeFlags::text() const {
   std::string flags;
-  if (joined_.lattice != LatticeKind::square) flags += fmt::format(" --lattice {}", description_of(joined_.lattice).name);
+  if (joined_.lattice != LatticeKind::square)
+    flags += fmt::format(" --lattice {}", description_of(joined_.lattice).name);
   if (joined_.periodic.any()) flags += " --periodic " + periodic_axes();
-  for (const std::string& sink : sinks_) flags += fmt::format(" --sink {}", fmt::join(parse_coordinates(sink, "--sink"), ","));
+  for (const std::string& sink : sinks_)
+    flags += fmt::format(" --sink {}", fmt::join(parse_coordinates(sink, "--sink"), ","));
   return flags;
 }
 

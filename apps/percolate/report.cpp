@@ -43,7 +43,8 @@ Index lines_of(const PercolationRequest& request) {
 }
 
 Extent rank_grid_of(const PercolationRequest& request, Index lines, const runtime::Session& session) {
-  return (request.torus_lines ? percolation::rank_grid_of_tori : percolation::rank_grid_of)(lines, session.ranks());
+  return (request.torus_lines ? percolation::rank_grid_of_tori : percolation::rank_grid_of)(lines,
+                                                                                            session.ranks());
 }
 
 Json model_of(const PercolationRequest& request) {
@@ -55,7 +56,8 @@ Json model_of(const PercolationRequest& request) {
   return json;
 }
 
-void print_json(Json json, const runtime::Session& session, Extent rank_grid, double updates, double seconds) {
+void print_json(Json json, const runtime::Session& session, Extent rank_grid, double updates,
+                double seconds) {
   add_run(json, session, rank_grid, seconds);
   json["updates"] = updates;
   json["updates_per_second"] = updates / seconds;
@@ -139,8 +141,11 @@ RunSummary summary_of(const PercolationRequest& request, const runtime::Session&
           .size = width_of(request),
           .start = request.start == percolation::Start::full ? "full" : "single",
           .tiling = percolation::name_of(request.model.kind),
-          .tile = request.torus_lines ? Extent{plan.tile.width / ring.words() * ring.replicas_in_line() * ring.width(), plan.tile.height}
- : Extent{plan.tile.width * percolation::kWordBits, plan.tile.height * ring.replicas_in_line()},
+          .tile = request.torus_lines
+                      ? Extent{plan.tile.width / ring.words() * ring.replicas_in_line() * ring.width(),
+                               plan.tile.height}
+                      : Extent{plan.tile.width * percolation::kWordBits,
+                               plan.tile.height * ring.replicas_in_line()},
           .depth = plan.depth,
           .iterations = request.height,
           .updates = updates,

@@ -54,12 +54,14 @@ void declare(CommandLine& line, PercolationRequest& request, Given& given) {
   line.add({"--model", "NAME", "site (the default), bond, or dk for Domany-Kinzel"}, given.model);
   line.add({"-p,--p1", "P", "The probability (default 0.7); for dk, with one wet parent"}, given.p);
   line.add({"--p2", "P", "For dk: the probability with two"}, request.model.p2);
-  line.add({"--width", "W|WxH", "Sites on the ring (default 1024), or on a torus, for 2+1 dimensions"}, [&](const std::string& text) {
-    const bool is_torus = text.find_first_of("xX") != std::string::npos;
-    const Extent sites = is_torus ? parse_extent(text, "--width", 1) : Extent{parse_count(text, "--width", 1), 1};
-    given.width = sites.width;
-    request.torus_lines = is_torus ? std::optional(sites.height) : std::nullopt;
-  });
+  line.add({"--width", "W|WxH", "Sites on the ring (default 1024), or on a torus, for 2+1 dimensions"},
+           [&](const std::string& text) {
+             const bool is_torus = text.find_first_of("xX") != std::string::npos;
+             const Extent sites =
+                 is_torus ? parse_extent(text, "--width", 1) : Extent{parse_count(text, "--width", 1), 1};
+             given.width = sites.width;
+             request.torus_lines = is_torus ? std::optional(sites.height) : std::nullopt;
+           });
   line.add({"--height", "T", "Rows after the start (default: the width)"}, given.height, 1);
   line.add({"--replicas", "R", "Independent lattices (default 1)"}, given.replicas, 1);
   line.add({"--start", "NAME", "full (the default), or single for one wet site"}, given.start);
@@ -75,9 +77,10 @@ void declare(CommandLine& line, PercolationRequest& request, Given& given) {
 void refuse_clashes(const PercolationRequest& request, const Given& given) {
   refuse_if(given.p && given.sweep, "-p and --sweep both give p; use one.");
   refuse_if(given.effort && !request.find_critical, "--effort goes with --find-critical.");
-  refuse_if(request.find_critical &&
-                (given.p || given.sweep || (given.width && !request.torus_lines) || given.height || given.replicas || given.start),
-            "--find-critical chooses p and the lattices itself; --effort sets how much it runs, and --width WxH asks for 2+1 dimensions.");
+  refuse_if(request.find_critical && (given.p || given.sweep || (given.width && !request.torus_lines) ||
+                                      given.height || given.replicas || given.start),
+            "--find-critical chooses p and the lattices itself; --effort sets how much it runs, and --width "
+            "WxH asks for 2+1 dimensions.");
   refuse_if(request.find_critical && !request.shared.outputs.empty(),
             "--find-critical writes no --output; --json has its results.");
   refuse_if(request.find_critical && (request.shared.view || request.shared.frames),
@@ -93,7 +96,8 @@ void refuse_clashes(const PercolationRequest& request, const Given& given) {
 }  // namespace
 
 std::string width_of(const PercolationRequest& request) {
-  return request.torus_lines ? fmt::format("{}x{}", request.width, *request.torus_lines) : std::to_string(request.width);
+  return request.torus_lines ? fmt::format("{}x{}", request.width, *request.torus_lines)
+                             : std::to_string(request.width);
 }
 
 std::string problem_of(const PercolationRequest& request) {
@@ -113,7 +117,8 @@ std::string problem_of(const PercolationRequest& request) {
 }
 
 std::optional<PercolationRequest> parse_percolation_request(const std::vector<std::string>& arguments) {
-  CommandLine line(kPercolationProgram, "Runs directed percolation on a ring or a torus, and finds its critical point.",
+  CommandLine line(kPercolationProgram,
+                   "Runs directed percolation on a ring or a torus, and finds its critical point.",
                    kExamples);
   PercolationRequest request;
   Given given;

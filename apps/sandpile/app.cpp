@@ -30,7 +30,9 @@ sandpile::Result solve_file(runtime::Session& session, const SandpileRequest& re
   }
   const Rect grid = grid_of_input(request, *file);
   sandpile::Heights start = sandpile::read_start(*file, grid, session.ranks());
-  if (request.pile) start = sandpile::with_pile(std::move(start), *request.pile, session.ranks(), request.lattice.connectivity().layers);
+  if (request.pile)
+    start = sandpile::with_pile(std::move(start), *request.pile, session.ranks(),
+                                request.lattice.connectivity().layers);
   sandpile::Result result = solve_start(session, std::move(start), request, options);
   result.place = grid;
   return result;
@@ -43,7 +45,9 @@ sandpile::Heights make_start(runtime::Session& session, const SandpileRequest& r
   sandpile::Heights start = request.uniform_height()
                                 ? sandpile::filled_start(session, *request.cells, *request.uniform_height())
                                 : sandpile::named_start(*request.start_name, *request.cells, ranks);
-  return request.pile ? sandpile::with_pile(std::move(start), *request.pile, ranks, request.lattice.connectivity().layers) : std::move(start);
+  return request.pile ? sandpile::with_pile(std::move(start), *request.pile, ranks,
+                                            request.lattice.connectivity().layers)
+                      : std::move(start);
 }
 
 void show(ProgressBar& bar, const sandpile::Status& status, std::optional<Index> limit) {
@@ -82,10 +86,10 @@ bool is_dense_timing(const SandpileRequest& request) {
   const Index height = request.uniform_height().value_or(0);
   if (!request.cells || !settings.iteration_limit || height < 4 || height > 7) return false;
   const Index side = std::min(request.cells->width, request.cells->height);
-  return *settings.iteration_limit / side <= side / 32 && request.options.domain.is_open_square() && settings.variant == "starpu" &&
-         !sandpile::needs_overflow_zone(settings.kernel, settings.order) && !request.pile && !request.input &&
-         !request.identity && !request.needs_bounds() && !request.options.keep_odometer && !request.dump &&
-         !request.show_hash;
+  return *settings.iteration_limit / side <= side / 32 && request.options.domain.is_open_square() &&
+         settings.variant == "starpu" && !sandpile::needs_overflow_zone(settings.kernel, settings.order) &&
+         !request.pile && !request.input && !request.identity && !request.needs_bounds() &&
+         !request.options.keep_odometer && !request.dump && !request.show_hash;
 }
 
 void run(const SandpileRequest& request) {
@@ -96,10 +100,12 @@ void run(const SandpileRequest& request) {
   const sandpile::Result result = solve(session, request, app.hooks());
   const sandpile::Domain domain = domain_of(request, result);
   GroupFindings findings;
-  if (request.tests_recurrence) findings.recurrent = sandpile::is_recurrent(session, result.heights.view(), domain);
+  if (request.tests_recurrence)
+    findings.recurrent = sandpile::is_recurrent(session, result.heights.view(), domain);
   // The result is equivalent to the start, or to its inverse, so it has the same order.
   if (request.wants_order) findings.order = sandpile::order_of(session, result.heights.view(), domain);
-  if (request.wants_group_order) findings.group_order = sandpile::group_order(session, result.heights.extent(), domain);
+  if (request.wants_group_order)
+    findings.group_order = sandpile::group_order(session, result.heights.extent(), domain);
   const double seconds = app.stop_clock();
 
   if (request.verify)

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "apps/sandpile/operands.hpp"
 #include "apps/sandpile/report.hpp"
 #include "scree/io/array_writer.hpp"
 #include "scree/sandpile/picture.hpp"
-#include "apps/sandpile/operands.hpp"
 
 namespace scree::apps {
 namespace {
@@ -13,16 +13,16 @@ namespace {
 using Painter = std::function<io::Picture(const Rows&, std::uint64_t most)>;
 
 void write_grid(const SandpileRequest& request, const std::filesystem::path& path,
-                const engine::DistributedView& grid, const sandpile::Stabilised& result, std::optional<Index> item_bytes,
-                const Painter& paint) {
+                const engine::DistributedView& grid, const sandpile::Stabilised& result,
+                std::optional<Index> item_bytes, const Painter& paint) {
   const Rect place = result.place;
   const Connectivity joined = domain_of(request, result).connectivity();
   const std::uint64_t most = sandpile::find_tallest(grid.ranks(), grid.view());
   grid.stream_to_first([&](const Rows& rows) {
     if (io::output_format(path, request.output_format) != "png")
-      return io::write_array(
-          path, rows,
-          {request.output_format, item_bytes.value_or(bytes_to_hold(most)), place.left, place.top, joined.is_solid() ? std::optional(joined.layers) : std::nullopt});
+      return io::write_array(path, rows,
+                             {request.output_format, item_bytes.value_or(bytes_to_hold(most)), place.left,
+                              place.top, joined.is_solid() ? std::optional(joined.layers) : std::nullopt});
     const io::Picture picture = sandpile::in_true_geometry(paint(rows, most), joined, request.scale);
     io::write_png(path, request.preview ? io::reduced(picture, *request.preview) : picture);
   });

@@ -31,8 +31,10 @@ void check_room(const SandpileRequest& request, Extent cells) {
 
 void check_fits_solid(const Input& file, const io::ArrayReader& reader, Extent cells) {
   if (!reader.list_bounds() && reader.extent() == cells) return;
-  throw InputError(fmt::format("'{}' is no start for this solid: give a .npy file of three dimensions, or a matrix of {} rows of {}, layer after layer.",
-                               file.name(), cells.height, cells.width));
+  throw InputError(
+      fmt::format("'{}' is no start for this solid: give a .npy file of three dimensions, or a matrix of {} "
+                  "rows of {}, layer after layer.",
+                  file.name(), cells.height, cells.width));
 }
 
 }  // namespace
@@ -53,15 +55,19 @@ void settle_layers(SandpileRequest& request) {
     const Extent cells = file->open()->extent();
     const std::string size = size_in_words(cells, {LatticeKind::cubic, {}, *layers});
     constexpr Index kSmallestPhoto = 8;
-    if (!joined.is_solid() && (cells.width == 3 || cells.width == 4) && std::min(*layers, cells.height / *layers) > kSmallestPhoto) {
-      throw InputError(fmt::format("'{}' has three dimensions, and may hold a picture's colours; if it is a solid, give --cells {}.", file->name(), size));
+    if (!joined.is_solid() && (cells.width == 3 || cells.width == 4) &&
+        std::min(*layers, cells.height / *layers) > kSmallestPhoto) {
+      throw InputError(fmt::format(
+          "'{}' has three dimensions, and may hold a picture's colours; if it is a solid, give --cells {}.",
+          file->name(), size));
     }
     if (!request.cells) {
       request.lattice.take_layers(*layers);
       request.cells = cells;
     }
     if (!joined.is_solid() || cells != request.cells || layers != joined.layers) {
-      throw InputError(fmt::format("'{}' has three dimensions and {} cells, but the grid has {}.", file->name(), size, size_in_words(*request.cells, joined)));
+      throw InputError(fmt::format("'{}' has three dimensions and {} cells, but the grid has {}.",
+                                   file->name(), size, size_in_words(*request.cells, joined)));
     }
   }
   refuse_if(joined.is_solid() && !request.cells && !files_of(request).empty(),

@@ -8,8 +8,8 @@ namespace scree::apps {
 // Those of --input, --add and --mask.
 std::vector<Input*> files_of(SandpileRequest& request);
 
-// An array of three dimensions makes the grid a solid of its size. Throws InputError if the files and the flags
-// disagree on that.
+// An array of three dimensions makes the grid a solid of its size. Throws InputError if the files and the
+// flags disagree on that.
 void settle_layers(SandpileRequest& request);
 
 // The size that a file beside --input gives the grid, if it needs one.

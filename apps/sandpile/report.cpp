@@ -4,9 +4,9 @@
 
 #include "apps/common/digest.hpp"
 #include "apps/common/json_report.hpp"
+#include "apps/sandpile/operands.hpp"
 #include "scree/sandpile/picture.hpp"
 #include "scree/sandpile/verify.hpp"
-#include "apps/sandpile/operands.hpp"
 
 namespace scree::apps {
 namespace {
@@ -90,7 +90,8 @@ RunSummary summary_of(const SandpileRequest& request, const runtime::Session& se
                      .depth = plan.depth,
                      .iterations = result.iterations,
                      .result = session.skips_kernels() ? kNoResult : digest_of_grid(result.heights)};
-  if (request.pile || request.needs_bounds() || !request.options.domain.is_open_square()) summary.start = start_flags(request, false);
+  if (request.pile || request.needs_bounds() || !request.options.domain.is_open_square())
+    summary.start = start_flags(request, false);
   if (const Connectivity& joined = request.lattice.connectivity(); joined.is_solid() && request.cells) {
     const LatticeGraph graph(joined, *request.cells);
     summary.size = fmt::format("{}x{}x{}", graph.x.length + 2, graph.y.length + 2, graph.z.length + 2);

@@ -9,10 +9,10 @@
 #include "scree/geometry/error.hpp"
 #include "scree/io/array_writer.hpp"
 #include "scree/io/output_file.hpp"
-#include "scree/sandpile/starts.hpp"
-#include "scree/sandpile/variants.hpp"
 #include "scree/sandpile/group.hpp"
 #include "scree/sandpile/order.hpp"
+#include "scree/sandpile/starts.hpp"
+#include "scree/sandpile/variants.hpp"
 
 namespace scree::apps {
 namespace {
@@ -33,8 +33,8 @@ std::string examples(const std::string& name) {
       name);
 }
 
-std::optional<Extent> given_cells(const std::optional<std::string>& size, const std::optional<std::string>& cells,
-                                  LatticeFlags& lattice) {
+std::optional<Extent> given_cells(const std::optional<std::string>& size,
+                                  const std::optional<std::string>& cells, LatticeFlags& lattice) {
   if (size && cells) throw InputError("-s and --cells both give the size; use one.");
   if (cells) return lattice.take_size(*cells, "--cells");
   return size ? std::optional(lattice.take_size(*size, "-s", 1)) : std::nullopt;
@@ -56,8 +56,9 @@ void settle_start(SandpileRequest& request) {
             "--origin is for a list on a grid of a given size.");
   if (starts.empty() && !request.pile && request.added.empty()) request.start_name = "4partout";
   const bool on_plane = request.pile && !request.start_name;
-  if (!request.cells && !request.input && !on_plane) 
-    request.cells = request.lattice.take_size(request.lattice.connectivity().is_solid() ? kDefaultSolid : kDefaultSize, "-s", 1);
+  if (!request.cells && !request.input && !on_plane)
+    request.cells = request.lattice.take_size(
+        request.lattice.connectivity().is_solid() ? kDefaultSolid : kDefaultSize, "-s", 1);
   refuse_if(request.needs_bounds() && !stated_cells(request),
             "The unbounded plane has no group, no sides and no domain; give a size with --cells.");
 }
@@ -73,18 +74,23 @@ void settle_domain(SandpileRequest& request) {
   const Connectivity& joined = request.lattice.connectivity();
   const std::string_view lattice = description_of(joined.lattice).name;
   if (request.shared.monitoring && (joined.is_solid() || joined.lattice == LatticeKind::triangular))
-    throw InputError(fmt::format("-m can't show the tiles on the {} lattice; use --view, or a trace.", lattice));
+    throw InputError(
+        fmt::format("-m can't show the tiles on the {} lattice; use --view, or a trace.", lattice));
   if (joined.is_solid()) {
-    refuse_if(request.disc, "--disc is for flat lattices; give a solid its shape with a --mask of three dimensions.");
-    refuse_if(request.start_name.value_or("4partout") != "4partout", "On the cubic lattice, the only named start is 4partout; use --fill, --pile or --input.");
+    refuse_if(request.disc,
+              "--disc is for flat lattices; give a solid its shape with a --mask of three dimensions.");
+    refuse_if(request.start_name.value_or("4partout") != "4partout",
+              "On the cubic lattice, the only named start is 4partout; use --fill, --pile or --input.");
   }
   const std::optional<Extent> cells = stated_cells(request);
   joined.check_fits(cells.value_or(Extent{}));
   request.options.domain = domain_of(request).joined(joined);
   sandpile::check_settings(request.options.settings, request.options.domain);
   if (!cells) return;
-  if (request.lattice.has_sinks()) request.options.domain = request.options.domain.with_sinks(*cells, request.lattice.sinks(*cells));
-  if (request.wants_order || request.wants_group_order) sandpile::check_has_order(*cells, request.options.domain);
+  if (request.lattice.has_sinks())
+    request.options.domain = request.options.domain.with_sinks(*cells, request.lattice.sinks(*cells));
+  if (request.wants_order || request.wants_group_order)
+    sandpile::check_has_order(*cells, request.options.domain);
   if (request.tests_recurrence) sandpile::check_has_group(request.options.domain);
 }
 
@@ -98,8 +104,10 @@ void declare_group(CommandLine& line, SandpileRequest& request) {
   line.add({"--recurrent", "", "The recurrent configuration that is equivalent to the start"},
            request.recurrent);
   line.add({"--is-recurrent", "", "Say whether the result is recurrent"}, request.tests_recurrence);
-  line.add({"--order", "", "Give the start's order in the group; up to 4096 live cells"}, request.wants_order);
-  line.add({"--group-order", "", "Give the number of recurrent configurations, likewise"}, request.wants_group_order);
+  line.add({"--order", "", "Give the start's order in the group; up to 4096 live cells"},
+           request.wants_order);
+  line.add({"--group-order", "", "Give the number of recurrent configurations, likewise"},
+           request.wants_group_order);
   line.add({"--disc", "", "Only the cells in the largest circle are live; the rest are sink"}, request.disc);
   request.mask.declare(line, "Only the cells where this picture is bright, or this array is not 0");
   line.then([added, format, &request] {
@@ -145,7 +153,8 @@ void check_files(SandpileRequest& request) {
   request.shared.session.ranks.on_first([&] {
     for (const auto& path : paths) {
       const std::string format = io::output_format(path, request.output_format);
-      refuse_if(format == "list" && request.lattice.connectivity().is_solid(), "A list has no layers; write a solid as .npy.");
+      refuse_if(format == "list" && request.lattice.connectivity().is_solid(),
+                "A list has no layers; write a solid as .npy.");
       if (format == "png" && request.cells && request.scale)
         io::check_fits_png(Rect::of(*request.cells).grown(1).extent(), *request.scale);
       const io::OutputFile trial(path);
@@ -197,10 +206,11 @@ std::string start_flags(const SandpileRequest& request, bool digests) {
 }
 
 std::string problem_of(const SandpileRequest& request) {
-  return fmt::format(
-      "{} {}{}{}", program_name(request.options.settings.order),
-      request.cells ? fmt::format("--cells {} ", size_in_words(*request.cells, request.lattice.connectivity())) : "",
-      start_flags(request, true), request.options.keep_odometer ? " --odometer" : "");
+  return fmt::format("{} {}{}{}", program_name(request.options.settings.order),
+                     request.cells ? fmt::format("--cells {} ", size_in_words(*request.cells,
+                                                                              request.lattice.connectivity()))
+                                   : "",
+                     start_flags(request, true), request.options.keep_odometer ? " --odometer" : "");
 }
 
 std::optional<SandpileRequest> parse_request(sandpile::Order order,

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "apps/common/input.hpp"
+#include "apps/common/lattice_flags.hpp"
 #include "apps/common/shared_flags.hpp"
 #include "scree/io/palette.hpp"
 #include "scree/sandpile/stabilise.hpp"
-#include "apps/common/lattice_flags.hpp"
 
 namespace scree::apps {
 
@@ -46,12 +46,13 @@ struct SandpileRequest {
   }
   // Such a job is sure to get a head start, if the grid is large and the options allow one.
   bool is_busy_everywhere() const {
-    return (!input && uniform_height() >= lattice.connectivity().degree()) || identity || inverse || recurrent;
+    return (!input && uniform_height() >= lattice.connectivity().degree()) || identity || inverse ||
+           recurrent;
   }
   // The unbounded plane has no sink, and so no group.
   bool needs_bounds() const {
-    return !added.empty() || inverse || recurrent || tests_recurrence || disc || mask.file || wants_order || wants_group_order || lattice.has_sinks() ||
- lattice.connectivity().periodic.any();
+    return !added.empty() || inverse || recurrent || tests_recurrence || disc || mask.file || wants_order ||
+           wants_group_order || lattice.has_sinks() || lattice.connectivity().periodic.any();
   }
 };
 

@@ -47,7 +47,8 @@ std::unique_ptr<Dynamics> square_dynamics(Extent cells);
 inline constexpr Index kMostGraphCells = INT32_MAX;
 Index cells_with_ring(const LatticeGraph& graph);
 Footprint graph_footprint(const LatticeGraph& graph);
-std::unique_ptr<Dynamics> graph_dynamics(const LatticeGraph& graph, std::span<const Site> sinks, bool is_manna);
+std::unique_ptr<Dynamics> graph_dynamics(const LatticeGraph& graph, std::span<const Site> sinks,
+                                         bool is_manna);
 
 // The Oslo model, bit-sliced.
 Footprint oslo_footprint(Index sites);

@@ -1,6 +1,6 @@
-// An avalanche goes a step at a time, from a list of the unstable cells to the next. A step has two passes: the
-// cells topple and list where their grains go, and then those arrive. A cell is always written to a list, whose
-// end moves on only if it belongs there, so no branch depends on a height.
+// An avalanche goes a step at a time, from a list of the unstable cells to the next. A step has two passes:
+// the cells topple and list where their grains go, and then those arrive. A cell is always written to a list,
+// whose end moves on only if it belongs there, so no branch depends on a height.
 #include <utility>
 #include <vector>
 
@@ -11,8 +11,8 @@
 namespace scree::avalanche {
 namespace {
 
-// A sink waits one grain short of toppling, so that it is listed when it gets any. Other cells have a class: their
-// place along the periodic axes and their parity, which decide how far away their neighbours are.
+// A sink waits one grain short of toppling, so that it is listed when it gets any. Other cells have a class:
+// their place along the periodic axes and their parity, which decide how far away their neighbours are.
 struct GraphCell {
   std::uint8_t height;
   std::uint8_t kind;
@@ -27,26 +27,35 @@ using Place = std::uint32_t;
 class RingedGraph {
  public:
   explicit RingedGraph(const LatticeGraph& graph)
-      : graph_(graph), pitch_(graph.x.length + 2), layer_pitch_(graph.is_solid() ? pitch_ * (graph.y.length + 2) : 0) {}
+      : graph_(graph),
+        pitch_(graph.x.length + 2),
+        layer_pitch_(graph.is_solid() ? pitch_ * (graph.y.length + 2) : 0) {}
 
-  Index size() const { return graph_.is_solid() ? layer_pitch_ * (graph_.z.length + 2) : pitch_ * (graph_.y.length + 2); }
+  Index size() const {
+    return graph_.is_solid() ? layer_pitch_ * (graph_.z.length + 2) : pitch_ * (graph_.y.length + 2);
+  }
   Place index_of(Site site) const {
     const Index layer = graph_.is_solid() ? site.row / graph_.y.length : 0;
-    return static_cast<Place>((layer + 1) * layer_pitch_ + (site.row - layer * graph_.y.length + 1) * pitch_ + site.column + 1);
+    return static_cast<Place>((layer + 1) * layer_pitch_ + (site.row - layer * graph_.y.length + 1) * pitch_ +
+                              site.column + 1);
   }
 
   unsigned class_of(Site site) const {
-    const auto place = [](LatticeAxis axis, Index index) { return !axis.periodic ? 0 : index == 0 ? 1 : index + 1 == axis.length ? 2 : 0; };
+    const auto place = [](LatticeAxis axis, Index index) {
+      return !axis.periodic ? 0 : index == 0 ? 1 : index + 1 == axis.length ? 2 : 0;
+    };
     const bool is_odd = description_of(graph_.lattice).alternates() && site.colour() == 1;
     return place(graph_.x, site.column) + 3 * place(graph_.y, site.row % graph_.y.length) +
            9 * place(graph_.z, site.row / graph_.y.length) + (is_odd ? 27 : 0);
   }
 
   Place distance(Site site, NeighbourOffset offset) const {
-    const auto along = [](LatticeAxis axis, Index index, Index step) { return axis.periodic ? axis.wrapped(index + step) - index : step; };
+    const auto along = [](LatticeAxis axis, Index index, Index step) {
+      return axis.periodic ? axis.wrapped(index + step) - index : step;
+    };
     return static_cast<Place>(along(graph_.x, site.column, offset.right) +
-                                     along(graph_.y, site.row % graph_.y.length, offset.down) * pitch_ +
-                                     along(graph_.z, site.row / graph_.y.length, offset.deeper) * layer_pitch_);
+                              along(graph_.y, site.row % graph_.y.length, offset.down) * pitch_ +
+                              along(graph_.z, site.row / graph_.y.length, offset.deeper) * layer_pitch_);
   }
 
   // Calls `action(site, its index)`.
@@ -68,20 +77,27 @@ template <unsigned kDegree, bool kIsManna>
 class GraphDynamics : public Dynamics {
  public:
   GraphDynamics(const LatticeGraph& graph, std::span<const Site> sinks)
-      : ringed_(graph), sinks_(sinks.begin(), sinks.end()), counts_({ringed_.size(), 1}), lists_({ringed_.size() + kDegree, 3}) {
+      : ringed_(graph),
+        sinks_(sinks.begin(), sinks.end()),
+        counts_({ringed_.size(), 1}),
+        lists_({ringed_.size() + kDegree, 3}) {
     std::array<bool, kClasses> is_known{};
     ringed_.for_each_site([&](Site site, Place /*index*/) {
       const unsigned kind = ringed_.class_of(site);
       if (std::exchange(is_known[kind], true)) return;
-      for (unsigned side = 0; side < kDegree; ++side) sides_[kind][side] = ringed_.distance(site, graph.offsets(site.colour())[side]);
-      for (unsigned both = 0; both < kPairs; ++both) pairs_[kind][both] = {sides_[kind][both % kDegree], sides_[kind][both / kDegree]};
+      for (unsigned side = 0; side < kDegree; ++side)
+        sides_[kind][side] = ringed_.distance(site, graph.offsets(site.colour())[side]);
+      for (unsigned both = 0; both < kPairs; ++both)
+        pairs_[kind][both] = {sides_[kind][both % kDegree], sides_[kind][both / kDegree]};
     });
   }
 
   Index start(Stream stream, std::byte* pile) override {
     auto* cells = reinterpret_cast<GraphCell*>(pile);
     std::fill_n(cells, ringed_.size(), kWaitingSink);
-    ringed_.for_each_site([&](Site site, Place index) { cells[index] = {0, static_cast<std::uint8_t>(ringed_.class_of(site))}; });
+    ringed_.for_each_site([&](Site site, Place index) {
+      cells[index] = {0, static_cast<std::uint8_t>(ringed_.class_of(site))};
+    });
     for (const Site sink : sinks_) cells[ringed_.index_of(sink)] = kWaitingSink;
     if (!kIsManna) draw_recurrent(Draws(stream, Use::walk, 0), cells);
     return 0;
@@ -92,7 +108,8 @@ class GraphDynamics : public Dynamics {
     for (const Place index : std::span(lists_.view().row(2), std::exchange(area_, 0))) counts[index] = 0;
     auto* cells = reinterpret_cast<GraphCell*>(pile);
     const Place first = ringed_.index_of(site);
-    return ++cells[first].height < kSent ? Avalanche{} : spread(cells, first, Draws(stream, Use::topplings, grain));
+    return ++cells[first].height < kSent ? Avalanche{}
+                                         : spread(cells, first, Draws(stream, Use::topplings, grain));
   }
 
   void record(std::byte* /*pile*/, Site /*site*/, View<std::uint16_t> odometer) override {
@@ -205,12 +222,16 @@ class GraphDynamics : public Dynamics {
   void draw_recurrent(Draws draws, GraphCell* cells) const {
     constexpr std::uint32_t kOutsideTree = UINT32_MAX;
     std::vector<std::uint32_t> depths(ringed_.size());
-    std::transform(cells, cells + ringed_.size(), depths.begin(), [](GraphCell cell) { return cell.kind == kSink ? 0 : kOutsideTree; });
-    const auto beside = [&](Place index, unsigned side) -> Place { return index + sides_[cells[index].kind][side]; };
+    std::transform(cells, cells + ringed_.size(), depths.begin(),
+                   [](GraphCell cell) { return cell.kind == kSink ? 0 : kOutsideTree; });
+    const auto beside = [&](Place index, unsigned side) -> Place {
+      return index + sides_[cells[index].kind][side];
+    };
     const auto parent_of = [&](Place index) { return beside(index, cells[index].height); };
     for (Place first = 0; first < ringed_.size(); ++first) {
       Place joint = first;
-      for (; depths[joint] == kOutsideTree; joint = parent_of(joint)) cells[joint].height = (draws.word() >> 32) * kDegree >> 32;
+      for (; depths[joint] == kOutsideTree; joint = parent_of(joint))
+        cells[joint].height = (draws.word() >> 32) * kDegree >> 32;
       std::uint32_t depth = depths[joint];
       for (Place at = first; at != joint; at = parent_of(at)) ++depth;
       for (Place at = first; at != joint; at = parent_of(at)) depths[at] = depth--;
@@ -236,7 +257,8 @@ class GraphDynamics : public Dynamics {
 };
 
 template <std::size_t kIndex = 0>
-std::unique_ptr<Dynamics> dynamics_from(const LatticeGraph& graph, std::span<const Site> sinks, bool is_manna) {
+std::unique_ptr<Dynamics> dynamics_from(const LatticeGraph& graph, std::span<const Site> sinks,
+                                        bool is_manna) {
   constexpr unsigned kDegree = kLattices[kIndex].degree;
   if constexpr (kIndex + 1 < kLattices.size()) {
     if (graph.degree() != kDegree) return dynamics_from<kIndex + 1>(graph, sinks, is_manna);
@@ -254,7 +276,8 @@ Footprint graph_footprint(const LatticeGraph& graph) {
   return {round_up(cells * Index{sizeof(GraphCell)}, 8), 5 * cells * Index{sizeof(Place)}, cells / 16 | 1};
 }
 
-std::unique_ptr<Dynamics> graph_dynamics(const LatticeGraph& graph, std::span<const Site> sinks, bool is_manna) {
+std::unique_ptr<Dynamics> graph_dynamics(const LatticeGraph& graph, std::span<const Site> sinks,
+                                         bool is_manna) {
   return dynamics_from(graph, sinks, is_manna);
 }
 

@@ -1,6 +1,7 @@
 // The Oslo model, 64 sites to a word. In a step, every site above its threshold topples once:
 //
-//     it gives 1 to each neighbour and draws a new threshold, 1 or 2. The last site is its own right neighbour.
+//     it gives 1 to each neighbour and draws a new threshold, 1 or 2. The last site is its own right
+//     neighbour.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codelets/avalanche/oslo_dynamics.cpp"
 #include <hwy/foreach_target.h>
@@ -39,9 +40,10 @@ HWY_BEFORE_NAMESPACE();
 namespace scree::avalanche::HWY_NAMESPACE {
 namespace {
 
-// Of the words from `first` to `last`. A grain comes from the left if `from_left` is 1. Returns the sites that
-// topple next.
-HWY_INLINE Index step_line(Slopes* HWY_RESTRICT pile, Passing* HWY_RESTRICT line, Index first, Index last, std::uint64_t from_left, Draws& draws) {
+// Of the words from `first` to `last`. A grain comes from the left if `from_left` is 1. Returns the sites
+// that topple next.
+HWY_INLINE Index step_line(Slopes* HWY_RESTRICT pile, Passing* HWY_RESTRICT line, Index first, Index last,
+                           std::uint64_t from_left, Draws& draws) {
   Index topplings = 0;
   for (Index word = first; word <= last; ++word) {
     auto [ones, twos, holds_two] = pile[word];
@@ -73,13 +75,15 @@ HWY_NOINLINE void count_falling(const Passing* line, Index first, Index last, Vi
 }
 
 // `line` has a word after its last.
-Avalanche spread_along(Slopes* pile, Passing* line, Index words, Draws draws, const View<std::uint16_t>* odometer) {
+Avalanche spread_along(Slopes* pile, Passing* line, Index words, Draws draws,
+                       const View<std::uint16_t>* odometer) {
   // In so many steps, topplings get half a word farther at most.
   constexpr Index kStepsInRange = 32;
   Avalanche avalanche;
   Index first = 0;
   Index last = 0;
-  for (Index falling = step_line(pile, line, 0, 0, 1, draws); falling > 0; falling = step_line(pile, line, first, last, 0, draws)) {
+  for (Index falling = step_line(pile, line, 0, 0, 1, draws); falling > 0;
+       falling = step_line(pile, line, first, last, 0, draws)) {
     if (HWY_UNLIKELY(odometer != nullptr)) count_falling(line, first, last, *odometer);
     avalanche.topplings += falling;
     avalanche.loss += (line[words - 1].falling & line[words - 1].last_site) != 0 ? 1 : 0;
@@ -89,7 +93,8 @@ Avalanche spread_along(Slopes* pile, Passing* line, Index words, Draws draws, co
     if (first > 0 && line[first].falling << kStepsInRange != 0) --first;
     if (last + 1 < words && line[last].falling >> kStepsInRange != 0) ++last;
   }
-  for (Index word = 0; word < words && line[word].toppled != 0; ++word) avalanche.area += std::popcount(std::exchange(line[word].toppled, 0));
+  for (Index word = 0; word < words && line[word].toppled != 0; ++word)
+    avalanche.area += std::popcount(std::exchange(line[word].toppled, 0));
   return avalanche;
 }
 
@@ -105,14 +110,17 @@ HWY_EXPORT(spread_along);
 
 class OsloDynamics : public Dynamics {
  public:
-  explicit OsloDynamics(Index sites) : sites_(sites), words_(divide_up(sites, 64)), line_(words_ + 1), before_(words_) {
-    for (Index word = 0; word < words_; ++word) line_[word].sites = UINT64_MAX >> std::max<Index>(0, 64 * (word + 1) - sites);
+  explicit OsloDynamics(Index sites)
+      : sites_(sites), words_(divide_up(sites, 64)), line_(words_ + 1), before_(words_) {
+    for (Index word = 0; word < words_; ++word)
+      line_[word].sites = UINT64_MAX >> std::max<Index>(0, 64 * (word + 1) - sites);
     line_[words_ - 1].last_site = std::uint64_t{1} << (sites - 1) % 64;
   }
 
   // A grain on the steepest pile leaves a draw from the stationary state (Dhar, Physica A 340, 535, 2004).
   Index start(Stream stream, std::byte* pile) override {
-    for (Index word = 0; word < words_; ++word) reinterpret_cast<Slopes*>(pile)[word] = {0, line_[word].sites, UINT64_MAX};
+    for (Index word = 0; word < words_; ++word)
+      reinterpret_cast<Slopes*>(pile)[word] = {0, line_[word].sites, UINT64_MAX};
     return drop(pile, {}, stream, kFirstWarmUpGrain).topplings;
   }
 
@@ -139,7 +147,8 @@ class OsloDynamics : public Dynamics {
 
   int height(const std::byte* pile, Site site) const override {
     const Slopes& slopes = reinterpret_cast<const Slopes*>(pile)[site.column / 64];
-    return static_cast<int>((slopes.ones >> site.column % 64 & 1) + 2 * (slopes.twos >> site.column % 64 & 1));
+    return static_cast<int>((slopes.ones >> site.column % 64 & 1) +
+                            2 * (slopes.twos >> site.column % 64 & 1));
   }
 
  private:

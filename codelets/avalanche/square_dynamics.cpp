@@ -6,11 +6,13 @@ namespace {
 
 class SquareDynamics : public Dynamics {
  public:
-  explicit SquareDynamics(Layout layout) : memory_(Workspace::bytes(layout)), workspace_(layout, memory_.data()) {}
+  explicit SquareDynamics(Layout layout)
+      : memory_(Workspace::bytes(layout)), workspace_(layout, memory_.data()) {}
 
   Index start(Stream stream, std::byte* pile) override {
     const Buffer scratch(4 * scratch_words(workspace_.layout.cells));
-    draw_recurrent(stream, workspace_.layout, reinterpret_cast<Block*>(pile), reinterpret_cast<std::uint32_t*>(scratch.data()));
+    draw_recurrent(stream, workspace_.layout, reinterpret_cast<Block*>(pile),
+                   reinterpret_cast<std::uint32_t*>(scratch.data()));
     return 0;
   }
 
@@ -23,7 +25,8 @@ class SquareDynamics : public Dynamics {
   }
 
   HeightCounts count_heights(const std::byte* pile) const override {
-    const auto [zeros, ones, twos, threes] = avalanche::count_heights(reinterpret_cast<const Block*>(pile), workspace_);
+    const auto [zeros, ones, twos, threes] =
+        avalanche::count_heights(reinterpret_cast<const Block*>(pile), workspace_);
     return {zeros, ones, twos, threes};
   }
 
@@ -45,6 +48,8 @@ Footprint square_footprint(Extent cells) {
           8 * layout.rows() * layout.columns() - 1};
 }
 
-std::unique_ptr<Dynamics> square_dynamics(Extent cells) { return std::make_unique<SquareDynamics>(Layout{cells}); }
+std::unique_ptr<Dynamics> square_dynamics(Extent cells) {
+  return std::make_unique<SquareDynamics>(Layout{cells});
+}
 
 }  // namespace scree::avalanche

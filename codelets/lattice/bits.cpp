@@ -46,7 +46,8 @@ HWY_INLINE void for_each_vector(const FlatPlanes& planes, Index first, Index cou
   int bit = 1 << first / strip;
   for (Index done = 0, place = first % strip; done < count; place = 0, bit *= 2) {
     const Index end = std::min(count, done + strip - place);
-    for (; done + kByteLanes <= end; done += kByteLanes, place += kByteLanes) action(done, place, kByteLanes, bit);
+    for (; done + kByteLanes <= end; done += kByteLanes, place += kByteLanes)
+      action(done, place, kByteLanes, bit);
     if (done < end) action(done, place, end - done, bit);
     done = end;
   }
@@ -145,19 +146,23 @@ class BitSweeps {
 
   void join_ends() const {
     shape_.join_columns(falling_, strip_);
-    shape_.join_rows_and_layers([falling = falling_, strip = strip_](Index from, Index to, Index count) HWY_ATTR {
-      for (Index part = 0; count > 0; from += part, to += part, count -= part) {
-        part = std::min({count, strip - from % strip, strip - to % strip});
-        const std::uint8_t* source = falling + from % strip;
-        std::uint8_t* target = falling + to % strip;
-        const Bytes source_bit = all_bytes(1 << from / strip);
-        const Bytes target_bit = all_bytes(1 << to / strip);
-        for (Index i = 0; i < part; i += kByteLanes) {
-          const Bytes own = hn::IfThenElseZero(hn::FirstN(ByteTag(), std::min(kByteLanes, part - i)), target_bit);
-          store_bytes(hn::Or(hn::AndNot(own, load_bytes(target + i)), hn::IfThenElseZero(hn::TestBit(load_bytes(source + i), source_bit), own)), target + i);
-        }
-      }
-    });
+    shape_.join_rows_and_layers(
+        [falling = falling_, strip = strip_](Index from, Index to, Index count) HWY_ATTR {
+          for (Index part = 0; count > 0; from += part, to += part, count -= part) {
+            part = std::min({count, strip - from % strip, strip - to % strip});
+            const std::uint8_t* source = falling + from % strip;
+            std::uint8_t* target = falling + to % strip;
+            const Bytes source_bit = all_bytes(1 << from / strip);
+            const Bytes target_bit = all_bytes(1 << to / strip);
+            for (Index i = 0; i < part; i += kByteLanes) {
+              const Bytes own =
+                  hn::IfThenElseZero(hn::FirstN(ByteTag(), std::min(kByteLanes, part - i)), target_bit);
+              store_bytes(hn::Or(hn::AndNot(own, load_bytes(target + i)),
+                                 hn::IfThenElseZero(hn::TestBit(load_bytes(source + i), source_bit), own)),
+                          target + i);
+            }
+          }
+        });
   }
 
   // Each strip goes on into the next.
@@ -219,26 +224,29 @@ class BitSweeps {
 
 }  // namespace
 
-bool slice_run(const FlatPlanes& planes, Index first, std::span<const std::uint8_t> heights, const std::uint8_t* marks) {
+bool slice_run(const FlatPlanes& planes, Index first, std::span<const std::uint8_t> heights,
+               const std::uint8_t* marks) {
   const int degree = description_of(planes.shape.graph.lattice).degree;
   const auto rest_planes = three_planes(planes, FlatPlanes::kRest);
   const auto mark_planes = three_planes(planes, FlatPlanes::kMarks);
   std::uint8_t* const falling = falling_of(planes);
   Bytes tallest = all_bytes(0);
-  for_each_vector(planes, first, std::ssize(heights), [&](Index done, Index place, Index count, int bit) HWY_ATTR {
-    const Bytes own = hn::IfThenElseZero(hn::FirstN(ByteTag(), count), all_bytes(bit));
-    const auto note = [&](std::uint8_t* plane, auto is_set) HWY_ATTR {
-      store_bytes(hn::Or(hn::AndNot(own, load_bytes(plane + place)), hn::IfThenElseZero(is_set, own)), plane + place);
-    };
-    const Bytes height = load_first(heights.data() + done, count);
-    const Bytes rest = hn::Min(height, hn::Sub(height, all_bytes(degree)));
-    tallest = hn::Max(tallest, height);
-    note(falling, hn::Ne(rest, height));
-    for (int i = 0; i < 3; ++i) note(rest_planes[i], hn::TestBit(rest, all_bytes(1 << i)));
-    if (marks == nullptr) return;
-    const Bytes mark = load_first(marks + done, count);
-    for (int i = 0; i < 3; ++i) note(mark_planes[i], hn::TestBit(mark, all_bytes(1 << i)));
-  });
+  for_each_vector(
+      planes, first, std::ssize(heights), [&](Index done, Index place, Index count, int bit) HWY_ATTR {
+        const Bytes own = hn::IfThenElseZero(hn::FirstN(ByteTag(), count), all_bytes(bit));
+        const auto note = [&](std::uint8_t* plane, auto is_set) HWY_ATTR {
+          store_bytes(hn::Or(hn::AndNot(own, load_bytes(plane + place)), hn::IfThenElseZero(is_set, own)),
+                      plane + place);
+        };
+        const Bytes height = load_first(heights.data() + done, count);
+        const Bytes rest = hn::Min(height, hn::Sub(height, all_bytes(degree)));
+        tallest = hn::Max(tallest, height);
+        note(falling, hn::Ne(rest, height));
+        for (int i = 0; i < 3; ++i) note(rest_planes[i], hn::TestBit(rest, all_bytes(1 << i)));
+        if (marks == nullptr) return;
+        const Bytes mark = load_first(marks + done, count);
+        for (int i = 0; i < 3; ++i) note(mark_planes[i], hn::TestBit(mark, all_bytes(1 << i)));
+      });
   const Bytes limit = all_bytes(static_cast<int>(tallest_in_bits(degree)));
   return hn::AllTrue(ByteTag(), hn::Eq(hn::Max(tallest, limit), limit));
 }
@@ -248,18 +256,20 @@ void unslice_run(const FlatPlanes& planes, Index first, std::span<std::uint8_t> 
   const auto rest_planes = three_planes(planes, FlatPlanes::kRest);
   const std::uint8_t* const live = plane_of(planes, FlatPlanes::kMarks + kLivePlane);
   const std::uint8_t* const falling = falling_of(planes);
-  for_each_vector(planes, first, std::ssize(heights), [&](Index done, Index place, Index count, int bit) HWY_ATTR {
-    const auto if_set = [&](const std::uint8_t* plane, Bytes value) HWY_ATTR {
-      return hn::IfThenElseZero(hn::TestBit(load_bytes(plane + place), all_bytes(bit)), value);
-    };
-    Bytes height = if_set(falling, all_bytes(degree));
-    for (int i = 0; i < 3; ++i) height = hn::Add(height, if_set(rest_planes[i], all_bytes(1 << i)));
-    store_first(if_set(live, height), heights.data() + done, count);
-  });
+  for_each_vector(
+      planes, first, std::ssize(heights), [&](Index done, Index place, Index count, int bit) HWY_ATTR {
+        const auto if_set = [&](const std::uint8_t* plane, Bytes value) HWY_ATTR {
+          return hn::IfThenElseZero(hn::TestBit(load_bytes(plane + place), all_bytes(bit)), value);
+        };
+        Bytes height = if_set(falling, all_bytes(degree));
+        for (int i = 0; i < 3; ++i) height = hn::Add(height, if_set(rest_planes[i], all_bytes(1 << i)));
+        store_first(if_set(live, height), heights.data() + done, count);
+      });
 }
 
 SweepResult sweep_flat_bits(const FlatPlanes& planes, Index sweeps, bool lazy) {
-  return visit_lattice(planes.shape.graph.lattice, [&](auto kind) { return BitSweeps<decltype(kind)::value>(planes).run(sweeps, lazy); });
+  return visit_lattice(planes.shape.graph.lattice,
+                       [&](auto kind) { return BitSweeps<decltype(kind)::value>(planes).run(sweeps, lazy); });
 }
 
 }  // namespace scree::sandpile::HWY_NAMESPACE
@@ -272,7 +282,8 @@ HWY_EXPORT(slice_run);
 HWY_EXPORT(unslice_run);
 HWY_EXPORT(sweep_flat_bits);
 
-bool slice_run(const FlatPlanes& planes, Index first, std::span<const std::uint8_t> heights, const std::uint8_t* marks) noexcept {
+bool slice_run(const FlatPlanes& planes, Index first, std::span<const std::uint8_t> heights,
+               const std::uint8_t* marks) noexcept {
   return HWY_DYNAMIC_DISPATCH(slice_run)(planes, first, heights, marks);
 }
 

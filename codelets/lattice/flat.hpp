@@ -26,17 +26,22 @@ struct FlatShape {
   // A flat lattice has one layer.
   constexpr explicit FlatShape(const LatticeGraph& window)
       : graph(window),
-        pitch(round_up(graph.x.length + (graph.x.periodic ? 2 : 1),
-                       graph.x.length >= kWide ? kWidestVectorBytes : graph.x.periodic ? 8 : 1)),
+        pitch(round_up(graph.x.length + (graph.x.periodic ? 2 : 1), graph.x.length >= kWide
+                                                                        ? kWidestVectorBytes
+                                                                    : graph.x.periodic ? 8
+                                                                                       : 1)),
         layer_pitch(pitch * (graph.y.length + (graph.y.periodic ? 2 : 1))),
-        origin((graph.z.periodic ? layer_pitch : 0) + (graph.y.periodic ? pitch : 0) + (graph.x.periodic ? 1 : 0)),
+        origin((graph.z.periodic ? layer_pitch : 0) + (graph.y.periodic ? pitch : 0) +
+               (graph.x.periodic ? 1 : 0)),
         count(round_up(layer_pitch * (graph.z.length + (graph.z.periodic ? 2 : 0)), kWidestVectorBytes)) {}
 
   constexpr Index distance_to(NeighbourOffset offset) const {
     return offset.deeper * layer_pitch + offset.down * pitch + offset.right;
   }
   // To the farthest neighbour, in whole vectors.
-  constexpr Index reach() const { return round_up(graph.is_solid() ? layer_pitch : pitch + 1, kWidestVectorBytes); }
+  constexpr Index reach() const {
+    return round_up(graph.is_solid() ? layer_pitch : pitch + 1, kWidestVectorBytes);
+  }
 
   // These join the ends of the periodic axes, in this order. The first takes so many `cells` as whole rows.
   template <class Cell>

@@ -19,7 +19,8 @@ FUNCTION int lattice_row(struct LatticeParameters p, int row, u32 offset) {
   const int in_layer = (p.first_in_layer + row) % p.layer_rows;
   const int moved = lattice_wrapped(in_layer + down, p.layer_rows, p.closes_layer);
   const int deeper = (int)(offset >> 4 & 3) - 1;
-  return moved < 0 ? -1 : lattice_wrapped(row + moved - in_layer + deeper * p.layer_rows, p.rows, p.closes_rows);
+  return moved < 0 ? -1
+                   : lattice_wrapped(row + moved - in_layer + deeper * p.layer_rows, p.rows, p.closes_rows);
 }
 
 // The bits of the cells `right` columns on from those of word `word` in that row.
@@ -35,14 +36,16 @@ FUNCTION u32 lattice_beside(struct LatticeParameters p, GLOBAL const u32* row, i
 }
 
 // `own` is the thread's word in the first plane. Returns whether a cell is too tall.
-FUNCTION bool lattice_slice(GLOBAL char* workspace, struct LatticeParameters p, GLOBAL u32* own, int row, int word) {
+FUNCTION bool lattice_slice(GLOBAL char* workspace, struct LatticeParameters p, GLOBAL u32* own, int row,
+                            int word) {
   const i64 plane = (i64)p.rows * p.words;
   const bool in_owned_row = row >= p.owned.top && row < p.owned.bottom;
   u32 ones = 0, twos = 0, fours = 0, live = 0, owned = 0, falling = 0;
   bool is_tall = false;
   for (int column = word, bit = 0; column < p.width; column += p.words, ++bit) {
     if (p.sinks >= 0 &&
-        (((GLOBAL const u32*)(workspace + p.sinks))[(i64)row * p.words + column / 32] >> column % 32 & 1) != 0)
+        (((GLOBAL const u32*)(workspace + p.sinks))[(i64)row * p.words + column / 32] >> column % 32 & 1) !=
+            0)
       continue;
     const u64 height = load_cell(workspace + p.from, (i64)row * p.width + column, p.cell_bytes);
     const u32 topples = height >= (u64)p.degree ? 1 : 0;
@@ -65,14 +68,18 @@ FUNCTION bool lattice_slice(GLOBAL char* workspace, struct LatticeParameters p, 
 }
 
 // This and the next return whether an owned cell toppled.
-FUNCTION bool lattice_sweep_bits(struct LatticeParameters p, GLOBAL u32* own, u64 offsets, int row, int word) {
+FUNCTION bool lattice_sweep_bits(struct LatticeParameters p, GLOBAL u32* own, u64 offsets, int row,
+                                 int word) {
   const i64 plane = (i64)p.rows * p.words;
   GLOBAL const u32* falling = own + (LATTICE_FALLING + (p.sweep + 1) % 2) * plane;
-  u32 sum[4] = {own[LATTICE_REST * plane], own[(LATTICE_REST + 1) * plane], own[(LATTICE_REST + 2) * plane], 0};
+  u32 sum[4] = {own[LATTICE_REST * plane], own[(LATTICE_REST + 1) * plane], own[(LATTICE_REST + 2) * plane],
+                0};
   UNROLL for (int side = 0; side < 8; ++side) {
     const u32 offset = (u32)(offsets >> 8 * side);
     const int other = side < p.degree ? lattice_row(p, row, offset) : -1;
-    u32 carry = other < 0 ? 0 : lattice_beside(p, falling + (i64)(other - row) * p.words - word, word, lattice_right(offset));
+    u32 carry = other < 0 ? 0
+                          : lattice_beside(p, falling + (i64)(other - row) * p.words - word, word,
+                                           lattice_right(offset));
     UNROLL for (int bit = 0; bit < 4; ++bit) {
       sum[bit] ^= carry;
       carry &= ~sum[bit];
@@ -93,8 +100,8 @@ FUNCTION bool lattice_sweep_bits(struct LatticeParameters p, GLOBAL u32* own, u6
   return (*falling & own[LATTICE_OWNED * plane]) != 0;
 }
 
-FUNCTION bool lattice_sweep_cells(GLOBAL char* workspace, struct LatticeParameters p, GLOBAL const u32* own, u64 offsets,
-                                  int row, int word) {
+FUNCTION bool lattice_sweep_cells(GLOBAL char* workspace, struct LatticeParameters p, GLOBAL const u32* own,
+                                  u64 offsets, int row, int word) {
   const i64 plane = (i64)p.rows * p.words;
   const u32 live = own[LATTICE_LIVE * plane];
   u32 toppled = 0;
@@ -109,7 +116,8 @@ FUNCTION bool lattice_sweep_cells(GLOBAL char* workspace, struct LatticeParamete
       const int other_row = lattice_row(p, row, offset);
       const int other_column = lattice_wrapped(column + lattice_right(offset), p.width, p.closes_columns);
       if (other_row < 0 || other_column < 0) continue;
-      height += load_cell(workspace + p.from, (i64)other_row * p.width + other_column, p.cell_bytes) / p.degree;
+      height +=
+          load_cell(workspace + p.from, (i64)other_row * p.width + other_column, p.cell_bytes) / p.degree;
     }
     store_cell(workspace + p.to, at, p.cell_bytes, height);
   }
@@ -117,8 +125,8 @@ FUNCTION bool lattice_sweep_cells(GLOBAL char* workspace, struct LatticeParamete
 }
 
 // Writes the owned cells unless they are there already, and reports those that are unstable.
-FUNCTION void lattice_unslice(GLOBAL char* workspace, struct LatticeParameters p, GLOBAL const u32* own, bool is_tall,
-                              int row, int word, IN_SHARED int* report) {
+FUNCTION void lattice_unslice(GLOBAL char* workspace, struct LatticeParameters p, GLOBAL const u32* own,
+                              bool is_tall, int row, int word, IN_SHARED int* report) {
   if (row < p.owned.top || row >= p.owned.bottom) return;
   const i64 plane = (i64)p.rows * p.words;
   const u32 live = own[LATTICE_LIVE * plane];
@@ -132,7 +140,8 @@ FUNCTION void lattice_unslice(GLOBAL char* workspace, struct LatticeParameters p
   for (int column = word, bit = 0; column < p.width; column += p.words, ++bit) {
     const i64 at = (i64)row * p.width + column;
     const u64 height = is_tall ? load_cell(workspace + p.from, at, p.cell_bytes)
-                               : (ones >> bit & 1) + 2 * (twos >> bit & 1) + 4 * (fours >> bit & 1) + p.degree * (falling >> bit & 1);
+                               : (ones >> bit & 1) + 2 * (twos >> bit & 1) + 4 * (fours >> bit & 1) +
+                                     p.degree * (falling >> bit & 1);
     if (!is_tall) store_cell(workspace + p.from, at, p.cell_bytes, height);
     if (height < (u64)p.degree || (owned >> bit & 1) == 0) continue;
     left = column < left ? column : left;

@@ -27,7 +27,8 @@ HWY_NOINLINE Index sweep_cells(const FlatShape shape, Cell* HWY_RESTRICT heights
     if ((toppled & kWatched) != 0) last_toppling = sweep;
     if (lazy && toppled == 0) break;
     shape.join_columns(falling, count);
-    shape.join_rows_and_layers([=](Index from, Index to, Index cells) { std::copy_n(falling + from, cells, falling + to); });
+    shape.join_rows_and_layers(
+        [=](Index from, Index to, Index cells) { std::copy_n(falling + from, cells, falling + to); });
     for (Index i = 0; i < count; ++i) {
       Cell height = heights[i] - kDegree * falling[i];
 #pragma GCC unroll 8
@@ -75,7 +76,8 @@ Index sweep_flat_lanes(const FlatCells& cells, Index sweeps, bool lazy) {
   return visit_lattice(cells.shape.graph.lattice, [&](auto kind) {
     return visit_unsigned(RawView(cells.heights(), {}, 0, cells.cell_bytes), [&](auto heights) {
       auto* falling = heights.row(0) + cells.shape.count + cells.shape.reach();
-      return sweep_cells<decltype(kind)::value>(cells.shape, heights.row(0), cells.marks(), falling, sweeps, lazy);
+      return sweep_cells<decltype(kind)::value>(cells.shape, heights.row(0), cells.marks(), falling, sweeps,
+                                                lazy);
     });
   });
 }

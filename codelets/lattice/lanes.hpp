@@ -1,4 +1,5 @@
-// The kernel for tall cells on any lattice, with a cell in each vector lane, and the search for unstable ones.
+// The kernel for tall cells on any lattice, with a cell in each vector lane, and the search for unstable
+// ones.
 #pragma once
 
 #include "codelets/lattice/flat.hpp"

@@ -17,7 +17,8 @@ Index plane_bytes(Extent padded) { return words_in_row(padded) * padded.height *
 
 u64 packed(std::span<const NeighbourOffset> offsets) {
   u64 bytes = 0;
-  for (const auto [down, right, deeper] : offsets) bytes = bytes << 8 | (right + 1) | (down + 1) << 2 | (deeper + 1) << 4;
+  for (const auto [down, right, deeper] : offsets)
+    bytes = bytes << 8 | (right + 1) | (down + 1) << 2 | (deeper + 1) << 4;
   return bytes;
 }
 
@@ -59,7 +60,8 @@ LatticeParameters parameters_of(const LatticeJob& job, Index cell_bytes) {
 }  // namespace
 
 Index lattice_device_bytes(Extent padded, Index cell_bytes) {
-  return DoubleBuffer(padded, cell_bytes).end + kLatticeReportBytes + (LATTICE_PLANES + 1) * plane_bytes(padded);
+  return DoubleBuffer(padded, cell_bytes).end + kLatticeReportBytes +
+         (LATTICE_PLANES + 1) * plane_bytes(padded);
 }
 
 DeviceLatticeSweeps::DeviceLatticeSweeps(device::Queue& queue, const LatticeJob& job, Index cell_bytes)
@@ -76,8 +78,8 @@ DeviceLatticeSweeps::DeviceLatticeSweeps(device::Queue& queue, const LatticeJob&
 
   const auto launch = [&](int phase, DoubleBuffer& copies) {
     parameters.phase = phase;
-    copies.launch(queue, lattice_program(), divide_up(parameters.words * padded.height, device::kBlockThreads),
-                  parameters);
+    copies.launch(queue, lattice_program(),
+                  divide_up(parameters.words * padded.height, device::kBlockThreads), parameters);
   };
   DoubleBuffer unswapped = buffers;
   launch(LATTICE_SLICE, unswapped);

@@ -42,18 +42,22 @@ Residue solve_modulo(const Skyline& matrix, std::span<Residue> values, Residue p
     for (Index column = first; column <= row; ++column) {
       const Index from = std::max(first, first_of(column));
       const Residue entry = (prime + matrix[row][column - first]) % prime;
-      scaled[column] = modulo.minus(entry, modulo.dot(&scaled[from], &lower[column][from - first_of(column)], column - from));
+      scaled[column] = modulo.minus(
+          entry, modulo.dot(&scaled[from], &lower[column][from - first_of(column)], column - from));
       lower[row][column - first] = modulo.times(scaled[column], inverse_pivots[column]);
     }
     if (scaled[row] == 0) return 0;
     determinant = modulo.times(determinant, scaled[row]);
     inverse_pivots[row] = modulo.inverse(scaled[row]);
-    values[row] = modulo.minus(values[row] % prime, modulo.dot(lower[row].data(), &values[first], row - first));
+    values[row] =
+        modulo.minus(values[row] % prime, modulo.dot(lower[row].data(), &values[first], row - first));
   }
-  for (Index row = 0; row < size; ++row) values[row] = modulo.times(modulo.times(values[row], inverse_pivots[row]), determinant);
+  for (Index row = 0; row < size; ++row)
+    values[row] = modulo.times(modulo.times(values[row], inverse_pivots[row]), determinant);
   for (Index row = size - 1; row > 0; --row) {
     for (Index column = first_of(row); column < row; ++column)
-      values[column] = modulo.minus(values[column], modulo.times(lower[row][column - first_of(row)], values[row]));
+      values[column] =
+          modulo.minus(values[column], modulo.times(lower[row][column - first_of(row)], values[row]));
   }
   return determinant;
 }

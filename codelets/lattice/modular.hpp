@@ -1,5 +1,5 @@
-// Solves a symmetric system modulo a prime. Only the entries from each row's first to the diagonal are stored,
-// since elimination fills in no others.
+// Solves a symmetric system modulo a prime. Only the entries from each row's first to the diagonal are
+// stored, since elimination fills in no others.
 #pragma once
 
 #include <cstdint>

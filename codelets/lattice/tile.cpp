@@ -61,9 +61,11 @@ class LatticeTileRun {
     const auto [columns, rows, layers] = searched;
     for (Index layer = layers.first; layer < layers.end; ++layer) {
       const Index top = layer * graph_.y.length;
-      const Rect part = Rect{columns.first, top + rows.first, columns.end, top + rows.end}.clipped(job_.padded);
+      const Rect part =
+          Rect{columns.first, top + rows.first, columns.end, top + rows.end}.clipped(job_.padded);
       if (part.empty()) continue;
-      const Rect box = find_at_least(cells_.window(part.relative_to(job_.padded)), graph_.degree()).placed_in(part);
+      const Rect box =
+          find_at_least(cells_.window(part.relative_to(job_.padded)), graph_.degree()).placed_in(part);
       if (box.empty()) continue;
       const Region region{{{box.left, box.right}, {box.top - top, box.bottom - top}, {layer, layer + 1}}};
       for (std::size_t axis = 0; axis < region.size(); ++axis)
@@ -76,7 +78,8 @@ class LatticeTileRun {
   Window window_round(const Region& unstable, const Region& relevant, Index most_sweeps) const {
     // The margin grows with the unstable part, so that this has to be found again less often.
     const Index sides = unstable[kColumns].length() + unstable[kRows].length();
-    const Index margin = std::min(most_sweeps, graph_.is_solid() ? std::max<Index>(8, sides / 32) : std::max<Index>(16, sides / 8));
+    const Index margin = std::min(
+        most_sweeps, graph_.is_solid() ? std::max<Index>(8, sides / 32) : std::max<Index>(16, sides / 8));
     Region region;
     for (std::size_t axis = 0; axis < region.size(); ++axis) {
       const Interval reached = unstable[axis].grown(margin);

@@ -15,8 +15,8 @@ struct WeightedRow {
   Value odd;
 };
 
-// sums[i] is the sum of the rows' i-th values times their weights. Integers wrap round, and their weights must
-// be 0 or 1.
+// sums[i] is the sum of the rows' i-th values times their weights. Integers wrap round, and their weights
+// must be 0 or 1.
 void weighted_sum(std::span<const WeightedRow<float>> rows, std::span<float> sums) noexcept;
 void weighted_sum(std::span<const WeightedRow<double>> rows, std::span<double> sums) noexcept;
 void weighted_sum(std::span<const WeightedRow<std::uint64_t>> rows, std::span<std::uint64_t> sums) noexcept;

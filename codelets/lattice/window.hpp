@@ -57,7 +57,8 @@ class FlatWindow {
   const LatticeJob job_;
   const Region region_;
   const FlatShape shape_;
-  mutable std::array<std::vector<std::uint8_t>, 4> marks_;  // of rows of each parity, unwatched and then watched
+  mutable std::array<std::vector<std::uint8_t>, 4>
+      marks_;  // of rows of each parity, unwatched and then watched
 };
 
 }  // namespace scree::sandpile

@@ -1,5 +1,5 @@
-// What the kernels share: the random bits that chance.hpp describes, a vector of words at a time, and the ends of
-// rings.
+// What the kernels share: the random bits that chance.hpp describes, a vector of words at a time, and the
+// ends of rings.
 
 #if defined(SCREE_PERCOLATION_BITS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SCREE_PERCOLATION_BITS_INL
@@ -61,12 +61,15 @@ class Xoshiro {
 };
 
 // The sites from each word's second on, given the words that follow.
-HWY_INLINE Vector next_sites(Vector words, Vector following) { return hn::Or(hn::ShiftRight<1>(words), hn::ShiftLeft<31>(following)); }
+HWY_INLINE Vector next_sites(Vector words, Vector following) {
+  return hn::Or(hn::ShiftRight<1>(words), hn::ShiftLeft<31>(following));
+}
 
 // Puts rings' first sites just past their last, where a step will look for them.
 class RingEnds {
  public:
-  explicit RingEnds(Ring ring) : shift_(ring.sites_in_last_word()), first_sites_(ring.first_sites()), last_sites_(ring.last_sites()) {}
+  explicit RingEnds(Ring ring)
+      : shift_(ring.sites_in_last_word()), first_sites_(ring.first_sites()), last_sites_(ring.last_sites()) {}
 
   // For so many rings' last words, after which there is room for as many more.
   HWY_INLINE void close(Word* last, const Word* first, Index count) const {

@@ -79,7 +79,8 @@ FUNCTION u32 biased_bits(struct Quad* state, struct ChanceDigits chance, u64 see
   return ones;
 }
 
-FUNCTION struct Quad stream_at(struct ChanceDigits chance, u64 seed, u32 word, u32 line, i64 row, u32 plane, int stream_rows) {
+FUNCTION struct Quad stream_at(struct ChanceDigits chance, u64 seed, u32 word, u32 line, i64 row, u32 plane,
+                               int stream_rows) {
   const int into_stream = (int)(row % stream_rows);
   struct Quad state = philox(seed, word, line, row - into_stream, plane, 0);
   for (int skipped = into_stream * (chance.length > 6 ? 8 : chance.length); skipped > 0; --skipped)
@@ -118,7 +119,8 @@ KERNEL percolation_rows(GLOBAL char* workspace, struct PercolationParameters p) 
     if (present) {
       if (step == 0 || row % PERCOLATION_STREAM_ROWS == 0) {
         first_plane = stream_at(p.chances[0], p.seed, word, key_line, row, 0, PERCOLATION_STREAM_ROWS);
-        if (p.kind != 0) second_plane = stream_at(p.chances[1], p.seed, word, key_line, row, 1, PERCOLATION_STREAM_ROWS);
+        if (p.kind != 0)
+          second_plane = stream_at(p.chances[1], p.seed, word, key_line, row, 1, PERCOLATION_STREAM_ROWS);
       }
       const u32 u = biased_bits(&first_plane, p.chances[0], p.seed, word, key_line, row, 0);
       const u32 v =

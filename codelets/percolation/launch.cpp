@@ -5,8 +5,8 @@
 #include "codelets/double_buffer.hpp"
 #include "codelets/percolation/chance.hpp"
 #include "codelets/percolation/parameters.h"
-#include "codelets/programs.hpp"
 #include "codelets/percolation/torus.hpp"
+#include "codelets/programs.hpp"
 
 namespace scree::percolation {
 namespace {
@@ -101,7 +101,8 @@ DeviceRows::DeviceRows(device::Queue& queue, const TorusJob& job) {
     parameters.is_first = done == 0 ? 1 : 0;
     parameters.is_last = left == 0 ? 1 : 0;
     parameters.target_lines = static_cast<int>(std::min(job.words.height(), job.owned + left));
-    buffers.launch(queue, percolation_torus_program(), divide_up(job.words.width() * parameters.target_lines, BLOCK_THREADS), parameters);
+    buffers.launch(queue, percolation_torus_program(),
+                   divide_up(job.words.width() * parameters.target_lines, BLOCK_THREADS), parameters);
   }
   result_ = buffers.from;
   report_ = queue.fetch(buffers.end, sizeof(int));

@@ -4,13 +4,16 @@
 // The ring's sites from the second of this word on.
 FUNCTION u32 torus_next_sites(struct PercolationParameters p, GLOBAL const u32* ring, u32 word) {
   const bool ends_ring = word == p.ring_words - 1;
-  return ring[word] >> 1 | (ring[ends_ring ? 0 : word + 1] & p.first_sites) << (ends_ring ? p.sites_in_last_word - 1 : 31);
+  return ring[word] >> 1 | (ring[ends_ring ? 0 : word + 1] & p.first_sites)
+                               << (ends_ring ? p.sites_in_last_word - 1 : 31);
 }
 
-FUNCTION u32 torus_bits(GLOBAL char* workspace, struct PercolationParameters p, i64 at, u32 word, u32 torus, u32 plane) {
+FUNCTION u32 torus_bits(GLOBAL char* workspace, struct PercolationParameters p, i64 at, u32 word, u32 torus,
+                        u32 plane) {
   const struct ChanceDigits chance = plane == 0 ? p.chances[0] : p.chances[1];
   const u32 key_word = word | plane / 2 << 31;
-  GLOBAL struct Quad* kept = (GLOBAL struct Quad*)(workspace + p.streams) + (i64)plane * p.width * p.lines + at;
+  GLOBAL struct Quad* kept =
+      (GLOBAL struct Quad*)(workspace + p.streams) + (i64)plane * p.width * p.lines + at;
   struct Quad state;
   if (p.is_first != 0 || p.row % PERCOLATION_TORUS_STREAM_ROWS == 0) {
     state = stream_at(chance, p.seed, key_word, torus, p.row, plane % 2, PERCOLATION_TORUS_STREAM_ROWS);

@@ -1,5 +1,6 @@
-// A block of tori is laid out word by word, and within that line by line: word w of line j of torus t is entry
-// (w * (lines + 1) + j) * tori + t. A copy of the first line follows the last, and one of the first word the last.
+// A block of tori is laid out word by word, and within that line by line: word w of line j of torus t is
+// entry (w * (lines + 1) + j) * tori + t. A copy of the first line follows the last, and one of the first
+// word the last.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codelets/percolation/torus.cpp"
 #include "codelets/percolation/torus.hpp"
@@ -16,7 +17,9 @@ namespace {
 constexpr Index kTorusPlanes = 3;
 constexpr Index kTorusArrays = 4 + kTorusPlanes * Streams::kStateWords;
 
-Index tori_in_block(Ring ring, Index lines) { return std::max<Index>(1, kBlockWords / (ring.words() * (lines + 1))); }
+Index tori_in_block(Ring ring, Index lines) {
+  return std::max<Index>(1, kBlockWords / (ring.words() * (lines + 1)));
+}
 Index torus_array_words(Ring ring, Index lines, Index tori) {
   return round_up(((ring.words() + 1) * (lines + 1) + 1) * tori, kLanes) + kLanes;
 }
@@ -46,8 +49,13 @@ class TorusBlock {
     }
     const double p = job.thresholds.chances[0];
     for (Word plane = 0; plane < kTorusPlanes; ++plane) {
-      planes_[plane] = {Chance(plane == 0 ? p : chance_of_pair(p)), job.thresholds.seed, plane % 2, torus_of,
-                        plane < 2 ? word_of : third_word_of, wet_ + (4 + plane * Streams::kStateWords) * length, kTorusStreamRows};
+      planes_[plane] = {Chance(plane == 0 ? p : chance_of_pair(p)),
+                        job.thresholds.seed,
+                        plane % 2,
+                        torus_of,
+                        plane < 2 ? word_of : third_word_of,
+                        wet_ + (4 + plane * Streams::kStateWords) * length,
+                        kTorusStreamRows};
     }
   }
 
@@ -66,7 +74,8 @@ class TorusBlock {
     const Word last_sites = job_.ring.last_sites();
     for (Index line = 0; line < job_.owned; ++line) {
       for_each_word(line, [&](Index entry, Index torus, Index word) {
-        words_(line, torus * ring_words_ + word) = wet_[entry] & (word + 1 == ring_words_ ? last_sites : ~Word{0});
+        words_(line, torus * ring_words_ + word) =
+            wet_[entry] & (word + 1 == ring_words_ ? last_sites : ~Word{0});
       });
     }
     return done;
@@ -76,7 +85,8 @@ class TorusBlock {
   template <class Action>
   HWY_INLINE void for_each_word(Index line, const Action& action) const {
     for (Index torus = 0; torus < tori_; ++torus) {
-      for (Index word = 0; word < ring_words_; ++word) action(word * stride_ + line * tori_ + torus, torus, word);
+      for (Index word = 0; word < ring_words_; ++word)
+        action(word * stride_ + line * tori_ + torus, torus, word);
     }
   }
 
@@ -107,7 +117,8 @@ class TorusBlock {
           Vector odd = next_sites(a, after_a);
           const Vector d = next_sites(c, after_c);
           const Vector pair = bit_logic::HWY_NAMESPACE::add_bits(odd, a, c);
-          const Vector by_pairs = hn::OrAnd(hn::And(pair, planes_[1].next(i, row)), hn::And(odd, d), planes_[2].next(i, row));
+          const Vector by_pairs =
+              hn::OrAnd(hn::And(pair, planes_[1].next(i, row)), hn::And(odd, d), planes_[2].next(i, row));
           hn::Store(hn::OrAnd(by_pairs, hn::Xor(odd, d), u), Tag(), wet + i);
         } else {
           const Vector either = hn::Or(a, c);
@@ -151,7 +162,9 @@ HWY_AFTER_NAMESPACE();
 namespace scree::percolation {
 
 HWY_EXPORT(torus_workspace_bytes);
-Index torus_workspace_bytes(Ring ring, Index lines) noexcept { return HWY_DYNAMIC_DISPATCH(torus_workspace_bytes)(ring, lines); }
+Index torus_workspace_bytes(Ring ring, Index lines) noexcept {
+  return HWY_DYNAMIC_DISPATCH(torus_workspace_bytes)(ring, lines);
+}
 
 HWY_EXPORT(advance_tori);
 Index advance_tori(const TorusJob& job) noexcept { return HWY_DYNAMIC_DISPATCH(advance_tori)(job); }

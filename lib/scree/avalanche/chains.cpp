@@ -13,11 +13,16 @@ constexpr Index kChainsAtOnce = 256;  // for each worker
 }  // namespace
 
 Chains::Chains(runtime::Session& session, const Experiment& experiment)
-    : session_(session), experiment_(experiment), footprint_(footprint_of(experiment)), sites_(experiment), workers_(session.workers()) {
+    : session_(session),
+      experiment_(experiment),
+      footprint_(footprint_of(experiment)),
+      sites_(experiment),
+      workers_(session.workers()) {
   require_memory();
   const engine::Layout whole_chains{
       .ranks = session.ranks(), .rank_grid = Extent{1, session.ranks().count()}, .has_ghosts = false};
-  piles_ = engine::DistributedGridOf<std::uint64_t>({footprint_.pile_bytes / 8, experiment.chains}, whole_chains);
+  piles_ =
+      engine::DistributedGridOf<std::uint64_t>({footprint_.pile_bytes / 8, experiment.chains}, whole_chains);
   tallies_ = engine::DistributedGridOf<Tally>({1, experiment.chains}, whole_chains);
 }
 
@@ -31,8 +36,8 @@ engine::DistributedView Chains::tally_words() const {
           tallies_.rank_grid()};
 }
 
-void Chains::follow(Index chain, Index grains, std::byte* pile, Tally& tally, Dynamics& dynamics, Largest& largest,
-                    std::vector<Drop>* list) const {
+void Chains::follow(Index chain, Index grains, std::byte* pile, Tally& tally, Dynamics& dynamics,
+                    Largest& largest, std::vector<Drop>* list) const {
   const Stream stream{experiment_.seed, static_cast<std::uint32_t>(chain)};
   const std::optional<Site> fixed = experiment_.model == Model::oslo ? Site{} : experiment_.at;
   Index next_census = round_up(tally.sums.drops, footprint_.census_interval);
@@ -68,9 +73,11 @@ void Chains::require_memory() const {
   const runtime::Ranks& ranks = session_.ranks();
   const Index piles = experiment_.chains * (footprint_.pile_bytes + Index{sizeof(Tally)});
   const Index workers = session_.all_workers() * footprint_.worker_bytes;
-  const Index odometers = ranks.count() * 4 * experiment_.cells.cells();  // the largest, and its copy in the result
+  const Index odometers =
+      ranks.count() * 4 * experiment_.cells.cells();  // the largest, and its copy in the result
   ranks.require_memory(static_cast<double>(piles + workers + odometers),
-                       fmt::format("A run of {} chains of {} cells", experiment_.chains, size_in_words(experiment_.cells, experiment_.connectivity)));
+                       fmt::format("A run of {} chains of {} cells", experiment_.chains,
+                                   size_in_words(experiment_.cells, experiment_.connectivity)));
 }
 
 void Chains::run_tasks(const std::string& name, const std::vector<Index>& chains, Index drops_each,
@@ -79,7 +86,11 @@ void Chains::run_tasks(const std::string& name, const std::vector<Index>& chains
   // By its logarithm, since no two batches are of one size.
   const auto length = static_cast<Index>(std::bit_width(static_cast<std::uint64_t>(drops_each)));
   session_.ranks().together([&] {
-    runtime::Codelet& codelet = session_.codelet(experiment_.is_square_btw() ? name : fmt::format("{}_{}_{}", name, name_of(experiment_.model), scree::description_of(experiment_.connectivity.lattice).name));
+    runtime::Codelet& codelet =
+        session_.codelet(experiment_.is_square_btw()
+                             ? name
+                             : fmt::format("{}_{}_{}", name, name_of(experiment_.model),
+                                           scree::description_of(experiment_.connectivity.lattice).name));
     std::deque<runtime::Handle> handles;
     runtime::TaskGroup group(session_);
     for (const Index chain : chains) {
@@ -88,7 +99,8 @@ void Chains::run_tasks(const std::string& name, const std::vector<Index>& chains
         group.wait(meanwhile);
         handles.clear();
       }
-      const auto& pile = handles.emplace_back(piles_.view().window({0, chain, piles_.extent().width, chain + 1}));
+      const auto& pile =
+          handles.emplace_back(piles_.view().window({0, chain, piles_.extent().width, chain + 1}));
       const auto& tally = handles.emplace_back(tallies_.view().window({0, chain, 1, chain + 1}));
       const auto body = [&job, chain](std::span<const RawView> views, Index worker) {
         job(chain, views[0].row(0), views[1].as<Tally>()(0, 0), worker);
@@ -122,7 +134,8 @@ bool Chains::start(const engine::PauseTest& wants_pause, const std::function<voi
   };
   const auto job = [&](Index chain, std::byte* pile, Tally& tally, Index worker) {
     if (chain != chains.front() && gives_way()) return;
-    start_chain(experiment_, {experiment_.seed, static_cast<std::uint32_t>(chain)}, pile, tally, dynamics_on(worker), gives_way);
+    start_chain(experiment_, {experiment_.seed, static_cast<std::uint32_t>(chain)}, pile, tally,
+                dynamics_on(worker), gives_way);
   };
   run_tasks("avalanche_start", chains, 0, job, meanwhile);
   return session_.ranks().all(unstarted().empty());
@@ -175,7 +188,8 @@ void Chains::draw_first_pile(const std::function<void(const io::Picture&)>& use)
         heights.view()(0, site.column) = dynamics.height(pile, site);
       return heights.view();
     };
-    const io::Picture cells = sandpile::picture_of(Rows{experiment_.cells, 1, unpack}, experiment_.stable_heights() - 1);
+    const io::Picture cells =
+        sandpile::picture_of(Rows{experiment_.cells, 1, unpack}, experiment_.stable_heights() - 1);
     use(sandpile::in_true_geometry(cells, experiment_.connectivity));
   });
 }

@@ -46,7 +46,8 @@ class Chains {
   void run_tasks(const std::string& name, const std::vector<Index>& chains, Index drops_each, const Job& job,
                  const std::function<void()>& meanwhile = {});
   // Takes a chain on until it has had `grains`.
-  void follow(Index chain, Index grains, std::byte* pile, Tally& tally, Dynamics& dynamics, Largest& largest, std::vector<Drop>* list) const;
+  void follow(Index chain, Index grains, std::byte* pile, Tally& tally, Dynamics& dynamics, Largest& largest,
+              std::vector<Drop>* list) const;
   Dynamics& dynamics_on(Index worker);
   Index drops_before(Index drop, Index chain) const { return divide_up(drop - chain, experiment_.chains); }
   const Tally& tally_of(Index chain) const { return tallies_.view()(chain, 0); }

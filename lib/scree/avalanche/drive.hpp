@@ -22,8 +22,9 @@ struct Result {
   Histograms histograms{};
   Drop largest;
   Grid<std::uint16_t> largest_odometer;  // a count that doesn't fit is 65535
-  Index resumed_topplings = 0;  // of the total, those that a checkpoint brought
-  // Left out of all the above: the drops that made the piles stationary, in all and on the chain with the most.
+  Index resumed_topplings = 0;           // of the total, those that a checkpoint brought
+  // Left out of all the above: the drops that made the piles stationary, in all and on the chain with the
+  // most.
   Index warm_up_drops = 0;
   Index longest_warm_up = 0;
   Index warm_up_topplings = 0;  // made in this process

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "scree/geometry/error.hpp"
-#include "scree/avalanche/model.hpp"
 #include <set>
+#include "scree/avalanche/model.hpp"
+#include "scree/geometry/error.hpp"
 
 namespace scree::avalanche {
 
@@ -21,10 +21,14 @@ void check_on_grid(Site site, Extent cells) {
 void check_oslo(const Experiment& experiment) {
   constexpr Index kLongestLine = 32768;  // a start takes about a tenth of its cube in topplings
   if (!experiment.connectivity.is_open_square() || !experiment.sinks.empty() || experiment.cells.height != 1)
-    throw InputError("The oslo model is a line with open ends: it takes --cells L, and no --lattice, --periodic or --sink.");
-  if (experiment.at.value_or(Site{}) != Site{}) throw InputError("The oslo model is driven at its first site; leave out --at.");
+    throw InputError(
+        "The oslo model is a line with open ends: it takes --cells L, and no --lattice, --periodic or "
+        "--sink.");
+  if (experiment.at.value_or(Site{}) != Site{})
+    throw InputError("The oslo model is driven at its first site; leave out --at.");
   if (experiment.cells.width > kLongestLine)
-    throw InputError(fmt::format("The oslo model can have at most {} sites; not {}.", kLongestLine, experiment.cells.width));
+    throw InputError(fmt::format("The oslo model can have at most {} sites; not {}.", kLongestLine,
+                                 experiment.cells.width));
 }
 
 void check_graph(const Experiment& experiment) {
@@ -46,7 +50,8 @@ void check_graph(const Experiment& experiment) {
 
 Model model_named(const std::string& name) {
   const auto* found = std::ranges::find(kModelNames, name);
-  if (found == kModelNames.end()) throw InputError(fmt::format("There is no model '{}'; choose btw, manna or oslo.", name));
+  if (found == kModelNames.end())
+    throw InputError(fmt::format("There is no model '{}'; choose btw, manna or oslo.", name));
   return static_cast<Model>(found - kModelNames.begin());
 }
 
@@ -78,18 +83,24 @@ Index default_chains(Experiment experiment) {
   check_experiment(experiment);
   // The sandpile's start costs about as much as 400 drops, and the others' far more.
   const auto [width, height] = experiment.cells;
-  const Index for_start = experiment.model == Model::oslo ? width * width : experiment.model == Model::manna ? width * height : 0;
+  const Index for_start = experiment.model == Model::oslo    ? width * width
+                          : experiment.model == Model::manna ? width * height
+                                                             : 0;
   const Index fit = std::max<Index>(1, kPileBytes / footprint_of(experiment).pile_bytes);
-  return std::min({std::clamp<Index>(experiment.drops / std::max<Index>(4096, for_start), 4, 64), experiment.drops, fit});
+  return std::min(
+      {std::clamp<Index>(experiment.drops / std::max<Index>(4096, for_start), 4, 64), experiment.drops, fit});
 }
 
 std::string description_of(const Experiment& experiment) {
   const auto& [cells, drops, chains, seed, at, model, connectivity, sinks] = experiment;
-  std::string text = fmt::format("avalanches, cells {}, {} drops at {}, {} chains, seed {}", size_in_words(cells, connectivity), drops,
+  std::string text = fmt::format("avalanches, cells {}, {} drops at {}, {} chains, seed {}",
+                                 size_in_words(cells, connectivity), drops,
                                  at ? fmt::format("{},{}", at->row, at->column) : "random", chains, seed);
   if (experiment.is_square_btw()) return text;
   const auto [x, y, z] = connectivity.periodic;
-  text += fmt::format(", {}, {}, periodic {}{}{}", name_of(model), scree::description_of(connectivity.lattice).name, x ? "x" : "-", y ? "y" : "-", z ? "z" : "-");
+  text += fmt::format(", {}, {}, periodic {}{}{}", name_of(model),
+                      scree::description_of(connectivity.lattice).name, x ? "x" : "-", y ? "y" : "-",
+                      z ? "z" : "-");
   for (const Site sink : sinks) text += fmt::format(", sink {},{}", sink.row, sink.column);
   return text;
 }

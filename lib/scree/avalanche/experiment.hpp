@@ -32,7 +32,9 @@ struct Experiment {
   LatticeGraph graph() const { return {connectivity, cells}; }
   bool is_square_btw() const { return model == Model::btw && connectivity.is_open_square() && sinks.empty(); }
   // A cell at rest has fewer grains than this.
-  int stable_heights() const { return model == Model::btw ? connectivity.degree() : model == Model::manna ? 2 : 3; }
+  int stable_heights() const {
+    return model == Model::btw ? connectivity.degree() : model == Model::manna ? 2 : 3;
+  }
 };
 
 struct Drop {

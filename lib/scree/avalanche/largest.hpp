@@ -3,10 +3,10 @@
 
 #include <mutex>
 
+#include "codelets/avalanche/dynamics.hpp"
 #include "scree/avalanche/experiment.hpp"
 #include "scree/geometry/grid.hpp"
 #include "scree/runtime/ranks.hpp"
-#include "codelets/avalanche/dynamics.hpp"
 
 namespace scree::avalanche {
 

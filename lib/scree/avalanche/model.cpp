@@ -7,15 +7,17 @@
 namespace scree::avalanche {
 namespace {
 
-// An empty pile gains sand, and a stationary one doesn't. So the warm-up lasts until a window of drops has lost as
-// many grains as it brought. That picks a moment just after a large loss, which one more window forgets. The drops
-// are at random even if the experiment's are not, since the stationary state is the same for any.
+// An empty pile gains sand, and a stationary one doesn't. So the warm-up lasts until a window of drops has
+// lost as many grains as it brought. That picks a moment just after a large loss, which one more window
+// forgets. The drops are at random even if the experiment's are not, since the stationary state is the same
+// for any.
 bool warm_up(const Experiment& experiment, Stream stream, std::byte* pile, WarmUp& so_far, Dynamics& dynamics,
              const std::function<bool()>& gives_way) {
   constexpr Index kTopplingsBetweenLooks = Index{1} << 22;
   const Index window = std::max<Index>(64, 8 * std::llround(std::sqrt(experiment.cells.cells())));
   const RandomSites sites(experiment);
-  for (Index next_look = so_far.topplings + kTopplingsBetweenLooks; so_far.end == 0 || so_far.drops < so_far.end;) {
+  for (Index next_look = so_far.topplings + kTopplingsBetweenLooks;
+       so_far.end == 0 || so_far.drops < so_far.end;) {
     const Index grain = kFirstWarmUpGrain + so_far.drops++;
     const Avalanche avalanche = dynamics.drop(pile, sites.of(stream, grain), stream, grain);
     so_far.topplings += avalanche.topplings;
@@ -33,7 +35,8 @@ bool warm_up(const Experiment& experiment, Stream stream, std::byte* pile, WarmU
 
 Footprint footprint_of(const Experiment& experiment) {
   if (experiment.model == Model::oslo) return oslo_footprint(experiment.cells.width);
-  return experiment.is_square_btw() ? square_footprint(experiment.cells) : graph_footprint(experiment.graph());
+  return experiment.is_square_btw() ? square_footprint(experiment.cells)
+                                    : graph_footprint(experiment.graph());
 }
 
 std::unique_ptr<Dynamics> dynamics_of(const Experiment& experiment) {
@@ -55,13 +58,15 @@ Site RandomSites::of(Stream stream, Index grain) const {
   return {cell / cells_.width, cell % cells_.width};
 }
 
-void start_chain(const Experiment& experiment, Stream stream, std::byte* pile, Tally& tally, Dynamics& dynamics,
-                 const std::function<bool()>& gives_way) {
+void start_chain(const Experiment& experiment, Stream stream, std::byte* pile, Tally& tally,
+                 Dynamics& dynamics, const std::function<bool()>& gives_way) {
   if (tally.warm_up.drops == 0) {
     tally.warm_up.topplings = dynamics.start(stream, pile);
     tally.warm_up.drops = tally.warm_up.topplings > 0 ? 1 : 0;
   }
-  if (experiment.model != Model::manna || warm_up(experiment, stream, pile, tally.warm_up, dynamics, gives_way)) tally.started = 1;
+  if (experiment.model != Model::manna ||
+      warm_up(experiment, stream, pile, tally.warm_up, dynamics, gives_way))
+    tally.started = 1;
 }
 
 }  // namespace scree::avalanche

@@ -24,7 +24,7 @@ class RandomSites {
 };
 
 // Goes on making a pile stationary, until it is or `gives_way`. Sets the tally's `started` and `warm_up`.
-void start_chain(const Experiment& experiment, Stream stream, std::byte* pile, Tally& tally, Dynamics& dynamics,
-                 const std::function<bool()>& gives_way);
+void start_chain(const Experiment& experiment, Stream stream, std::byte* pile, Tally& tally,
+                 Dynamics& dynamics, const std::function<bool()>& gives_way);
 
 }  // namespace scree::avalanche

@@ -131,8 +131,9 @@ Result run(runtime::Session& session, const Problem& problem, const Options& opt
   engine::drive(dropping, hooks);
   hooks.save(/*always=*/true);
 
-  Result result{statistics_of(chains.all(&Tally::sums), chains.all(&Tally::taller_heights)), chains.histograms(), largest.drop(),
-                Grid<std::uint16_t>(experiment.cells), resumed_topplings};
+  Result result{statistics_of(chains.all(&Tally::sums), chains.all(&Tally::taller_heights)),
+                chains.histograms(), largest.drop(), Grid<std::uint16_t>(experiment.cells),
+                resumed_topplings};
   for (const WarmUp& chain : resumed_warm_ups) result.warm_up_topplings -= chain.topplings;
   for (const WarmUp& chain : chains.all(&Tally::warm_up)) {
     result.warm_up_drops += chain.drops;

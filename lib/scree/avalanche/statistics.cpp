@@ -28,7 +28,9 @@ Estimate ratio(std::size_t chains, const Measure& amount, const Measure& samples
 
 }  // namespace
 
-Statistics statistics_of(std::span<const Sums> chains) { return statistics_of(chains, std::vector<TallerHeights>(chains.size())); }
+Statistics statistics_of(std::span<const Sums> chains) {
+  return statistics_of(chains, std::vector<TallerHeights>(chains.size()));
+}
 
 Statistics statistics_of(std::span<const Sums> chains, std::span<const TallerHeights> taller) {
   constexpr Index kHeights = 8;
@@ -36,14 +38,16 @@ Statistics statistics_of(std::span<const Sums> chains, std::span<const TallerHei
   for (std::size_t i = 0; i < kQuantities.size(); ++i) {
     const auto member = kQuantities[i].member;
     for (const Sums& chain : chains) statistics.total.*member += chain.total.*member;
-    statistics.means[i] = ratio(chains.size(), [&](std::size_t chain) { return chains[chain].total.*member; },
-                                [&](std::size_t chain) { return chains[chain].drops; });
+    statistics.means[i] = ratio(
+        chains.size(), [&](std::size_t chain) { return chains[chain].total.*member; },
+        [&](std::size_t chain) { return chains[chain].drops; });
   }
   // Over the chain's censuses: the cells, each counted as often as `weight` says for its height.
   const auto counted = [&](auto weight) -> Measure {
     return [&, weight](std::size_t chain) {
       Index total = 0;
-      for (Index height = 0; height < kHeights; ++height) total += weight(height) * (height < 4 ? chains[chain].heights : taller[chain])[height % 4];
+      for (Index height = 0; height < kHeights; ++height)
+        total += weight(height) * (height < 4 ? chains[chain].heights : taller[chain])[height % 4];
       return total;
     };
   };

@@ -9,7 +9,8 @@ namespace scree::avalanche {
 
 namespace {
 
-void write_bins(const std::filesystem::path& path, const Histograms& histograms, Index drops, std::optional<double> size) {
+void write_bins(const std::filesystem::path& path, const Histograms& histograms, Index drops,
+                std::optional<double> size) {
   io::OutputFile file(path);
   file.write(size ? "quantity,low,high,count,density,size\n" : "quantity,low,high,count,density\n");
   const std::string ending = size ? fmt::format(",{:.10g}", *size) : "";
@@ -41,12 +42,14 @@ void write_histograms(const std::filesystem::path& path, const Histograms& histo
   write_bins(path, histograms, drops, std::nullopt);
 }
 
-void write_histograms(const std::filesystem::path& path, const Histograms& histograms, const Experiment& experiment) {
+void write_histograms(const std::filesystem::path& path, const Histograms& histograms,
+                      const Experiment& experiment) {
   const LatticeGraph graph = experiment.graph();
   double dimensions = 0;
   for (const LatticeAxis axis : {graph.x, graph.y, graph.z}) dimensions += axis.length > 1 ? 1 : 0;
   const double size = std::pow(experiment.cells.cells(), 1 / std::max(dimensions, 1.0));
-  write_bins(path, histograms, experiment.drops, experiment.is_square_btw() ? std::nullopt : std::optional(size));
+  write_bins(path, histograms, experiment.drops,
+             experiment.is_square_btw() ? std::nullopt : std::optional(size));
 }
 
 LogFile::LogFile(const std::filesystem::path& path, Index chains) : file_(path), chains_(chains) {
@@ -59,13 +62,15 @@ LogFile::LogFile(const std::filesystem::path& path, const Experiment& experiment
       layer_rows_(experiment.connectivity.is_solid() ? experiment.graph().y.length : 0),
       is_binary_(io::extension_of(path) == ".npy") {
   const std::vector<std::string> names = log_columns(layer_rows_ > 0);
-  file_.write(is_binary_ ? io::npy_header_for_records(names, experiment.drops) : fmt::format("{}\n", fmt::join(names, ",")));
+  file_.write(is_binary_ ? io::npy_header_for_records(names, experiment.drops)
+                         : fmt::format("{}\n", fmt::join(names, ",")));
 }
 
 void LogFile::add(std::span<const Drop> drops) {
   fmt::memory_buffer bytes;
   const auto put = [&](Index value, char after = ',') {
-    if (is_binary_) return bytes.append(reinterpret_cast<const char*>(&value), reinterpret_cast<const char*>(&value + 1));
+    if (is_binary_)
+      return bytes.append(reinterpret_cast<const char*>(&value), reinterpret_cast<const char*>(&value + 1));
     fmt::format_to(fmt::appender(bytes), FMT_COMPILE("{}{}"), value, after);
   };
   for (const auto& [number, site, avalanche] : drops) {
@@ -73,7 +78,8 @@ void LogFile::add(std::span<const Drop> drops) {
     put(number % chains_);
     if (layer_rows_ > 0) put(site.row / layer_rows_);
     put(layer_rows_ > 0 ? site.row % layer_rows_ : site.row);
-    for (const Index value : {site.column, avalanche.topplings, avalanche.area, avalanche.duration}) put(value);
+    for (const Index value : {site.column, avalanche.topplings, avalanche.area, avalanche.duration})
+      put(value);
     put(avalanche.loss, '\n');
   }
   file_.write(std::string_view(bytes.data(), bytes.size()));

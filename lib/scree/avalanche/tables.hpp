@@ -10,7 +10,8 @@ namespace scree::avalanche {
 // Each quantity's bins, up to the last that holds anything.
 void write_histograms(const std::filesystem::path& path, const Histograms& histograms, Index drops);
 // The same, and except for the sandpile on the open square grid, a last column with the grid's linear size.
-void write_histograms(const std::filesystem::path& path, const Histograms& histograms, const Experiment& experiment);
+void write_histograms(const std::filesystem::path& path, const Histograms& histograms,
+                      const Experiment& experiment);
 
 // A row a drop. The file shows only once it is committed.
 class LogFile {

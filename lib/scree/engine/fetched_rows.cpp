@@ -52,7 +52,9 @@ FetchedRows::FetchedRows(const DistributedView& source, const DistributedView& t
 }
 
 FetchedRows::FetchedRows(const DistributedView& source, const DistributedView& target, Index reach)
-    : FetchedRows(source, target, [reach](Rect block) { return Range{block.top - reach, block.bottom + reach}; }) {}
+    : FetchedRows(source, target, [reach](Rect block) {
+        return Range{block.top - reach, block.bottom + reach};
+      }) {}
 
 RawView FetchedRows::copy_with(Index index) const {
   for (const auto& [rows, copy] : copies_) {

@@ -74,8 +74,8 @@ runtime::Placement TaskSetup::placement_of(Index tile) const {
 
 // A lone tile with no halo has few tasks, and would gain nothing. Devices and teams need the plain cells.
 Index TaskSetup::resident_bytes(Index tile) const {
-  const bool pays = (tiling.size() > 1 || has_mirror_images || reach != Rect::of(tiling.grid())) && !uses.teams &&
-                    placement_of(tile) == runtime::Placement::cpu;
+  const bool pays = (tiling.size() > 1 || has_mirror_images || reach != Rect::of(tiling.grid())) &&
+                    !uses.teams && placement_of(tile) == runtime::Placement::cpu;
   return forms.resident != nullptr && pays ? forms.resident->resident_bytes(step_of(tile).padded.extent())
                                            : 0;
 }

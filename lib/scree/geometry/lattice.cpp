@@ -23,7 +23,8 @@ LatticeKind lattice_named(const std::string& name) {
 }
 
 std::string size_in_words(Extent cells, const Connectivity& joined) {
-  return joined.is_solid() ? fmt::format("{}x{}x{}", cells.width, cells.height / std::max<Index>(joined.layers, 1), joined.layers)
+  return joined.is_solid() ? fmt::format("{}x{}x{}", cells.width,
+                                         cells.height / std::max<Index>(joined.layers, 1), joined.layers)
                            : fmt::format("{}x{}", cells.width, cells.height);
 }
 

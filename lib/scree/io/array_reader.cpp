@@ -13,7 +13,8 @@ namespace scree::io {
 namespace {
 
 std::unique_ptr<ArrayReader> open_as(InputFile file, const std::string& format, const ReadOptions& options) {
-  if (format == "npy") return std::make_unique<NpyReader>(std::move(file), options.takes_solids ? NpyReader::kTwoOrThree : 2);
+  if (format == "npy")
+    return std::make_unique<NpyReader>(std::move(file), options.takes_solids ? NpyReader::kTwoOrThree : 2);
   if (format == "matrix") return open_text_array(std::move(file), TextLayout::matrix, options);
   if (format == "list") return open_text_array(std::move(file), TextLayout::list, options);
   if (format == "digits") return open_text_array(std::move(file), TextLayout::digits, options);

@@ -17,7 +17,8 @@ namespace scree::io {
 void write_npy(const std::filesystem::path& path, RawView cells, Index item_bytes);
 void write_npy(const std::filesystem::path& path, const Rows& rows, Index item_bytes);
 // The same for a (layers, rows, columns) array, if there are layers.
-void write_npy(const std::filesystem::path& path, const Rows& rows, Index item_bytes, std::optional<Index> layers);
+void write_npy(const std::filesystem::path& path, const Rows& rows, Index item_bytes,
+               std::optional<Index> layers);
 
 // What comes before so many records of 64-bit integers, with these names.
 std::string npy_header_for_records(std::span<const std::string> names, Index records);

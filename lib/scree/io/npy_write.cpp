@@ -20,7 +20,8 @@ constexpr char kByteOrder = std::endian::native == std::endian::little ? '<' : '
 std::string header_with(const std::string& type, const std::string& shape) {
   constexpr std::string_view kMagicAndVersion("\x93NUMPY\x01\x00", 8);
   constexpr Index kPreamble = kMagicAndVersion.size() + 2;
-  std::string dictionary = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}), }}", type, shape);
+  std::string dictionary =
+      fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}), }}", type, shape);
   const Index length = round_up(kPreamble + std::ssize(dictionary) + 1, 64) - kPreamble;
   dictionary.resize(length - 1, ' ');
   return fmt::format("{}{:c}{:c}{}\n", kMagicAndVersion, length % 256, length / 256, dictionary);
@@ -56,13 +57,15 @@ void write_npy(const std::filesystem::path& path, const Rows& rows, Index item_b
   write_npy(path, rows, item_bytes, std::nullopt);
 }
 
-void write_npy(const std::filesystem::path& path, const Rows& rows, Index item_bytes, std::optional<Index> layers) {
+void write_npy(const std::filesystem::path& path, const Rows& rows, Index item_bytes,
+               std::optional<Index> layers) {
   if (item_bytes != 1 && item_bytes != 2 && item_bytes != 4 && item_bytes != 8)
     throw InputError(fmt::format("A .npy file's integers have 1, 2, 4 or 8 bytes, not {}.", item_bytes));
   check_takes_binary(path);
   OutputFile file(path);
   const auto [width, height] = rows.extent;
-  file.write(layers ? header_for({*layers, height / *layers, width}, 'u', item_bytes) : header_for({height, width}, 'u', item_bytes));
+  file.write(layers ? header_for({*layers, height / *layers, width}, 'u', item_bytes)
+                    : header_for({height, width}, 'u', item_bytes));
 
   const RawGrid items({rows.extent.width, 1}, item_bytes);
   for (Index row = 0; row < rows.extent.height; ++row) {

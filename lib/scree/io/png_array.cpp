@@ -119,7 +119,9 @@ class PngArrayReader final : public ArrayReader {
       file_.refuse(fmt::format("its recorded scale, {}, is damaged", excerpt_of(text)));
     if (scale == 0 && meaning == PngMeaning::greys) return 1;
     if (scale == 0)
-      file_.refuse("it is a reduced preview, or shows hexagons, triangles or layers, so its pixels are not cells; use a full picture or a .npy file");
+      file_.refuse(
+          "it is a reduced preview, or shows hexagons, triangles or layers, so its pixels are not cells; use "
+          "a full picture or a .npy file");
     if (header_.extent.width % scale != 0 || header_.extent.height % scale != 0 ||
         (header_.interlaced && scale > 1))
       file_.refuse(fmt::format("it was drawn at scale {}, but has since been resized or interlaced", scale));

@@ -22,7 +22,7 @@ constexpr double kShareForTheta = 1.0 / 12;
 // How a search is sized. Rough figures do, since they decide only its errors.
 struct Scales {
   Index usual_height;
-  double bond_work;  // in site updates: fewer than the site model's, since it takes more planes of bits
+  double bond_work;     // in site updates: fewer than the site model's, since it takes more planes of bits
   double cluster_gain;  // on a torus most clusters die early, and then cost nothing, so more can be run
   // A change in p that moves the density at a height by about a tenth.
   double (*reach)(double height);
@@ -106,7 +106,8 @@ class Searcher {
         centre, last.bend(deepest, 16).root_error() + std::abs(last.bend(deepest, 32).root() - centre)};
     Estimate delta = last.exponent(deepest / 16, p_c);
     delta.value = -delta.value;
-    const Survey clusters = survey(centre, Start::single, deepest / 32, work_ * kShareForTheta * scales_.cluster_gain, std::nullopt);
+    const Survey clusters = survey(centre, Start::single, deepest / 32,
+                                   work_ * kShareForTheta * scales_.cluster_gain, std::nullopt);
     journal_.close();
     return {p_c, delta, clusters.exponent(deepest / 32, p_c), deepest, updates_};
   }
@@ -128,7 +129,8 @@ class Searcher {
       width = std::max(width, start == Start::full ? least->width : 0);
     }
     const double in_replica = static_cast<double>(width) * static_cast<double>(lines.value_or(1));
-    Lattice lattice(width, lines, std::max<Index>(2, std::llround(sites / in_replica)), start, session_.ranks());
+    Lattice lattice(width, lines, std::max<Index>(2, std::llround(sites / in_replica)), start,
+                    session_.ranks());
     // With a small p2, a full row would dry up at once.
     if (model.kind == Kind::domany_kinzel && start == Start::full) {
       advance_to(session_, lattice, {.p = 0.5, .seed = model.seed}, 1, search_.settings);
@@ -137,7 +139,8 @@ class Searcher {
     const History history = journal_.follow(session_, lattice, model, rows, search_.settings, [&](Index row) {
       const double total = work_ * (kLevelGrowth / (kLevelGrowth - 1) + kShareForTheta);
       if (search_.progress)
-        search_.progress(std::min(1.0, (updates_ + sites_in_row * static_cast<double>(row)) / total), model.p);
+        search_.progress(std::min(1.0, (updates_ + sites_in_row * static_cast<double>(row)) / total),
+                         model.p);
     });
     updates_ += history.updates;
 
@@ -162,8 +165,8 @@ class Searcher {
     double low = 0;
     double high = 1;
     for (int halving = 0; halving < 11; ++halving) {
-      const Batch batch = measure((low + high) / 2, seeds_(), Start::full, width_for(Start::full, kHeight), 1 << 20,
-                                  {kHeight / 16, kHeight / 4, kHeight});
+      const Batch batch = measure((low + high) / 2, seeds_(), Start::full, width_for(Start::full, kHeight),
+                                  1 << 20, {kHeight / 16, kHeight / 4, kHeight});
       (batch.bend(kHeight, 4) > 0 || batch.exponent(kHeight / 4, kHeight) > kSettled ? high : low) = batch.p;
     }
     return (low + high) / 2;

@@ -18,7 +18,9 @@ std::unique_ptr<PercolationKernel> kernel_for(const Lattice& lattice, const Mode
   return std::make_unique<PercolationKernel>(thresholds_of(model), lattice.ring(), lattice.row);
 }
 
-Index lines_of(const Lattice& lattice) { return divide_up(lattice.replicas(), lattice.ring().replicas_in_line()); }
+Index lines_of(const Lattice& lattice) {
+  return divide_up(lattice.replicas(), lattice.ring().replicas_in_line());
+}
 
 }  // namespace
 
@@ -26,7 +28,8 @@ Descent::Descent(runtime::Session& session, Lattice& lattice, const Model& model
                  Index last_row)
     : lattice_(lattice),
       kernel_(kernel_for(lattice, model)),
-      plan_(make_plan(lattice.ring(), lines_of(lattice), settings, session, model, last_row - lattice.row, lattice.torus_lines())),
+      plan_(make_plan(lattice.ring(), lines_of(lattice), settings, session, model, last_row - lattice.row,
+                      lattice.torus_lines())),
       simulation_(session, lattice.grid(), *kernel_, plan_) {}
 
 Descent::~Descent() = default;

@@ -43,14 +43,16 @@ class PercolationKernel : public engine::Kernel, protected engine::DeviceForm {
 
   engine::DeviceLaunch enqueue(const engine::TileStep& step, Index /*cell_bytes*/,
                                device::Queue& queue) override {
-    return launch_of(DeviceRows(queue, job_for(step, {nullptr, step.padded.extent()}, nullptr)), step, step.steps * step.owned.height(), sites_across(step));
+    return launch_of(DeviceRows(queue, job_for(step, {nullptr, step.padded.extent()}, nullptr)), step,
+                     step.steps * step.owned.height(), sites_across(step));
   }
 
   // Of this rank: a line's sites, times its steps.
   double line_updates() const { return line_updates_; }
 
  protected:
-  engine::DeviceLaunch launch_of(const DeviceRows& rows, const engine::TileStep& step, Index line_steps, Index sites) {
+  engine::DeviceLaunch launch_of(const DeviceRows& rows, const engine::TileStep& step, Index line_steps,
+                                 Index sites) {
     return {rows.result(), [this, step, rows, line_steps, sites] {
               count(line_steps, sites);
               return engine::DeviceResult{rows.any_wet() ? step.owned : Rect{}, step.steps};

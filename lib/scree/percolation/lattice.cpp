@@ -2,14 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "scree/geometry/error.hpp"
 #include "codelets/percolation/torus.hpp"
+#include "scree/geometry/error.hpp"
 
 namespace scree::percolation {
 namespace {
 
 // A word's place and its line are 32 bits each of the generator's counter.
-engine::DistributedGridOf<Word> dry_words(Ring ring, std::optional<Index> torus_lines, Index replicas, const runtime::Ranks& ranks) {
+engine::DistributedGridOf<Word> dry_words(Ring ring, std::optional<Index> torus_lines, Index replicas,
+                                          const runtime::Ranks& ranks) {
   constexpr Index kWidest = Index{1} << 36;
   constexpr Index kMostReplicas = Index{1} << 31;
   if (ring.width() < 1 || ring.width() > kWidest)
@@ -20,11 +21,16 @@ engine::DistributedGridOf<Word> dry_words(Ring ring, std::optional<Index> torus_
   if (torus_lines) {
     constexpr double kBytesToObserve = 16;
     if (*torus_lines < 1 || *torus_lines > kMostTorusWords / ring.words()) {
-      throw InputError(fmt::format("A torus needs a line, and can have at most 2^31 words of 32 sites; not {}x{}.", ring.width(), *torus_lines));
+      throw InputError(
+          fmt::format("A torus needs a line, and can have at most 2^31 words of 32 sites; not {}x{}.",
+                      ring.width(), *torus_lines));
     }
-    ranks.require_memory(static_cast<double>(words.cells()) * static_cast<double>(*torus_lines) * sizeof(Word) + kBytesToObserve * static_cast<double>(replicas),
-                         fmt::format("A lattice of {} replicas of {}x{}", replicas, ring.width(), *torus_lines));
-    return engine::DistributedGridOf<Word>({words.cells(), *torus_lines}, {ranks, rank_grid_of_tori(words.height, ranks)});
+    ranks.require_memory(
+        static_cast<double>(words.cells()) * static_cast<double>(*torus_lines) * sizeof(Word) +
+            kBytesToObserve * static_cast<double>(replicas),
+        fmt::format("A lattice of {} replicas of {}x{}", replicas, ring.width(), *torus_lines));
+    return engine::DistributedGridOf<Word>({words.cells(), *torus_lines},
+                                           {ranks, rank_grid_of_tori(words.height, ranks)});
   }
   ranks.require_memory(static_cast<double>(words.cells()) * sizeof(Word),
                        fmt::format("A lattice of {} replicas {} wide", replicas, ring.width()));
@@ -50,10 +56,12 @@ void Lattice::fill_tori() const {
   const Index unused = ring_.first_bit(replicas_);
   const Word last_site = ring_.first_sites() << (ring_.sites_in_last_word() - 1);
   words_.for_each_block([&](Rect block) {
-    for (Index line = start_ == Start::full ? block.top : std::max(block.top, words().height() - 1); line < block.bottom; ++line) {
+    for (Index line = start_ == Start::full ? block.top : std::max(block.top, words().height() - 1);
+         line < block.bottom; ++line) {
       for (Index column = block.left; column < block.right; ++column) {
         const bool ends_ring = (column + 1) % ring_words == 0;
-        Word sites = start_ == Start::full ? (ends_ring ? ring_.last_sites() : ~Word{0}) : (ends_ring ? last_site : 0);
+        Word sites =
+            start_ == Start::full ? (ends_ring ? ring_.last_sites() : ~Word{0}) : (ends_ring ? last_site : 0);
         if (unused > 0 && column + 1 == words().width()) sites &= (Word{1} << unused) - 1;
         words()(line, column) = sites;
       }
@@ -64,7 +72,8 @@ void Lattice::fill_tori() const {
 Lattice::Lattice(Index width, Index replicas, Start start, const runtime::Ranks& ranks)
     : Lattice(width, std::nullopt, replicas, start, ranks) {}
 
-Lattice::Lattice(Index width, std::optional<Index> torus_lines, Index replicas, Start start, const runtime::Ranks& ranks)
+Lattice::Lattice(Index width, std::optional<Index> torus_lines, Index replicas, Start start,
+                 const runtime::Ranks& ranks)
     : ring_(width),
       torus_lines_(torus_lines),
       replicas_(replicas),

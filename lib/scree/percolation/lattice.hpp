@@ -8,7 +8,8 @@ namespace scree::percolation {
 
 enum class Start {
   full,
-  single,  // the last site of the last line, so that the cluster, which leans towards the first, wraps as late as it can
+  single,  // the last site of the last line, so that the cluster, which leans towards the first, wraps as
+           // late as it can
 };
 
 // Lines are independent, so they are cut only if there are too few of them for the ranks.
@@ -22,7 +23,8 @@ class Lattice {
   // Throws InputError for a size that is zero or too large.
   Lattice(Index width, Index replicas, Start start, const runtime::Ranks& ranks = {});
   // In 2+1 dimensions, if there are `torus_lines`: a row is a torus of so many rings.
-  Lattice(Index width, std::optional<Index> torus_lines, Index replicas, Start start, const runtime::Ranks& ranks = {});
+  Lattice(Index width, std::optional<Index> torus_lines, Index replicas, Start start,
+          const runtime::Ranks& ranks = {});
 
   // With several ranks, each has only its own block of words.
   const runtime::Ranks& ranks() const { return words_.ranks(); }
@@ -34,7 +36,8 @@ class Lattice {
   Index replicas() const { return replicas_; }
   Start start() const { return start_; }
 
-  // A row of the view is a line (see Ring); of tori, it is one line of each in turn. Bits that are not sites are zero.
+  // A row of the view is a line (see Ring); of tori, it is one line of each in turn. Bits that are not sites
+  // are zero.
   View<Word> words() const { return words_.view(); }
 
   // One replica's sites, from site 32 * `word` on; of a torus, in that line.

@@ -28,7 +28,8 @@ Thresholds thresholds_of(const Model& model) {
 }
 
 Thresholds torus_thresholds_of(const Model& model) {
-  if (model.kind == Kind::domany_kinzel) throw InputError("The dk model is only for 1+1 dimensions; on a torus, choose site or bond.");
+  if (model.kind == Kind::domany_kinzel)
+    throw InputError("The dk model is only for 1+1 dimensions; on a torus, choose site or bond.");
   return thresholds_of(model);
 }
 

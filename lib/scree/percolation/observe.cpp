@@ -48,7 +48,8 @@ class Moments {
 // Site i of row t lies at i + t / 2, so distances are counted in halves. The same holds for a torus's lines.
 class Axis {
  public:
-  Axis(Index length, Index row) : length_(length), in_halves_((4 * length - 2 - row % (2 * length)) % (2 * length)) {}
+  Axis(Index length, Index row)
+      : length_(length), in_halves_((4 * length - 2 - row % (2 * length)) % (2 * length)) {}
 
   double squared_distance(Index site) const {
     const Index apart = std::abs(2 * site - in_halves_);
@@ -67,7 +68,8 @@ struct Wetness {
 };
 
 // Adds the replica's sites in those words of a ring, which is `line_squared` from the axis.
-void add_wetness(const Lattice& lattice, Index replica, const Word* line, Index first, Index end, double line_squared, Wetness& wetness) {
+void add_wetness(const Lattice& lattice, Index replica, const Word* line, Index first, Index end,
+                 double line_squared, Wetness& wetness) {
   const bool single = lattice.start() == Start::single;
   const Axis axis(single ? lattice.ring().width() : 1, single ? lattice.row : 0);
   for (Index word = first; word < end; ++word) {
@@ -75,7 +77,8 @@ void add_wetness(const Lattice& lattice, Index replica, const Word* line, Index 
     if (sites == 0) continue;
     wetness.sites += std::popcount(sites);
     double squares = 0;
-    for (; single && sites != 0; sites &= sites - 1) squares += axis.squared_distance(word * kWordBits + std::countr_zero(sites)) + line_squared;
+    for (; single && sites != 0; sites &= sites - 1)
+      squares += axis.squared_distance(word * kWordBits + std::countr_zero(sites)) + line_squared;
     wetness.squares += squares;
   }
 }
@@ -114,7 +117,8 @@ Tally tally_of_tori(const Lattice& lattice) {
   engine::scan_on_first({.read = {lattice.grid()}}, [&](Rect part, std::span<const RawView> grids) {
     for (Index line = part.top; line < part.bottom; ++line) {
       for (Index replica = 0; replica < lattice.replicas(); ++replica) {
-        add_wetness(lattice, replica, grids[0].as<Word>().row(line) + replica / per_line * words, 0, words, down.squared_distance(line), replicas[replica]);
+        add_wetness(lattice, replica, grids[0].as<Word>().row(line) + replica / per_line * words, 0, words,
+                    down.squared_distance(line), replicas[replica]);
       }
     }
   });
@@ -127,7 +131,8 @@ Tally tally_of_tori(const Lattice& lattice) {
 
 // One rank does the sums, so that they are rounded as in one process.
 Observation observe(const Lattice& lattice) {
-  const Tally tally = lattice.ranks().of_first(lattice.torus_lines() ? tally_of_tori(lattice) : tally_of_rings(lattice));
+  const Tally tally =
+      lattice.ranks().of_first(lattice.torus_lines() ? tally_of_tori(lattice) : tally_of_rings(lattice));
   return {lattice.row, tally.sizes.mean_x(static_cast<double>(lattice.sites_in_row())), tally.lives.mean_x(1),
           lattice.start() == Start::single ? tally.sizes.root_of_ratio() : std::nullopt};
 }

@@ -40,11 +40,13 @@ void paint_first_replica(const Lattice& lattice, std::span<io::Pixel> pixels) {
 
 io::Picture picture_of_first_torus(const Lattice& lattice, Index longest_side) {
   const Extent sites{lattice.ring().width(), lattice.words().height()};
-  const auto first = std::make_shared<engine::DistributedGridOf<Word>>(Extent{lattice.ring().words(), sites.height});
+  const auto first =
+      std::make_shared<engine::DistributedGridOf<Word>>(Extent{lattice.ring().words(), sites.height});
   first->copy_from(lattice.grid());
   const auto paint = [first](Index line, std::span<io::Pixel> pixels) {
     for (Index site = 0; site < std::ssize(pixels); ++site) {
-      const std::uint8_t grey = (first->view()(line, site / kWordBits) >> site % kWordBits & 1) != 0 ? 0 : 255;
+      const std::uint8_t grey =
+          (first->view()(line, site / kWordBits) >> site % kWordBits & 1) != 0 ? 0 : 255;
       pixels[site] = {grey, grey, grey, 255};
     }
   };

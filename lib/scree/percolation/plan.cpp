@@ -6,8 +6,8 @@
 #include "scree/engine/rounds.hpp"
 #include "scree/engine/workload.hpp"
 #include "scree/geometry/error.hpp"
-#include "scree/percolation/torus_kernel.hpp"
 #include "scree/percolation/lattice.hpp"
+#include "scree/percolation/torus_kernel.hpp"
 
 namespace scree::percolation {
 namespace {
@@ -50,7 +50,9 @@ engine::Plan plan_of(Ring ring, const engine::Choice& choice) {
 // Tori stay whole unless their random streams outgrow the second-level cache.
 engine::KernelProfile profile_of_tori(Ring ring, Index torus_lines, Index most_words) {
   constexpr Index kFewestWords = 256;
-  const auto rings_for = [&](Index words) { return ring.words() * std::max<Index>(1, words / (ring.words() * torus_lines)); };
+  const auto rings_for = [&](Index words) {
+    return ring.words() * std::max<Index>(1, words / (ring.words() * torus_lines));
+  };
   return {.rate = 4e8,
           .load_cost = 8,
           .edge_cost = 4,
@@ -66,10 +68,12 @@ engine::KernelProfile profile_of_tori(Ring ring, Index torus_lines, Index most_w
           .device_cells = Index{1} << 19};
 }
 
-engine::Plan plan_for_tori(Ring ring, Extent grid, const Settings& settings, const runtime::Session& session, const Model& model, Index rows) {
+engine::Plan plan_for_tori(Ring ring, Extent grid, const Settings& settings, const runtime::Session& session,
+                           const Model& model, Index rows) {
   // A torus that is one tile high closes in the kernel.
   const auto plan_of_tori = [&](const engine::Choice& choice) -> engine::Plan {
-    const bool is_cut = choice.sharing.rows.empty() ? choice.tile.height < grid.height : choice.sharing.rows.size() > 1;
+    const bool is_cut =
+        choice.sharing.rows.empty() ? choice.tile.height < grid.height : choice.sharing.rows.size() > 1;
     return {.tile = {round_up(choice.tile.width, ring.words()), choice.tile.height},
             .depth = choice.depth,
             .halo = {0, 0, 0, is_cut ? choice.depth : 0},
@@ -78,19 +82,24 @@ engine::Plan plan_for_tori(Ring ring, Extent grid, const Settings& settings, con
             .rounds_at_once = engine::Rounds::kMostAtOnce};
   };
   const auto trial = [&](const engine::Choice& choice) {
-    return engine::Trial{plan_of_tori(choice), std::make_unique<TorusKernel>(torus_thresholds_of(model), ring, grid.height, 0)};
+    return engine::Trial{plan_of_tori(choice),
+                         std::make_unique<TorusKernel>(torus_thresholds_of(model), ring, grid.height, 0)};
   };
   const engine::KernelProfile wide = profile_of_tori(ring, grid.height, Index{1} << 22);
-  const engine::Workload workload{profile_of_tori(ring, grid.height, Index{1} << 15), wide.on_device(wide.largest, wide.load_cost), trial,
+  const engine::Workload workload{profile_of_tori(ring, grid.height, Index{1} << 15),
+                                  wide.on_device(wide.largest, wide.load_cost), trial,
                                   std::vector(sizeof(Word), std::byte{0xff}), static_cast<double>(rows)};
   std::optional<Index> width = settings.tile_width;
-  if (width) width = std::min((*width - 1) / (ring.width() * ring.replicas_in_line()) + 1, grid.width / ring.words()) * ring.words();
-  return plan_of_tori(engine::plan_tiles(session, workload,
-                                         {.grid = grid,
-                                          .rank_grid = rank_grid_of_tori(grid.width / ring.words(), session.ranks()),
-                                          .tile_width = width,
-                                          .tile_height = settings.tile_height,
-                                          .depth = settings.depth}));
+  if (width)
+    width = std::min((*width - 1) / (ring.width() * ring.replicas_in_line()) + 1, grid.width / ring.words()) *
+            ring.words();
+  return plan_of_tori(
+      engine::plan_tiles(session, workload,
+                         {.grid = grid,
+                          .rank_grid = rank_grid_of_tori(grid.width / ring.words(), session.ranks()),
+                          .tile_width = width,
+                          .tile_height = settings.tile_height,
+                          .depth = settings.depth}));
 }
 
 }  // namespace
@@ -105,7 +114,8 @@ engine::Plan make_plan(Ring ring, Index lines, const Settings& settings, const r
                 settings.depth.value_or(1)}) < 1) {
     throw InputError("A depth and a tile's sides count from 1.");
   }
-  if (torus_lines) return plan_for_tori(ring, {ring.words() * lines, *torus_lines}, settings, session, model, rows);
+  if (torus_lines)
+    return plan_for_tori(ring, {ring.words() * lines, *torus_lines}, settings, session, model, rows);
   const auto in_whole = [](std::optional<Index> count, Index unit, Index least) {
     return count ? std::optional(std::max(least, (*count - 1) / unit + 1)) : std::nullopt;
   };

@@ -11,7 +11,9 @@ bool is_faster_alone(const runtime::Session& session, const Problem& problem, co
   const auto& [tile_width, tile_height, depth] = options.settings;
   if (problem.rows.empty() || !options.watch.empty() || tile_width || tile_height || depth) return false;
   const auto rows = static_cast<double>(problem.rows.back());
-  const double sites = static_cast<double>(problem.width) * static_cast<double>(problem.torus_lines.value_or(1)) * static_cast<double>(problem.replicas);
+  const double sites = static_cast<double>(problem.width) *
+                       static_cast<double>(problem.torus_lines.value_or(1)) *
+                       static_cast<double>(problem.replicas);
   // Only rings that are cut between ranks send edges.
   const double for_edges = problem.replicas < session.ranks().count() ? rows / kRowsInMessage : 0;
   return sites < 1e9 && session.is_faster_alone(

@@ -15,7 +15,9 @@ class TorusKernel : public PercolationKernel {
   std::string name() const override { return PercolationKernel::name() + "_torus"; }
   // A team would cut the rings.
   engine::Forms forms() override { return {.device = this, .divisible = false}; }
-  Index workspace_bytes(Extent padded, Index /*cell_bytes*/) const override { return torus_workspace_bytes(ring_, padded.height); }
+  Index workspace_bytes(Extent padded, Index /*cell_bytes*/) const override {
+    return torus_workspace_bytes(ring_, padded.height);
+  }
 
   engine::TileResult advance(const engine::TileStep& step, RawView cells, std::byte* workspace) override {
     count(advance_tori(tori_for(step, cells.as<Word>(), workspace)) * step.owned.height(), ring_.width());
@@ -23,17 +25,28 @@ class TorusKernel : public PercolationKernel {
   }
 
   const device::Program& program() const override { return percolation_torus_program(); }
-  Index device_workspace_bytes(Extent padded, Index /*cell_bytes*/) const override { return device_torus_bytes(padded); }
+  Index device_workspace_bytes(Extent padded, Index /*cell_bytes*/) const override {
+    return device_torus_bytes(padded);
+  }
 
-  engine::DeviceLaunch enqueue(const engine::TileStep& step, Index /*cell_bytes*/, device::Queue& queue) override {
+  engine::DeviceLaunch enqueue(const engine::TileStep& step, Index /*cell_bytes*/,
+                               device::Queue& queue) override {
     return launch_of(DeviceRows(queue, tori_for(step, {nullptr, step.padded.extent()}, nullptr)), step,
                      step.steps * step.owned.extent().cells() / ring_.words(), ring_.width());
   }
 
  private:
   TorusJob tori_for(const engine::TileStep& step, View<Word> words, std::byte* workspace) const {
-    return {thresholds_, ring_, torus_lines_, words, step.owned.height(), step.padded.top, step.padded.left / ring_.words(),
-            first_row_ + step.steps_before, step.steps, workspace};
+    return {thresholds_,
+            ring_,
+            torus_lines_,
+            words,
+            step.owned.height(),
+            step.padded.top,
+            step.padded.left / ring_.words(),
+            first_row_ + step.steps_before,
+            step.steps,
+            workspace};
   }
 
   const Index torus_lines_;

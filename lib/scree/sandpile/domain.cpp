@@ -5,10 +5,10 @@
 #include <bit>
 #include <cmath>
 
-#include "scree/geometry/error.hpp"
-#include "scree/sandpile/heights.hpp"
 #include <set>
 #include <utility>
+#include "scree/geometry/error.hpp"
+#include "scree/sandpile/heights.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -117,8 +117,9 @@ Domain Domain::with_sinks(Extent cells, const std::vector<std::array<Index, 2>>&
   const std::set sorted(sinks.begin(), sinks.end());
   for (const auto [row, column] : sorted) {
     if (Rect::of(cells).contains(row, column)) continue;
-    throw InputError(fmt::format("The sink {},{} is off the grid, whose rows are 0 to {} and columns 0 to {}.", row,
-                                 column, cells.height - 1, cells.width - 1));
+    throw InputError(
+        fmt::format("The sink {},{} is off the grid, whose rows are 0 to {} and columns 0 to {}.", row,
+                    column, cells.height - 1, cells.width - 1));
   }
   const auto draw = [&](const AddRun& add) {
     for (Index row = 0; row < cells.height; ++row) {
@@ -141,7 +142,8 @@ Domain Domain::unrolled(Margins margins) const {
               if (whole.y.wrapped(row) < 0) continue;
               all_sinks().for_each_live_run(whole.y.wrapped(row), [&](Index left, Index right) {
                 for (const Index shift : {-cells_->width, Index{0}, cells_->width})
-                  add(row - all.top, std::max(left + shift, all.left) - all.left, std::min(right + shift, all.right) - all.left);
+                  add(row - all.top, std::max(left + shift, all.left) - all.left,
+                      std::min(right + shift, all.right) - all.left);
               });
             }
           }};

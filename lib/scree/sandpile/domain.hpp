@@ -7,9 +7,9 @@
 #include <optional>
 
 #include "codelets/sandpile/sinks.hpp"
+#include "scree/geometry/lattice.hpp"
 #include "scree/io/mask.hpp"
 #include "scree/runtime/ranks.hpp"
-#include "scree/geometry/lattice.hpp"
 
 namespace scree::sandpile {
 
@@ -29,7 +29,8 @@ class Domain {
   static Domain read(const std::filesystem::path& path, std::optional<Extent> cells = {},
                      const io::MaskOptions& options = {});
 
-  // The same cells, on another lattice or with periodic sides. At first it is the square one, with open sides.
+  // The same cells, on another lattice or with periodic sides. At first it is the square one, with open
+  // sides.
   Domain joined(const Connectivity& connectivity) const;
   // With more sinks, each a row and a column. Throws InputError for one that is off the grid.
   Domain with_sinks(Extent cells, const std::vector<std::array<Index, 2>>& sinks) const;

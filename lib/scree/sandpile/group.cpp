@@ -9,9 +9,9 @@
 #include "scree/sandpile/head_start/payoff.hpp"
 #include "scree/sandpile/head_start/proof.hpp"
 #include "scree/sandpile/head_start/recurrent.hpp"
+#include "scree/sandpile/head_start/translation.hpp"
 #include "scree/sandpile/starts.hpp"
 #include "scree/sandpile/state.hpp"
-#include "scree/sandpile/head_start/translation.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -89,7 +89,9 @@ Stabilised recurrent_in_class(runtime::Session& session, Heights start, Sign sig
   options.domain.clear_outside(start.view(), session.ranks());
   const Census census = take_census(session, start.view());
   check_grains(census.grains);
-  const auto solve = [&](Heights period, const Options& inner) { return recurrent_in_class(session, std::move(period), sign, inner); };
+  const auto solve = [&](Heights period, const Options& inner) {
+    return recurrent_in_class(session, std::move(period), sign, inner);
+  };
   if (auto result = solve_one_period(session, start, options, solve)) return std::move(*result);
   return guesses ? recurrent_by_levels(session, start.view(), census, sign, options)
                  : by_definition(session, std::move(start), sign, options);
@@ -98,7 +100,8 @@ Stabilised recurrent_in_class(runtime::Session& session, Heights start, Sign sig
 }  // namespace
 
 void check_has_group(const Domain& domain) {
-  if (!domain.has_sink()) throw InputError("A grid with no sink has no sandpile group; give it one with --sink or --mask.");
+  if (!domain.has_sink())
+    throw InputError("A grid with no sink has no sandpile group; give it one with --sink or --mask.");
 }
 
 Heights heaped(runtime::Session& session, RawView first, RawView second) {
@@ -117,7 +120,8 @@ Stabilised add(runtime::Session& session, RawView first, RawView second, const O
 }
 
 Stabilised identity(runtime::Session& session, Extent cells, const Options& options) {
-  if (!options.domain.is_rectangle() || !options.domain.is_open_square() || !goes_by_levels(cells, options, session.ranks()))
+  if (!options.domain.is_rectangle() || !options.domain.is_open_square() ||
+      !goes_by_levels(cells, options, session.ranks()))
     return recurrent_equivalent(session, filled_start(cells, 0, session.ranks()), options);
   return identity_by_levels(session, cells, options);
 }

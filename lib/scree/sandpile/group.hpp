@@ -15,9 +15,9 @@ Heights heaped(runtime::Session& session, RawView first, RawView second);
 // The group's operation: that heap, stabilised.
 Stabilised add(runtime::Session& session, RawView first, RawView second, const Options& options = {});
 
-// Both results are recurrent, whatever the start. With z = 6 - stab(6), or twice the tallest stable height in place of 6, they are stab(z + start) and
-// stab(2 z - stab(start)), and a kept start and odometer are those of the outer stabilisation. There must be
-// no iteration limit.
+// Both results are recurrent, whatever the start. With z = 6 - stab(6), or twice the tallest stable height in
+// place of 6, they are stab(z + start) and stab(2 z - stab(start)), and a kept start and odometer are those
+// of the outer stabilisation. There must be no iteration limit.
 Stabilised recurrent_equivalent(runtime::Session& session, Heights start, const Options& options = {});
 Stabilised inverse(runtime::Session& session, Heights start, const Options& options = {});
 

@@ -1,5 +1,5 @@
-// The Laplacian's system is solved modulo many primes, a task each, and the Chinese remainder theorem joins the
-// answers.
+// The Laplacian's system is solved modulo many primes, a task each, and the Chinese remainder theorem joins
+// the answers.
 #include "scree/sandpile/order.hpp"
 
 #include <fmt/format.h>
@@ -31,7 +31,8 @@ std::vector<Place> live_cells(const LatticeGraph& graph, const Domain& domain) {
   }
   const Index longest = std::max({graph.x.length, graph.y.length, graph.z.length});
   if (longest > graph.z.length) {
-    std::ranges::stable_sort(cells, {}, [&](Place cell) { return longest == graph.y.length ? cell[0] % longest : cell[1]; });
+    std::ranges::stable_sort(
+        cells, {}, [&](Place cell) { return longest == graph.y.length ? cell[0] % longest : cell[1]; });
   }
   return cells;
 }
@@ -57,9 +58,11 @@ Skyline laplacian_of(const LatticeGraph& graph, const std::vector<Place>& cells)
 engine::DistributedGridOf<std::uint64_t> solve_for_primes(runtime::Session& session, const Skyline& matrix,
                                                           std::span<const std::uint64_t> values,
                                                           std::span<const std::uint64_t> primes) {
-  const auto shared = lattice::make_field<std::uint64_t>(session, {std::ssize(values) + 1, std::ssize(primes)});
+  const auto shared =
+      lattice::make_field<std::uint64_t>(session, {std::ssize(values) + 1, std::ssize(primes)});
   shared.for_each_block([&](Rect block) {
-    runtime::Codelet& codelet = session.codelet("sandpile_order", {.drivers = session.cpu_workers() == 0 && session.workers() > 1});
+    runtime::Codelet& codelet =
+        session.codelet("sandpile_order", {.drivers = session.cpu_workers() == 0 && session.workers() > 1});
     runtime::TaskGroup group(session);
     for (Index prime = block.top; prime < block.bottom; ++prime) {
       const auto solve = [&, row = shared.view().row(prime), prime](auto /*views*/, Index /*worker*/) {
@@ -86,7 +89,9 @@ std::vector<mpz_class> solve_exactly(runtime::Session& session, const LatticeGra
   std::vector<mpz_class> solution(values.size() + 1);
   mpz_class prime = mpz_class(1) << (kPrimeBits - 1);
   mpz_class product = 1;
-  const auto missing_bits = [&] { return bits - static_cast<double>(mpz_sizeinbase(product.get_mpz_t(), 2)); };
+  const auto missing_bits = [&] {
+    return bits - static_cast<double>(mpz_sizeinbase(product.get_mpz_t(), 2));
+  };
   while (missing_bits() >= 0) {
     std::vector<std::uint64_t> primes(1 + static_cast<std::size_t>(missing_bits() / (kPrimeBits - 1)));
     for (std::uint64_t& next : primes) {
@@ -116,10 +121,13 @@ void check_has_order(Extent cells, const Domain& domain) {
   check_has_group(domain);
   Index live = 0;
   for (Index row = 0; row < cells.height && live <= kMostCellsForOrder; ++row)
-    domain.sinks(Rect::of(cells)).for_each_live_run(row, [&](Index left, Index right) { live += right - left; });
+    domain.sinks(Rect::of(cells)).for_each_live_run(row, [&](Index left, Index right) {
+      live += right - left;
+    });
   if (live > kMostCellsForOrder) {
-    throw InputError(fmt::format("An order can be found for at most {} live cells, such as 64x64; {} has more.",
-                                 kMostCellsForOrder, size_in_words(cells, domain.connectivity())));
+    throw InputError(
+        fmt::format("An order can be found for at most {} live cells, such as 64x64; {} has more.",
+                    kMostCellsForOrder, size_in_words(cells, domain.connectivity())));
   }
 }
 
@@ -138,7 +146,8 @@ std::string order_of(runtime::Session& session, RawView heights, const Domain& d
   const engine::DistributedView grid(heights, session.ranks());
   std::vector<std::uint64_t> values;
   values.reserve(live.size());
-  for (const auto [row, column] : live) values.push_back(grid.find(row, column) != nullptr ? height_at(heights, row, column) : 0);
+  for (const auto [row, column] : live)
+    values.push_back(grid.find(row, column) != nullptr ? height_at(heights, row, column) : 0);
   session.ranks().reduce(std::span(values), runtime::Reduction::bit_or);
 
   const std::vector<mpz_class> solution = solve_exactly(session, graph, live, values);

@@ -19,8 +19,8 @@ io::Picture picture_of(const Rows& heights, std::uint64_t tallest,
                        const io::Palette& palette = io::Palette::named("easypap"), const Domain& domain = {});
 io::Picture picture_of_odometer(const Rows& odometer, std::uint64_t most, const Domain& domain = {});
 
-// One of those pictures, with each cell in its true place and shape: a hexagon on the triangular lattice, and a
-// triangle on the honeycomb, `scale` pixels across. A solid's layers lie side by side, in reading order.
+// One of those pictures, with each cell in its true place and shape: a hexagon on the triangular lattice, and
+// a triangle on the honeycomb, `scale` pixels across. A solid's layers lie side by side, in reading order.
 // Others are only enlarged.
 io::Picture in_true_geometry(io::Picture cells, const Connectivity& joined, std::optional<Index> scale = {});
 

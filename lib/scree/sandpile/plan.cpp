@@ -168,10 +168,12 @@ void check_settings(const Settings& settings, const Domain& domain) {
   check_at_least(settings.iteration_limit, 0, "The number of iterations");
   if (domain.is_open_square()) return;
   if (settings.variant != "starpu") {
-    throw InputError("The variant " + settings.variant + " is only for the square lattice with open sides; use starpu.");
+    throw InputError("The variant " + settings.variant +
+                     " is only for the square lattice with open sides; use starpu.");
   }
   if (settings.kernel != Kernel::bits && settings.kernel != Kernel::lanes) {
-    throw InputError("The tile kernel " + name_of(settings.kernel) + " is only for the square lattice with open sides; use bits or avx.");
+    throw InputError("The tile kernel " + name_of(settings.kernel) +
+                     " is only for the square lattice with open sides; use bits or avx.");
   }
 }
 

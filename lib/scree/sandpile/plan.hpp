@@ -3,8 +3,8 @@
 
 #include "scree/engine/plan.hpp"
 #include "scree/runtime/session.hpp"
-#include "scree/sandpile/settings.hpp"
 #include "scree/sandpile/domain.hpp"
+#include "scree/sandpile/settings.hpp"
 
 namespace scree::sandpile {
 
@@ -16,7 +16,8 @@ struct Plan : engine::Plan {
   Relays relays = {};
 };
 
-// Throws InputError for a tile, depth or limit out of range, or a kernel or variant that the domain can't have.
+// Throws InputError for a tile, depth or limit out of range, or a kernel or variant that the domain can't
+// have.
 void check_settings(const Settings& settings, const Domain& domain = {});
 
 // Checks them too. Periodic sides, mirrors, relays and a diagonal need a kernel

@@ -1,6 +1,8 @@
 // Sandpiles on the unbounded plane: a grid is grown until no sand falls off it.
 #include <fmt/format.h>
 
+#include <cmath>
+#include "scree/engine/fetched_rows.hpp"
 #include "scree/geometry/error.hpp"
 #include "scree/sandpile/head_start/hierarchy.hpp"
 #include "scree/sandpile/head_start/payoff.hpp"
@@ -9,8 +11,6 @@
 #include "scree/sandpile/stabilise.hpp"
 #include "scree/sandpile/starts.hpp"
 #include "scree/sandpile/state.hpp"
-#include "scree/engine/fetched_rows.hpp"
-#include <cmath>
 
 namespace scree::sandpile {
 namespace {
@@ -21,8 +21,8 @@ double within_reach(double width, const Settings& settings) {
                              static_cast<double>(reach_of_sweep(settings.order)));
 }
 
-// How many cells a pile's result is across, over the square or cube root of its grains, on each background that
-// stops it. As measured, and a little more.
+// How many cells a pile's result is across, over the square or cube root of its grains, on each background
+// that stops it. As measured, and a little more.
 std::vector<double> pile_widths(LatticeKind lattice) {
   switch (lattice) {
     case LatticeKind::triangular: return {0.7, 0.8, 1.0, 1.6};
@@ -37,9 +37,11 @@ double expected_width(double grains, std::uint64_t background, const Options& op
   const Connectivity& joined = options.domain.connectivity();
   const std::vector<double> widths = pile_widths(joined.lattice);
   if (background >= widths.size()) {
-    throw InputError(fmt::format("On a background of {} or more, a pile spreads for ever: give the grid a size.", widths.size()));
+    throw InputError(fmt::format(
+        "On a background of {} or more, a pile spreads for ever: give the grid a size.", widths.size()));
   }
-  return within_reach(widths[background] * (joined.is_solid() ? std::cbrt(grains) : std::sqrt(grains)), options.settings);
+  return within_reach(widths[background] * (joined.is_solid() ? std::cbrt(grains) : std::sqrt(grains)),
+                      options.settings);
 }
 
 // The outermost cells that sand reached have gained some and never toppled. A solid's layers are laid on each
@@ -54,7 +56,8 @@ Rect reached(const Heights& heights, std::uint64_t background, Index layer_rows)
         const Index first = std::find_if(cells.begin(), cells.end(), changed) - cells.begin();
         if (first == typed.width()) continue;
         const Index end = cells.rend() - std::find_if(cells.rbegin(), cells.rend(), changed);
-        bounds = bounds.joined(Rect{first, 0, end, 1}.placed_in({block.left, (block.top + row) % layer_rows}));
+        bounds =
+            bounds.joined(Rect{first, 0, end, 1}.placed_in({block.left, (block.top + row) % layer_rows}));
       }
     });
     return bounds;
@@ -68,8 +71,11 @@ void crop_cube(engine::Distributed<Storage>& cube, Rect window, runtime::Session
   const Index side = cube.extent().width;
   if (side == 0) return;
   const Index kept = window.height();
-  engine::Distributed<Storage> part({kept, kept * kept}, RawView(cube.view()).cell_bytes(), {session.ranks()});
-  const auto source_of = [&](Index row) { return (window.top + row / kept) * side + window.top + row % kept; };
+  engine::Distributed<Storage> part({kept, kept * kept}, RawView(cube.view()).cell_bytes(),
+                                    {session.ranks()});
+  const auto source_of = [&](Index row) {
+    return (window.top + row / kept) * side + window.top + row % kept;
+  };
   const engine::FetchedRows rows(cube, part, [&](Rect block) {
     return engine::FetchedRows::Range{source_of(block.top), source_of(block.bottom - 1) + 1};
   });
@@ -84,14 +90,17 @@ void crop_cube(engine::Distributed<Storage>& cube, Rect window, runtime::Session
 
 // Where neighbours depend on the parity of a place, an array's own indices must give the right ones.
 Rect with_even_corner(Rect cells, LatticeKind lattice) {
-  if (description_of(lattice).alternates() && (cells.left + cells.top) % 2 != 0) --(cells.left != 0 ? cells.left : cells.top);
+  if (description_of(lattice).alternates() && (cells.left + cells.top) % 2 != 0)
+    --(cells.left != 0 ? cells.left : cells.top);
   return cells;
 }
 
 // From `grid` down to `start` and the cells that sand reached. Both are in the plane's coordinates.
-void crop(Stabilised& result, Rect grid, Rect start, std::uint64_t background, LatticeKind lattice, runtime::Session& session) {
+void crop(Stabilised& result, Rect grid, Rect start, std::uint64_t background, LatticeKind lattice,
+          runtime::Session& session) {
   const Index cells = result.heights.extent().cells();
-  const Rect window = with_even_corner(reached(result.heights, background, grid.height()).joined(start.relative_to(grid)), lattice);
+  const Rect window = with_even_corner(
+      reached(result.heights, background, grid.height()).joined(start.relative_to(grid)), lattice);
   if (cells > grid.extent().cells()) {
     crop_cube(result.heights, window, session);
     crop_cube(result.start, window, session);
@@ -123,7 +132,8 @@ Stabilised pile_on_plane(runtime::Session& session, std::uint64_t grains, std::u
   check_unbounded(options);
   check_grains(grains);
   const runtime::Ranks& ranks = session.ranks();
-  const Stage<double> saved(options.watch, &State::plane_width, expected_width(static_cast<double>(grains), background, options));
+  const Stage<double> saved(options.watch, &State::plane_width,
+                            expected_width(static_cast<double>(grains), background, options));
   Options sized = options;
   Connectivity joined = options.domain.connectivity();
   for (double& width = *saved;; width *= 1.25) {
@@ -133,10 +143,11 @@ Stabilised pile_on_plane(runtime::Session& session, std::uint64_t grains, std::u
     const Extent cells{side, side * joined.layers};
     const double bytes_a_cell = may_guess(options) ? head_start_bytes_per_cell(fold_of_empty(cells), options)
                                                    : bytes_per_cell(options, grains);
-    ranks.require_memory(bytes_a_cell * static_cast<double>(side) * static_cast<double>(cells.height),
-                         fmt::format("A pile of {} grains on {} cells", grains, size_in_words(cells, joined)));
-    Stabilised result =
-        stabilise(session, with_pile(filled_start(cells, background, ranks), grains, ranks, joined.layers), sized);
+    ranks.require_memory(
+        bytes_a_cell * static_cast<double>(side) * static_cast<double>(cells.height),
+        fmt::format("A pile of {} grains on {} cells", grains, size_in_words(cells, joined)));
+    Stabilised result = stabilise(
+        session, with_pile(filled_start(cells, background, ranks), grains, ranks, joined.layers), sized);
     // If no sand fell off, the sink played no part.
     if (result.grains != grains + background * cells.cells()) continue;
     constexpr Rect kOrigin{0, 0, 1, 1};
@@ -149,7 +160,8 @@ Stabilised list_on_plane(runtime::Session& session, io::ArrayReader& list, const
   check_unbounded(options);
   const runtime::Ranks& ranks = session.ranks();
   const LatticeKind lattice = options.domain.connectivity().lattice;
-  if (lattice == LatticeKind::cubic) throw InputError("A list has no layers, so it can't be a start on the cubic lattice.");
+  if (lattice == LatticeKind::cubic)
+    throw InputError("A list has no layers, so it can't be a start on the cubic lattice.");
   const Rect box = list.list_bounds().value_or(Rect::of(list.extent()));
   check_extent(box.extent());
   Census census;
@@ -163,8 +175,7 @@ Stabilised list_on_plane(runtime::Session& session, io::ArrayReader& list, const
     });
   });
   check_grains(census.grains);
-  const Stage<double> saved(options.watch, &State::plane_width,
-                            expected_width(moving, 0, options));
+  const Stage<double> saved(options.watch, &State::plane_width, expected_width(moving, 0, options));
   for (double& width = *saved;; width = 2 * width + 16) {
     const Rect grid = with_even_corner(box.grown(static_cast<Index>(width / 2) + 4), lattice);
     Stabilised result = stabilise(session, read_start(list, grid, ranks), options);

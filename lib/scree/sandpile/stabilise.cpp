@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "scree/geometry/error.hpp"
 #include "scree/sandpile/head_start/finish.hpp"
 #include "scree/sandpile/head_start/folded_toppling.hpp"
 #include "scree/sandpile/head_start/hierarchy.hpp"
 #include "scree/sandpile/head_start/levels.hpp"
 #include "scree/sandpile/head_start/payoff.hpp"
-#include "scree/sandpile/head_start/window.hpp"
-#include "scree/geometry/error.hpp"
 #include "scree/sandpile/head_start/translation.hpp"
+#include "scree/sandpile/head_start/window.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -42,7 +42,9 @@ Stabilised stabilise(runtime::Session& session, Heights start, const Options& op
   options.domain.clear_outside(start.view(), session.ranks());
   const Census census = take_census(session, start.view());
   check_grains(census.grains);
-  const auto solve = [&](Heights period, const Options& inner) { return stabilise(session, std::move(period), inner); };
+  const auto solve = [&](Heights period, const Options& inner) {
+    return stabilise(session, std::move(period), inner);
+  };
   if (auto result = solve_one_period(session, start, options, solve)) return std::move(*result);
   if (auto result = stabilise_in_window(session, start, census, options))
     return trimmed(std::move(*result), std::move(start), options);
@@ -61,7 +63,8 @@ Stabilised stabilise(runtime::Session& session, Heights start, const Options& op
   if (!options.domain.has_sink() && options.settings.iteration_limit)
     throw InputError("With no sink and an iteration limit there is no odometer, and nothing to verify.");
   const double odometer_bytes = !options.domain.is_open_square() ? kLatticeBytesPerCell
-      : options.domain.is_rectangle() ? sizeof(std::uint64_t) + 1 : kMaskedBytesPerCell;
+                                : options.domain.is_rectangle()  ? sizeof(std::uint64_t) + 1
+                                                                 : kMaskedBytesPerCell;
   session.ranks().require_memory(
       (odometer_bytes + static_cast<double>(start.cell_bytes())) * static_cast<double>(cells.cells()),
       fmt::format("The odometer of {}x{} cells", cells.width, cells.height));

@@ -43,7 +43,7 @@ struct Stabilised : Toppled {
   bool guessed = false;    // and so proven by burning
   Index corrections = 0;   // of a guess that was too high
   Rect place = {};         // on the plane: where the result lies
-  Index layers = 1;  // of a pile in unbounded space, whose `place` is that of each layer
+  Index layers = 1;        // of a pile in unbounded space, whose `place` is that of each layer
 };
 
 // These throw InputError for bad settings, too many grains or too little memory.
@@ -56,12 +56,12 @@ double bytes_per_cell(const Options& options, std::uint64_t tallest);
 // first. Only for starts that are sure to get one.
 void check_room_for_head_start(Extent cells, const Options& options, const runtime::Ranks& ranks = {});
 
-// The identity of the sandpile group, stab(6 - stab(6)) on the square lattice. A kept start and odometer are the outer
-// stabilisation's. There must be no iteration limit.
+// The identity of the sandpile group, stab(6 - stab(6)) on the square lattice. A kept start and odometer are
+// the outer stabilisation's. There must be no iteration limit.
 Stabilised identity(runtime::Session& session, Extent cells, const Options& options = {});
 
-// A pile at 0, 0 on the unbounded plane, cropped to the cells that its sand reached. The domain gives only the
-// lattice, and the cubic one fills space. The background may be up to 2 on the square lattice.
+// A pile at 0, 0 on the unbounded plane, cropped to the cells that its sand reached. The domain gives only
+// the lattice, and the cubic one fills space. The background may be up to 2 on the square lattice.
 Stabilised pile_on_plane(runtime::Session& session, std::uint64_t grains, std::uint64_t background = 0,
                          const Options& options = {});
 

@@ -8,8 +8,8 @@
 #include "scree/geometry/error.hpp"
 #include "scree/sandpile/head_start/relays.hpp"
 #include "scree/sandpile/head_start/symmetry.hpp"
-#include "scree/sandpile/picture.hpp"
 #include "scree/sandpile/lattice/proof.hpp"
+#include "scree/sandpile/picture.hpp"
 
 namespace scree::sandpile {
 
@@ -62,8 +62,10 @@ void Toppling::plan_for(Settings settings, const Census& census) {
     settings.order = Order::synchronous;
   widen_for(tallest_reachable(settings.order, census.tallest));
   plan_ = choose_plan(settings, cells, heights().cell_bytes(), census, session_,
-                      domain_.is_open_square() ? fold_.boundaries() : boundaries_of({wraps_x, wraps_y}), fold_.diagonal, fold_.relays());
-  kernel_.emplace(plan_, session_.machine().l1_bytes, cells, domain_.is_open_square() ? std::ssize(top_row_) : 0, domain_);
+                      domain_.is_open_square() ? fold_.boundaries() : boundaries_of({wraps_x, wraps_y}),
+                      fold_.diagonal, fold_.relays());
+  kernel_.emplace(plan_, session_.machine().l1_bytes, cells,
+                  domain_.is_open_square() ? std::ssize(top_row_) : 0, domain_);
 }
 
 // Some such starts come to rest. The others are found out by the time that every cell has toppled.
@@ -73,7 +75,9 @@ void Toppling::check_can_rest(std::uint64_t grains) {
   synchronise();
   const auto room = domain_.tallest_stable() * static_cast<std::uint64_t>(fold_.whole.cells());
   if (grains > room || lattice::burns(session_, domain_, heights().view())) {
-    throw InputError("This grid has no sink, and its sand can never come to rest; give it one with --sink or --mask, or bound the run with -i.");
+    throw InputError(
+        "This grid has no sink, and its sand can never come to rest; give it one with --sink or --mask, or "
+        "bound the run with -i.");
   }
 }
 
@@ -157,7 +161,9 @@ engine::Scene Toppling::scene() {
           .rim = 1,
           .draw = [this](const auto& use) {
             if (!domain_.is_open_square()) {
-              const auto in_shape = [&](const io::Picture& cells) { use(in_true_geometry(cells, domain_.connectivity())); };
+              const auto in_shape = [&](const io::Picture& cells) {
+                use(in_true_geometry(cells, domain_.connectivity()));
+              };
               return draw_on_first(ranks_, heights().view(), in_shape, domain_);
             }
             if (fold_ == Fold{fold_.whole}) return draw_on_first(ranks_, heights().view(), use, domain_);

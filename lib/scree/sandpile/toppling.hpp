@@ -5,9 +5,9 @@
 #include "scree/engine/driver.hpp"
 #include "scree/engine/simulation.hpp"
 #include "scree/sandpile/kernel.hpp"
+#include "scree/sandpile/lattice/kernel.hpp"
 #include "scree/sandpile/state.hpp"
 #include "scree/sandpile/topple.hpp"
-#include "scree/sandpile/lattice/kernel.hpp"
 
 namespace scree::sandpile {
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <numbers>
 
-#include "scree/sandpile/picture.hpp"
 #include <utility>
+#include "scree/sandpile/picture.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -31,7 +31,8 @@ class CellColours {
   // Empty outside the grid.
   std::span<const io::Pixel> row(Index index) const {
     const auto found = rows_.find(index);
-    return found == rows_.end() ? std::span<const io::Pixel>() : std::span(found->second).subspan(1, cells().width);
+    return found == rows_.end() ? std::span<const io::Pixel>()
+                                : std::span(found->second).subspan(1, cells().width);
   }
 
  private:
@@ -40,15 +41,19 @@ class CellColours {
 };
 
 io::Pixel colour_at(std::span<const io::Pixel> row, double column) {
-  return column >= 0 && column < static_cast<double>(row.size()) ? row[static_cast<std::size_t>(column)] : io::Pixel{};
+  return column >= 0 && column < static_cast<double>(row.size()) ? row[static_cast<std::size_t>(column)]
+                                                                 : io::Pixel{};
 }
 
 // `paint(y, pixel's size, pixels)` gets the middle of a row of pixels, in cells across.
 template <class Paint>
 io::Picture drawn(double width, double height, std::optional<Index> scale, const Paint& paint) {
   constexpr double kUsualWidth = 2048;
-  const double across = scale ? static_cast<double>(*scale) : std::clamp(std::floor(kUsualWidth / width), 2.0, 24.0);
-  const auto pixels = [across](double length) { return static_cast<Index>(std::min(std::ceil(length * across), 0x1p40)); };
+  const double across =
+      scale ? static_cast<double>(*scale) : std::clamp(std::floor(kUsualWidth / width), 2.0, 24.0);
+  const auto pixels = [across](double length) {
+    return static_cast<Index>(std::min(std::ceil(length * across), 0x1p40));
+  };
   const Extent extent{pixels(width), pixels(height)};
   io::check_fits_png(extent);
   const auto paint_row = [paint, across](Index row, std::span<io::Pixel> out) {
@@ -74,7 +79,8 @@ io::Picture as_hexagons(const std::shared_ptr<CellColours>& colours, std::option
         const double across = x - std::floor(x) - 0.5;
         const double down = y - kRadius - (above + next) * kRowHeight;
         const double distance = across * across + down * down;
-        if (distance < std::exchange(least, std::min(least, distance))) pixels[i] = colour_at(candidates[next], x);
+        if (distance < std::exchange(least, std::min(least, distance)))
+          pixels[i] = colour_at(candidates[next], x);
       }
     }
   };
@@ -110,7 +116,8 @@ io::Picture as_slices(const std::shared_ptr<CellColours>& colours, Index layers)
     const Index first = row / pitch.height * across * height;
     if (row % pitch.height == 1 || colours->row(first).empty()) colours->hold(first, first + across * height);
     for (Index slice = 0; slice < across; ++slice)
-      std::ranges::copy(colours->row(first + slice * height + row % pitch.height - 1), &pixels[slice * pitch.width + 1]);
+      std::ranges::copy(colours->row(first + slice * height + row % pitch.height - 1),
+                        &pixels[slice * pitch.width + 1]);
   };
   return {{across * pitch.width + 1, divide_up(layers, across) * pitch.height + 1}, paint, 0};
 }
@@ -121,7 +128,8 @@ io::Picture in_true_geometry(io::Picture cells, const Connectivity& joined, std:
   const auto colours = std::make_shared<CellColours>(cells);
   if (joined.lattice == LatticeKind::triangular) return as_hexagons(colours, scale);
   if (joined.lattice == LatticeKind::honeycomb) return as_triangles(colours, scale);
-  return io::enlarged(joined.is_solid() ? as_slices(colours, joined.layers) : std::move(cells), scale.value_or(1));
+  return io::enlarged(joined.is_solid() ? as_slices(colours, joined.layers) : std::move(cells),
+                      scale.value_or(1));
 }
 
 }  // namespace scree::sandpile

@@ -9,8 +9,8 @@
 #include <stdexcept>
 #include <vector>
 
-#include "scree/sandpile/heights.hpp"
 #include "scree/engine/fetched_rows.hpp"
+#include "scree/sandpile/heights.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -37,7 +37,8 @@ void for_each_cell(const engine::DistributedView& grid, const Action& action) {
 // Takes cells out of the set of those that toppled, block by block.
 class Peeling {
  public:
-  Peeling(const LatticeGraph& graph, const runtime::Ranks& ranks) : graph_(graph), waiting_(graph.cells(), {ranks}) {}
+  Peeling(const LatticeGraph& graph, const runtime::Ranks& ranks)
+      : graph_(graph), waiting_(graph.cells(), {ranks}) {}
 
   // `heat` is its height, and its neighbours that are outside the set.
   void add(Cell cell, Topplings heat) {
@@ -50,9 +51,11 @@ class Peeling {
     for (bool goes_on = true; goes_on;) {
       std::vector<Cell> elsewhere;
       for (; !leaving_.empty(); leaving_.pop()) {
-        graph_.for_each_neighbour(leaving_.front().row, leaving_.front().column, [&](Index row, Index column) {
-          waiting_.find(row, column) != nullptr ? warm({row, column}) : elsewhere.push_back({row, column});
-        });
+        graph_.for_each_neighbour(
+            leaving_.front().row, leaving_.front().column, [&](Index row, Index column) {
+              waiting_.find(row, column) != nullptr ? warm({row, column})
+                                                    : elsewhere.push_back({row, column});
+            });
       }
       elsewhere = waiting_.ranks().concatenate(elsewhere);
       for (const Cell cell : elsewhere) {
@@ -98,7 +101,8 @@ void verify(RawView start, RawView result, View<const std::uint64_t> odometer, b
   const LatticeGraph graph = domain.graph(start.extent());
   // Ghosts are not deep enough for a solid, and don't go round.
   std::optional<engine::FetchedRows> rows;
-  domain.is_open_square() ? counts.fill_ghosts(1) : static_cast<void>(rows.emplace(counts, counts, graph.row_reach()));
+  domain.is_open_square() ? counts.fill_ghosts(1)
+                          : static_cast<void>(rows.emplace(counts, counts, graph.row_reach()));
   const auto count = [&](Cell cell) -> Topplings {
     return rows ? rows->row_of<std::uint64_t>(cell.row)[cell.column] : odometer(cell.row, cell.column);
   };
@@ -116,7 +120,8 @@ void verify(RawView start, RawView result, View<const std::uint64_t> odometer, b
         received += count({row, column});
         heat -= count({row, column}) > 0 ? 1 : 0;
       });
-      if (received != height + graph.degree() * count(cell)) reject(cell, "does not hold what the topplings leave it");
+      if (received != height + graph.degree() * count(cell))
+        reject(cell, "does not hold what the topplings leave it");
       if (should_be_stable && height > domain.tallest_stable()) reject(cell, "is unstable");
       if (count(cell) > 0) toppled.add(cell, heat);
     });

@@ -134,7 +134,8 @@ std::optional<PartlyToppled> apply_in(runtime::Session& session, const FoldedSta
 PartlyToppled apply_guess(runtime::Session& session, const FoldedStart& start, const Odometer& guess,
                           std::uint64_t margin, Counts kind) {
   if (!start.domain.is_open_square())
-    return {lattice::apply_guess(session, start, guess, margin, kind), std::vector<std::uint64_t>(guess.extent().width)};
+    return {lattice::apply_guess(session, start, guess, margin, kind),
+            std::vector<std::uint64_t>(guess.extent().width)};
   guess.fill_ghosts(1);
   if (auto partly = apply_in<std::int16_t>(session, start, guess, margin, kind)) return std::move(*partly);
   return apply_in<std::int64_t>(session, start, guess, margin, kind).value();

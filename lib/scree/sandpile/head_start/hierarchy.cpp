@@ -18,8 +18,8 @@ template <class Halve>
 std::vector<Level> descend(Level finest, const Halve& halve) {
   std::vector<Level> hierarchy;
   hierarchy.push_back(std::move(finest));
-  while (hierarchy.size() == 1 ||
-         hierarchy.back().domain.breadth(hierarchy.back().fold.whole) > coarsest_side(hierarchy.back().domain))
+  while (hierarchy.size() == 1 || hierarchy.back().domain.breadth(hierarchy.back().fold.whole) >
+                                      coarsest_side(hierarchy.back().domain))
     hierarchy.push_back(halve(hierarchy.back()));
   std::reverse(hierarchy.begin(), hierarchy.end());
   return hierarchy;
@@ -108,7 +108,8 @@ void check_room_for_levels(const runtime::Ranks& ranks, const Fold& fold, const 
 
 void check_room_for_finest_tiles(const runtime::Session& session, Extent cells, const Options& options) {
   const Settings& settings = options.settings;
-  if (!options.domain.is_open_square() || (!settings.tile_width && !settings.tile_height && !settings.depth)) return;
+  if (!options.domain.is_open_square() || (!settings.tile_width && !settings.tile_height && !settings.depth))
+    return;
   const Census busy{
       .grains = 4 * static_cast<std::uint64_t>(cells.cells()), .unstable_cells = cells.cells(), .tallest = 4};
   const Plan plan = choose_plan(settings, cells, 1, busy, session);

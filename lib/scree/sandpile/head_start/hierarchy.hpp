@@ -10,7 +10,9 @@ namespace scree::sandpile {
 
 // Up to this side, plain toppling is over before a guess could be made.
 inline constexpr Index kCoarsestSide = 64;
-inline Index coarsest_side(const Domain& domain) { return kCoarsestSide / (domain.connectivity().is_solid() ? 2 : 1); }
+inline Index coarsest_side(const Domain& domain) {
+  return kCoarsestSide / (domain.connectivity().is_solid() ? 2 : 1);
+}
 
 // The memory for a domain other than a rectangle, or for its odometer.
 inline constexpr double kMaskedBytesPerCell = 64;

@@ -6,8 +6,8 @@
 #include "scree/sandpile/head_start/finish.hpp"
 #include "scree/sandpile/head_start/hierarchy.hpp"
 #include "scree/sandpile/head_start/resample.hpp"
-#include "scree/sandpile/state.hpp"
 #include "scree/sandpile/lattice/coarsen.hpp"
+#include "scree/sandpile/state.hpp"
 
 namespace scree::sandpile {
 namespace {
@@ -29,7 +29,10 @@ constexpr double kTallSweep = 5;
 
 // The coarsest level is toppled, and its time is scaled up.
 bool pays_on_lattice(runtime::Session& session, RawView start, const Census& census, const Domain& domain) {
-  if (census.tallest <= domain.tallest_stable() || static_cast<double>(census.grains) < std::min(kLeastExcess, static_cast<double>(start.extent().cells()))) return false;
+  if (census.tallest <= domain.tallest_stable() ||
+      static_cast<double>(census.grains) <
+          std::min(kLeastExcess, static_cast<double>(start.extent().cells())))
+    return false;
   Level level;
   static_cast<FoldedStart&>(level) = {{start.extent()}, domain, start};
   while (level.domain.breadth(level.fold.whole) > coarsest_side(domain))
@@ -50,14 +53,17 @@ bool pays_on_lattice(runtime::Session& session, RawView start, const Census& cen
                        static_cast<double>(std::max<Index>(1, level.domain.breadth(level.fold.whole)));
   // A few waves take time only in proportion to the side.
   return find_tallest(session.ranks(), trial.odometer.view()) >= 4 &&
-         static_cast<double>(trial.iterations) * scale * scale * busy_share * (has_peaks(start, census) ? kTallSweep : 1) > 1.5 * kFixedSweepsOnLattice;
+         static_cast<double>(trial.iterations) * scale * scale * busy_share *
+                 (has_peaks(start, census) ? kTallSweep : 1) >
+             1.5 * kFixedSweepsOnLattice;
 }
 
 }  // namespace
 
 bool may_guess(const Options& options) {
-  return options.head_start != HeadStart::never && options.domain.has_sink() && options.settings.order == Order::asynchronous &&
-         !options.settings.iteration_limit && options.settings.variant == "starpu";
+  return options.head_start != HeadStart::never && options.domain.has_sink() &&
+         options.settings.order == Order::asynchronous && !options.settings.iteration_limit &&
+         options.settings.variant == "starpu";
 }
 
 bool resumes_head_start(const Options& options) {
@@ -76,7 +82,8 @@ bool has_sand_for_head_start(const Census& census) { return census.most_excess()
 
 bool head_start_pays(runtime::Session& session, RawView start, const Census& census, const Domain& domain) {
   if (!domain.is_open_square())
-    return large_enough_for_head_start(start.extent(), domain) && pays_on_lattice(session, start, census, domain);
+    return large_enough_for_head_start(start.extent(), domain) &&
+           pays_on_lattice(session, start, census, domain);
   if (!large_enough_for_head_start(start.extent(), domain) || !has_sand_for_head_start(census)) return false;
 
   const Thumbnail small = thumbnail(session, start, census);

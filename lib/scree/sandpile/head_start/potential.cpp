@@ -49,10 +49,12 @@ Odometer odometer_without_sink(runtime::Session& session, FoldedStart start, Raw
   };
   const auto lowest = odometer.maximum<std::int64_t>([&](Rect block) {
     std::int64_t most = 0;
-    for_each_count(block, [&](std::uint64_t count) { most = std::max(most, static_cast<std::int64_t>(-count)); });
+    for_each_count(block,
+                   [&](std::uint64_t count) { most = std::max(most, static_cast<std::int64_t>(-count)); });
     return most;
   });
-  odometer.for_each_block([&](Rect block) { for_each_count(block, [&](std::uint64_t& count) { count += lowest; }); });
+  odometer.for_each_block(
+      [&](Rect block) { for_each_count(block, [&](std::uint64_t& count) { count += lowest; }); });
   return odometer;
 }
 

@@ -69,8 +69,8 @@ std::vector<double> curvatures(const Potential& u, Extent whole) {
 std::optional<std::uint64_t> find_uniform_class(runtime::Session& session, RawView start,
                                                 const Census& census, const Domain& domain) {
   const Extent cells = start.extent();
-  if (!domain.is_rectangle() || !domain.is_open_square() || std::min(cells.width, cells.height) < 4 * kPatchSide ||
-      census.tallest > kMostFill ||
+  if (!domain.is_rectangle() || !domain.is_open_square() ||
+      std::min(cells.width, cells.height) < 4 * kPatchSide || census.tallest > kMostFill ||
       static_cast<double>(census.grains) < kLeastDensity * static_cast<double>(cells.cells()) ||
       !may_be_in_uniform_class(session, start)) {
     return std::nullopt;

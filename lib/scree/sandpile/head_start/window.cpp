@@ -88,8 +88,8 @@ std::optional<Stabilised> stabilise_in_window(runtime::Session& session, const H
   const auto cells = static_cast<double>(grid.extent().cells());
   const auto state = state_of(options.watch);
   // Observers are shown the whole grid.
-  const bool may_begin = may_guess(options) && options.domain.is_open_square() && options.watch.observers().empty() &&
-                         has_sand_for_head_start(census) &&
+  const bool may_begin = may_guess(options) && options.domain.is_open_square() &&
+                         options.watch.observers().empty() && has_sand_for_head_start(census) &&
                          static_cast<double>(census.unstable_cells) < kLargestShare * cells;
   if (state->toppling ? !state->window_width || !resumes_head_start(options) : !may_begin)
     return std::nullopt;

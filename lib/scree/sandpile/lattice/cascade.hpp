@@ -4,8 +4,8 @@
 
 #include <mutex>
 
-#include "scree/sandpile/lattice/field.hpp"
 #include <utility>
+#include "scree/sandpile/lattice/field.hpp"
 
 namespace scree::sandpile::lattice {
 
@@ -47,8 +47,9 @@ class Cascade {
       const LatticeGraph& graph = whole.graph_;
       for (Index row = rows.top; row < rows.bottom; ++row) {
         const Index in_layer = row % graph.y.length;
-        is_inner_[row - rows.top] = row - graph.row_reach() >= rows.top && row + graph.row_reach() < rows.bottom &&
-                                    in_layer > 0 && in_layer + 1 < graph.y.length;
+        is_inner_[row - rows.top] = row - graph.row_reach() >= rows.top &&
+                                    row + graph.row_reach() < rows.bottom && in_layer > 0 &&
+                                    in_layer + 1 < graph.y.length;
       }
     }
 
@@ -92,7 +93,8 @@ class Cascade {
         for (const auto [row, column] : firing_) {
           const Cell amount = rule.fire(cells(row, column));
           if (is_inner_[row - rows_.top] == 0 || column == 0 || column + 1 == rows_.right) {
-            graph.for_each_neighbour(row, column, [&](Index down, Index across) { give(down, across, amount); });
+            graph.for_each_neighbour(row, column,
+                                     [&](Index down, Index across) { give(down, across, amount); });
             continue;
           }
           // The same as `give`, with no branch.
@@ -110,7 +112,8 @@ class Cascade {
 
     const Cascade& whole_;
     const Rect rows_;
-    std::vector<std::uint8_t> is_inner_;  // for each row: its neighbours are at the usual distances, in the slice
+    std::vector<std::uint8_t>
+        is_inner_;  // for each row: its neighbours are at the usual distances, in the slice
     std::vector<Place> due_, firing_, inner_due_;
     std::vector<Post> posts_;
   };

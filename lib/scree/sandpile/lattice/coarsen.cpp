@@ -17,7 +17,8 @@ Domain coarser_domain(const Domain& domain, const LatticeGraph& fine, const Latt
   const Extent cells = coarse.cells();
   std::vector<bool> is_sink(cells.cells());
   std::vector<std::array<Index, 2>> columns(fine.x.length);
-  for (Index column = 0; column < fine.x.length; ++column) columns[column] = nearest_cells(column, fine.x, coarse.x);
+  for (Index column = 0; column < fine.x.length; ++column)
+    columns[column] = nearest_cells(column, fine.x, coarse.x);
   for (Index row = 0; row < fine.cells().height; ++row) {
     for (const Index layer : nearest_cells(row / fine.y.length, fine.z, coarse.z)) {
       for (const Index in_layer : nearest_cells(row % fine.y.length, fine.y, coarse.y)) {
@@ -44,32 +45,40 @@ Domain coarser_domain(const Domain& domain, const LatticeGraph& fine, const Latt
 void average(runtime::Session& session, const engine::DistributedView& fine, const LatticeGraph& from,
              const Heights& coarse, const LatticeGraph& to) {
   const Rect block = coarse.block();
-  Transfer(Transfer::Kind::average, from, to).run<double>(session, fine, true, coarse, [&](Index row, std::span<const double> means) {
-    visit_unsigned(coarse.view(), [&](auto typed) {
-      for (Index column = block.left; column < block.right; ++column) typed(row, column) = dithered(means[column], row, column);
-    });
-  });
+  Transfer(Transfer::Kind::average, from, to)
+      .run<double>(session, fine, true, coarse, [&](Index row, std::span<const double> means) {
+        visit_unsigned(coarse.view(), [&](auto typed) {
+          for (Index column = block.left; column < block.right; ++column)
+            typed(row, column) = dithered(means[column], row, column);
+        });
+      });
 }
 
-// Of the two or so fine cells along each axis, a hash picks one, so that a texture doesn't beat with the spacing.
+// Of the two or so fine cells along each axis, a hash picks one, so that a texture doesn't beat with the
+// spacing.
 void sample(runtime::Session& session, const engine::DistributedView& fine, const LatticeGraph& from,
             const Heights& coarse, const LatticeGraph& to) {
   const auto picked = [](Index index, Index choice, LatticeAxis wide, LatticeAxis narrow) {
-    return std::min(wide.length - 1, index * wide.length / narrow.length + (wide.length > narrow.length ? choice & 1 : 0));
+    return std::min(wide.length - 1,
+                    index * wide.length / narrow.length + (wide.length > narrow.length ? choice & 1 : 0));
   };
   const auto source_row = [&](Index row, Index choice) {
-    return picked(row / to.y.length, choice / 2, from.z, to.z) * from.y.length + picked(row % to.y.length, choice, from.y, to.y);
+    return picked(row / to.y.length, choice / 2, from.z, to.z) * from.y.length +
+           picked(row % to.y.length, choice, from.y, to.y);
   };
   const engine::FetchedRows rows(fine, coarse, [&](Rect block) {
-    return engine::FetchedRows::Range{source_row(block.top, 0) - from.row_reach(), source_row(block.bottom - 1, 3) + from.row_reach()};
+    return engine::FetchedRows::Range{source_row(block.top, 0) - from.row_reach(),
+                                      source_row(block.bottom - 1, 3) + from.row_reach()};
   });
   std::vector<std::array<Index, 2>> columns(to.x.length);
-  for (Index i = 0; i < to.x.length; ++i) columns[i] = {picked(i, 0, from.x, to.x), picked(i, 1, from.x, to.x)};
+  for (Index i = 0; i < to.x.length; ++i)
+    columns[i] = {picked(i, 0, from.x, to.x), picked(i, 1, from.x, to.x)};
   coarse.for_each_slice(session, "lattice_sample", [&](Rect slice) {
     visit_unsigned(coarse.view(), [&]<class Cell>(View<Cell> typed) {
       for (Index row = slice.top; row < slice.bottom; ++row) {
         std::array<const Cell*, 4> sources{};
-        for (Index choice = 0; choice < 4; ++choice) sources[choice] = rows.row_of<Cell>(source_row(row, choice));
+        for (Index choice = 0; choice < 4; ++choice)
+          sources[choice] = rows.row_of<Cell>(source_row(row, choice));
         for (Index column = slice.left; column < slice.right; ++column) {
           constexpr std::uint64_t kGolden = 0x9E3779B97F4A7C15;
           const std::uint64_t mixed = (row * to.x.length + column) * kGolden;
@@ -95,7 +104,8 @@ Level coarser_level(runtime::Session& session, const Level& fine, bool has_peaks
   const runtime::Ranks& ranks = session.ranks();
   const LatticeGraph from = fine.domain.graph(fine.fold.whole);
   const LatticeGraph to = coarser_graph(from);
-  Level level{{{to.cells()}, coarser_domain(fine.domain, from, to)}, Heights(to.cells(), fine.sand.cell_bytes(), {ranks})};
+  Level level{{{to.cells()}, coarser_domain(fine.domain, from, to)},
+              Heights(to.cells(), fine.sand.cell_bytes(), {ranks})};
   level.sand = level.storage.view();
   (has_peaks ? average : sample)(session, {fine.sand, ranks}, from, level.storage, to);
   level.domain.clear_outside(level.sand, ranks);

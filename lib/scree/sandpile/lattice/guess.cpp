@@ -16,8 +16,10 @@ using Count = std::uint64_t;
 // One row of the start's sand, modulo 2^64. It may have none.
 class SandRows {
  public:
-  SandRows(runtime::Session& session, const FoldedStart& start, const engine::DistributedView& target) : sign_(start.sign) {
-    if (!start.sand.bounds().empty()) rows_.emplace(engine::DistributedView(start.sand, session.ranks()), target);
+  SandRows(runtime::Session& session, const FoldedStart& start, const engine::DistributedView& target)
+      : sign_(start.sign) {
+    if (!start.sand.bounds().empty())
+      rows_.emplace(engine::DistributedView(start.sand, session.ranks()), target);
   }
 
   void read(Index row, std::span<Count> grains) const {
@@ -32,7 +34,8 @@ class SandRows {
 };
 
 // The start after those topplings, which are 0 on the sinks. Sinks come out as 0.
-Field<std::int64_t> toppled_by(runtime::Session& session, const FoldedStart& start, const engine::DistributedView& counts) {
+Field<std::int64_t> toppled_by(runtime::Session& session, const FoldedStart& start,
+                               const engine::DistributedView& counts) {
   const Extent cells = counts.extent();
   const LatticeGraph graph = start.domain.graph(cells);
   const std::vector<Bond> bonds = bonds_of(graph);
@@ -107,8 +110,8 @@ Field<Count> drops_towards_sink(runtime::Session& session, const Domain& domain,
   return drops;
 }
 
-// A cell with fewer than no grains has toppled more often than its sand allows, so untoppling it never takes a
-// count below zero.
+// A cell with fewer than no grains has toppled more often than its sand allows, so untoppling it never takes
+// a count below zero.
 struct Untoppling {
   static bool is_due(std::int64_t height) { return height < 0; }
   std::int64_t fire(std::int64_t& height) const {
@@ -122,7 +125,8 @@ struct Untoppling {
 
 }  // namespace
 
-Density expected_density(runtime::Session& session, const FoldedStart& level, std::span<const CoarseResult> results) {
+Density expected_density(runtime::Session& session, const FoldedStart& level,
+                         std::span<const CoarseResult> results) {
   const LatticeGraph fine = level.domain.graph(level.fold.whole);
   Density density = make_field<std::int16_t>(session, fine.cells());
   LatticeGraph coarse = fine;
@@ -130,17 +134,22 @@ Density expected_density(runtime::Session& session, const FoldedStart& level, st
     coarse = coarser_graph(coarse);
     const auto units = static_cast<float>(result.weight * kUnitsInGrain);
     Transfer(Transfer::Kind::enlarge, fine, coarse)
-        .run<float>(session, {result.heights, session.ranks()}, true, density, [&](Index row, std::span<const float> heights) {
-          std::int16_t* sums = density.view().row(row);
-          std::transform(heights.begin(), heights.end(), sums, sums, [units](float height, std::int16_t sum) {
-            return static_cast<std::int16_t>(sum + static_cast<int>(units * height + std::copysign(0.5F, units)));
-          });
-        });
+        .run<float>(session, {result.heights, session.ranks()}, true, density,
+                    [&](Index row, std::span<const float> heights) {
+                      std::int16_t* sums = density.view().row(row);
+                      std::transform(
+                          heights.begin(), heights.end(), sums, sums,
+                          [units](float height, std::int16_t sum) {
+                            return static_cast<std::int16_t>(
+                                sum + static_cast<int>(units * height + std::copysign(0.5F, units)));
+                          });
+                    });
   }
   return density;
 }
 
-void solve_for_counts(runtime::Session& session, const FoldedStart& start, const Aim& aim, const Odometer& counts) {
+void solve_for_counts(runtime::Session& session, const FoldedStart& start, const Aim& aim,
+                      const Odometer& counts) {
   Field<double> load = make_field<double>(session, counts.extent());
   const SandRows sand(session, start, load);
   const bool has_density = !aim.density.view().bounds().empty();
@@ -161,7 +170,8 @@ std::uint64_t topple_by(runtime::Session& session, const FoldedStart& start, con
   return bound_on(session, heights);
 }
 
-Heights apply_guess(runtime::Session& session, const FoldedStart& start, const Odometer& guess, Count margin, Counts kind) {
+Heights apply_guess(runtime::Session& session, const FoldedStart& start, const Odometer& guess, Count margin,
+                    Counts kind) {
   const Extent cells = guess.extent();
   const LatticeGraph graph = start.domain.graph(cells);
   Field<Count> counts = drops_towards_sink(session, start.domain, cells, margin);
@@ -192,7 +202,8 @@ Heights apply_guess(runtime::Session& session, const FoldedStart& start, const O
   const engine::FetchedRows rows(heights, narrow);
   narrow.for_each_slice(session, "lattice_narrow", [&](Rect slice) {
     for (Index row = slice.top; row < slice.bottom; ++row)
-      convert_heights(rows.row(row).window({slice.left, 0, slice.right, 1}), narrow.view().window({slice.left, row, slice.right, row + 1}));
+      convert_heights(rows.row(row).window({slice.left, 0, slice.right, 1}),
+                      narrow.view().window({slice.left, row, slice.right, row + 1}));
   });
   return narrow;
 }

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "codelets/lattice/launch.hpp"
 #include "codelets/lattice/lanes.hpp"
+#include "codelets/lattice/launch.hpp"
 #include "codelets/lattice/tile.hpp"
-#include "codelets/programs.hpp"
 #include "codelets/lattice/window.hpp"
+#include "codelets/programs.hpp"
 
 namespace scree::sandpile::lattice {
 namespace {
@@ -27,11 +27,14 @@ LatticeKernel::LatticeKernel(const Plan& plan, Extent cells, Domain domain)
 
 // A team would cut an axis that closes in the kernel.
 engine::Forms LatticeKernel::forms() {
-  return {.resident = whole_.uses_bits ? this : nullptr, .device = this, .divisible = !domain_.connectivity().periodic.any()};
+  return {.resident = whole_.uses_bits ? this : nullptr,
+          .device = this,
+          .divisible = !domain_.connectivity().periodic.any()};
 }
 
 std::string LatticeKernel::name() const {
-  return fmt::format("sandpile_{}_{}", description_of(whole_.graph.lattice).name, whole_.uses_bits ? "bits" : "avx");
+  return fmt::format("sandpile_{}_{}", description_of(whole_.graph.lattice).name,
+                     whole_.uses_bits ? "bits" : "avx");
 }
 
 LatticeJob LatticeKernel::job_for(const engine::TileStep& step) const {
@@ -57,17 +60,21 @@ Index LatticeKernel::resident_bytes(Extent padded) const {
   return kWidestVectorBytes + FlatPlanes::most_bytes(largest_shape(whole_.graph, padded));
 }
 
-std::optional<engine::TileResult> LatticeKernel::advance_resident(const engine::TileStep& step, std::byte* state, RawView body,
+std::optional<engine::TileResult> LatticeKernel::advance_resident(const engine::TileStep& step,
+                                                                  std::byte* state, RawView body,
                                                                   std::span<const engine::Patch> halo,
                                                                   std::span<const engine::Patch> edges) {
   const LatticeJob job = job_for(step);
   const bool is_new = *state != kSliced;
   // A small active region is cheaper to sweep in a window.
-  if (is_new && job.lazy && 3 * active_region(body).extent().cells() < body.extent().cells()) return std::nullopt;
+  if (is_new && job.lazy && 3 * active_region(body).extent().cells() < body.extent().cells())
+    return std::nullopt;
   if (is_new && find_tallest(body) > tallest_in_bits(job.graph.degree())) return std::nullopt;
   const FlatWindow window = FlatWindow::whole(job);
   const FlatPlanes planes{window.shape(), state + kWidestVectorBytes};
-  const auto fits = [&](const engine::Patch& patch) { return window.put(planes, patch.where, patch.cells, is_new); };
+  const auto fits = [&](const engine::Patch& patch) {
+    return window.put(planes, patch.where, patch.cells, is_new);
+  };
   if (!std::ranges::all_of(halo, fits) || (is_new && !fits({step.owned, body}))) {
     write_back(step, state, body);
     *state = {};
@@ -91,9 +98,12 @@ Index LatticeKernel::device_workspace_bytes(Extent padded, Index cell_bytes) con
   return lattice_device_bytes(padded, cell_bytes);
 }
 
-engine::DeviceLaunch LatticeKernel::enqueue(const engine::TileStep& step, Index cell_bytes, device::Queue& queue) {
+engine::DeviceLaunch LatticeKernel::enqueue(const engine::TileStep& step, Index cell_bytes,
+                                            device::Queue& queue) {
   const DeviceLatticeSweeps sweeps(queue, job_for(step), cell_bytes);
-  return {sweeps.result(), [sweeps] { return engine::DeviceResult{sweeps.unstable(), sweeps.last_toppling()}; }};
+  return {sweeps.result(), [sweeps] {
+            return engine::DeviceResult{sweeps.unstable(), sweeps.last_toppling()};
+          }};
 }
 
 }  // namespace scree::sandpile::lattice

@@ -21,8 +21,8 @@ class LatticeKernel : public engine::Kernel, engine::ResidentForm, engine::Devic
 
   // Tiles stay bit-sliced while they and their halos fit.
   Index resident_bytes(Extent padded) const override;
-  std::optional<engine::TileResult> advance_resident(const engine::TileStep& step, std::byte* state, RawView body,
-                                                     std::span<const engine::Patch> halo,
+  std::optional<engine::TileResult> advance_resident(const engine::TileStep& step, std::byte* state,
+                                                     RawView body, std::span<const engine::Patch> halo,
                                                      std::span<const engine::Patch> edges) override;
   void write_back(const engine::TileStep& step, std::byte* state, RawView body) override;
 

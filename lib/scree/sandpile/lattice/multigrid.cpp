@@ -24,7 +24,8 @@ std::vector<Bond> without_loops(const LatticeGraph& graph, std::vector<Bond> bon
 }
 
 // From afar, a bond that every other cell has conducts a third as well as one that all have.
-std::vector<Bond> coarser_bonds(std::vector<Bond> bonds, const LatticeGraph& fine, const LatticeGraph& coarse) {
+std::vector<Bond> coarser_bonds(std::vector<Bond> bonds, const LatticeGraph& fine,
+                                const LatticeGraph& coarse) {
   const double x = spacing_ratio(fine.x, coarse.x);
   const double y = spacing_ratio(fine.y, coarse.y);
   const double z = spacing_ratio(fine.z, coarse.z);
@@ -60,7 +61,8 @@ Multigrid::Level Multigrid::make_level(const LatticeGraph& graph, std::vector<Bo
 void Multigrid::add_coarser_level() {
   Level& fine = levels_.back();
   LatticeGraph graph = fine.graph;
-  for (LatticeAxis* axis : {&graph.x, &graph.y, &graph.z}) axis->length = std::max<Index>(1, axis->length / 2);
+  for (LatticeAxis* axis : {&graph.x, &graph.y, &graph.z})
+    axis->length = std::max<Index>(1, axis->length / 2);
   const std::vector<Bond> bonds = coarser_bonds(fine.bonds, fine.graph, graph);
   Level coarse = make_level(graph, bonds);
   fine.down.emplace(Transfer::Kind::restrict, fine.graph, graph);
@@ -77,10 +79,12 @@ void Multigrid::add_coarser_level() {
   // The sand must also get to a leak through the cells round it, so a large one counts for less.
   float most = 0;
   for (const Bond& bond : bonds) most += kMostLeak * static_cast<float>(bond.weights[0]);
-  fine.down->run<float>(session_, fine.spare, false, coarse.gain, [&](Index row, std::span<const float> leaks) {
-    std::ranges::transform(leaks, coarse.gain.view().row(row),
-                           [&](float leak) { return 1 / (coarse.total_weight + leak / (1 + leak / most)); });
-  });
+  fine.down->run<float>(session_, fine.spare, false, coarse.gain,
+                        [&](Index row, std::span<const float> leaks) {
+                          std::ranges::transform(leaks, coarse.gain.view().row(row), [&](float leak) {
+                            return 1 / (coarse.total_weight + leak / (1 + leak / most));
+                          });
+                        });
   levels_.push_back(std::move(coarse));
 }
 
@@ -93,7 +97,8 @@ void Multigrid::relax(Level& level, float damping) const {
     const float* load = level.load.view().row(row);
     float* next = level.spare.view().row(row);
     const float pace = damping;
-    for (std::size_t i = 0; i < sums.size(); ++i) next[i] = u[i] + pace * (gain[i] * (load[i] + sums[i]) - u[i]);
+    for (std::size_t i = 0; i < sums.size(); ++i)
+      next[i] = u[i] + pace * (gain[i] * (load[i] + sums[i]) - u[i]);
   });
   std::swap(level.u, level.spare);
 }
@@ -120,9 +125,9 @@ void Multigrid::run(std::size_t index) {
     for (std::size_t i = 0; i < sums.size(); ++i)
       residual[i] = (gain[i] * (load[i] + sums[i]) - u[i]) / (gain[i] + std::numeric_limits<float>::min());
   });
-  level.down->run<float>(session_, level.spare, false, coarse.load, [&](Index row, std::span<const float> sums) {
-    std::ranges::copy(sums, coarse.load.view().row(row));
-  });
+  level.down->run<float>(
+      session_, level.spare, false, coarse.load,
+      [&](Index row, std::span<const float> sums) { std::ranges::copy(sums, coarse.load.view().row(row)); });
   run(index + 1);
   level.up->run<float>(session_, coarse.u, false, level.u, [&](Index row, std::span<const float> more) {
     const float* gain = level.gain.view().row(row);

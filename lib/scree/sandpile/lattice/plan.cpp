@@ -17,7 +17,8 @@ bool has_few_tall_piles(const LatticeGraph& graph, const Census& census) {
          census.grains / graph.degree() < static_cast<std::uint64_t>(graph.cells().cells()) / 2;
 }
 
-engine::KernelProfile cpu_profile(const LatticeGraph& graph, Kernel kernel, Index cell_bytes, const Census& census) {
+engine::KernelProfile cpu_profile(const LatticeGraph& graph, Kernel kernel, Index cell_bytes,
+                                  const Census& census) {
   const bool bits = kernel == Kernel::bits;
   const Index reach = graph.row_reach();
   const Index side = has_few_tall_piles(graph, census) ? 3 * kSmallestSide : 2048;
@@ -43,7 +44,8 @@ Plan plan_of(const Settings& settings, const LatticeGraph& graph, const engine::
   const Extent cells = graph.cells();
   const Extent tile{choice.tile.width, std::max(choice.tile.height, graph.row_reach())};
   // An axis with one tile closes in the kernel, and needs no halo.
-  const bool cuts_rows = choice.sharing.rows.empty() ? tile.height < cells.height : choice.sharing.rows.size() > 1;
+  const bool cuts_rows =
+      choice.sharing.rows.empty() ? tile.height < cells.height : choice.sharing.rows.size() > 1;
   const bool cuts_columns = tile.width < cells.width;
   Plan plan{{.tile = tile,
              .depth = choice.depth,
@@ -68,17 +70,22 @@ Plan choose_plan(const Settings& settings, Extent cells, Index cell_bytes, const
   const engine::KernelProfile profile = cpu_profile(graph, settings.kernel, cell_bytes, census);
   const auto trial = [&](const engine::Choice& choice) {
     const Plan plan = plan_of(settings, graph, profile, choice);
-    return engine::Trial{plan, std::make_unique<LatticeKernel>(plan, cells, Domain().joined(domain.connectivity()))};
+    return engine::Trial{
+        plan, std::make_unique<LatticeKernel>(plan, cells, Domain().joined(domain.connectivity()))};
   };
   const auto breadth = static_cast<double>(domain.breadth(cells));
-  const double busy_sweeps = has_few_tall_piles(graph, census)
-                                 ? 0
-                                 : std::min(static_cast<double>(settings.iteration_limit.value_or(INT64_MAX)), 4 * breadth);
-  engine::Workload workload{profile, profile.on_device({8192, std::max<Index>(8192, 512 * graph.row_reach())}, 30), trial,
-                            std::vector<std::byte>(cell_bytes), busy_sweeps};
+  const double busy_sweeps =
+      has_few_tall_piles(graph, census)
+          ? 0
+          : std::min(static_cast<double>(settings.iteration_limit.value_or(INT64_MAX)), 4 * breadth);
+  engine::Workload workload{profile,
+                            profile.on_device({8192, std::max<Index>(8192, 512 * graph.row_reach())}, 30),
+                            trial, std::vector<std::byte>(cell_bytes), busy_sweeps};
   workload.on_device.drops_rows = workload.on_device.drops_columns = false;
   set_height(RawView(workload.busy_cell.data(), {1, 1}, 1, cell_bytes), 0, 0, graph.degree());
-  const auto rows = settings.tile_height ? std::optional(std::min(*settings.tile_height, cells.height) * graph.row_reach()) : std::nullopt;
+  const auto rows = settings.tile_height
+                        ? std::optional(std::min(*settings.tile_height, cells.height) * graph.row_reach())
+                        : std::nullopt;
   return plan_of(settings, graph, profile,
                  engine::plan_tiles(session, workload,
                                     {.grid = cells,

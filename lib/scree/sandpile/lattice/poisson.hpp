@@ -9,6 +9,7 @@ namespace scree::sandpile::lattice {
 
 // Solves d u - (the d neighbours of u) = load, with u = 0 on the sink, until u is within about `tolerance`.
 // The domain must have a sink.
-Field<double> solve_poisson(runtime::Session& session, const Domain& domain, Field<double> load, double tolerance);
+Field<double> solve_poisson(runtime::Session& session, const Domain& domain, Field<double> load,
+                            double tolerance);
 
 }  // namespace scree::sandpile::lattice

@@ -18,7 +18,8 @@ struct Burning {
 
 }  // namespace
 
-bool burns(runtime::Session& session, const Domain& domain, RawView heights, View<const std::uint64_t> odometer) {
+bool burns(runtime::Session& session, const Domain& domain, RawView heights,
+           View<const std::uint64_t> odometer) {
   const runtime::Ranks& ranks = session.ranks();
   const Extent cells = heights.extent();
   const LatticeGraph graph = domain.graph(cells);
@@ -42,14 +43,16 @@ bool burns(runtime::Session& session, const Domain& domain, RawView heights, Vie
     visit_unsigned(sand.row(row), [&, marks = neighbours.own(row), out = fuel.view().row(row)](auto typed) {
       for (Index i = 0; i < cells.width; ++i) {
         const auto height = static_cast<int>(std::min<std::uint64_t>(typed.row(0)[i], kMostNeighbours));
-        out[i] = static_cast<std::int8_t>(marks[i] == 0 ? Burning::kBurnt : static_cast<int>(waiting[i]) - height);
+        out[i] =
+            static_cast<std::int8_t>(marks[i] == 0 ? Burning::kBurnt : static_cast<int>(waiting[i]) - height);
       }
     });
   });
   Cascade(graph, fuel, Burning()).run(session, "lattice_burn");
 
-  return ranks.all(fuel.block().empty() || std::all_of(&fuel.view()(fuel.block().top, 0), fuel.view().row(fuel.block().bottom),
-                                                      [](std::int8_t cell) { return cell > kMostNeighbours; }));
+  return ranks.all(fuel.block().empty() ||
+                   std::all_of(&fuel.view()(fuel.block().top, 0), fuel.view().row(fuel.block().bottom),
+                               [](std::int8_t cell) { return cell > kMostNeighbours; }));
 }
 
 }  // namespace scree::sandpile::lattice

@@ -42,7 +42,8 @@ double spacing_ratio(LatticeAxis fine, LatticeAxis coarse) {
 
 Between place_among(Index index, LatticeAxis fine, LatticeAxis coarse) {
   // Counted in halves, so that the two grids' middles coincide on either kind of axis.
-  const Index place = fine.periodic ? (2 * index + 1) * spacings(coarse) + spacings(fine) : (2 * index + 2) * spacings(coarse);
+  const Index place = fine.periodic ? (2 * index + 1) * spacings(coarse) + spacings(fine)
+                                    : (2 * index + 2) * spacings(coarse);
   const Index unit = 2 * spacings(fine);
   return {place / unit - 1, static_cast<double>(place % unit) / static_cast<double>(unit)};
 }
@@ -51,7 +52,8 @@ Transfer::Taps Transfer::taps_of(Kind kind, LatticeAxis fine, LatticeAxis coarse
   std::vector<std::vector<std::pair<Index, double>>> lists((goes_to_fine(kind) ? fine : coarse).length);
   for (Index index = 0; index < fine.length; ++index) {
     const auto [before, past] = place_among(index, fine, coarse);
-    for (const auto& [cell, weight] : {std::pair(coarse.wrapped(before), 1 - past), {coarse.wrapped(before + 1), past}}) {
+    for (const auto& [cell, weight] :
+         {std::pair(coarse.wrapped(before), 1 - past), {coarse.wrapped(before + 1), past}}) {
       if (cell < 0 || weight == 0) continue;
       goes_to_fine(kind) ? lists[index].emplace_back(cell, weight) : lists[cell].emplace_back(index, weight);
     }
@@ -64,7 +66,8 @@ Transfer::Taps Transfer::taps_of(Kind kind, LatticeAxis fine, LatticeAxis coarse
     list.resize(taps.count, {list.front().first, 0});
     for (const auto& [source, weight] : list) {
       taps.sources.push_back(static_cast<std::int32_t>(source));
-      taps.weights.push_back(static_cast<float>(kind == Kind::enlarge || kind == Kind::average ? weight / total : weight));
+      taps.weights.push_back(
+          static_cast<float>(kind == Kind::enlarge || kind == Kind::average ? weight / total : weight));
     }
   }
   return taps;
@@ -83,7 +86,8 @@ engine::FetchedRows::Range Transfer::rows_for(Rect block) const {
   const LatticeAxis to = to_.is_solid() ? to_.z : to_.y;
   const Index spare = 2 + divide_up(spacings(from), spacings(to));
   const auto near = [&](Index row) { return row / to_.row_reach() * spacings(from) / spacings(to); };
-  return {(near(block.top) - spare) * from_.row_reach(), (near(block.bottom - 1) + 2 * spare) * from_.row_reach()};
+  return {(near(block.top) - spare) * from_.row_reach(),
+          (near(block.bottom - 1) + 2 * spare) * from_.row_reach()};
 }
 
 template <class Value>
@@ -97,7 +101,8 @@ void Transfer::run(runtime::Session& session, const engine::DistributedView& sou
       const float* weights = x_.weights.data();
       for (Index column = 0; column < to_.x.length; ++column, sources += count, weights += count) {
         Value sum = 0;
-        for (Index tap = 0; tap < count; ++tap) sum += weights[tap] * static_cast<Value>(values[sources[tap]]);
+        for (Index tap = 0; tap < count; ++tap)
+          sum += weights[tap] * static_cast<Value>(values[sources[tap]]);
         out[column] = sum;
       }
     };
@@ -114,7 +119,8 @@ void Transfer::run(runtime::Session& session, const engine::DistributedView& sou
     const auto read = [&](Index row) {
       if (!holds_heights) return rows.row_of<Value>(row);
       std::vector<Value>& copy = converted[terms.size()];
-      visit_unsigned(rows.row(row), [&](auto typed) { copy.assign(typed.row(0), typed.row(0) + typed.width()); });
+      visit_unsigned(rows.row(row),
+                     [&](auto typed) { copy.assign(typed.row(0), typed.row(0) + typed.width()); });
       return std::as_const(copy).data();
     };
     for (Index row = slice.top; row < slice.bottom; ++row) {
@@ -127,8 +133,9 @@ void Transfer::run(runtime::Session& session, const engine::DistributedView& sou
         const Index other = z_.sources[deeper] * from_.y.length + y_.sources[down];
         // Only round an odd periodic axis do two rows in use have one parity.
         const Index place = y_.sources[down] % 2 + (y_.sources[down] == 0 ? 2 : 0) + tap / y_.count * 4;
-        const Value* term =
-            widens_first ? widened.get(other, place, [&](Value* out) { along_x(read(other), out); }) : read(other);
+        const Value* term = widens_first
+                                ? widened.get(other, place, [&](Value* out) { along_x(read(other), out); })
+                                : read(other);
         terms.push_back({term, weight, weight});
       }
       weighted_sum(terms, widens_first ? values : sums);
@@ -138,9 +145,11 @@ void Transfer::run(runtime::Session& session, const engine::DistributedView& sou
   });
 }
 
-template void Transfer::run(runtime::Session&, const engine::DistributedView&, bool, const engine::DistributedView&,
+template void Transfer::run(runtime::Session&, const engine::DistributedView&, bool,
+                            const engine::DistributedView&,
                             const std::function<void(Index, std::span<const float>)>&) const;
-template void Transfer::run(runtime::Session&, const engine::DistributedView&, bool, const engine::DistributedView&,
+template void Transfer::run(runtime::Session&, const engine::DistributedView&, bool,
+                            const engine::DistributedView&,
                             const std::function<void(Index, std::span<const double>)>&) const;
 
 }  // namespace scree::sandpile::lattice
