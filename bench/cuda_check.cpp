@@ -72,6 +72,34 @@ void time_percolation(device::Queue& queue) {
              [&] { return percolation::DeviceRows(queue, job); });
 }
 
+void time_lattice(device::Queue& queue, const char* name, const Connectivity& joined, Extent cells) {
+  test::Random random(0);
+  std::vector<std::uint8_t> start(cells.cells());
+  for (std::uint8_t& height : start) height = random.between(2, 2 * joined.degree() - 1);
+  const sandpile::LatticeJob job{{joined, cells}, Rect::of(cells), Rect::of(cells), 512};
+  queue.prepare(lattice_program(), sandpile::lattice_device_bytes(cells, 1));
+  print_rate(name, queue, start, static_cast<double>(cells.cells() * job.sweeps),
+             [&] { return sandpile::DeviceLatticeSweeps(queue, job, 1); });
+}
+
+void time_torus(device::Queue& queue) {
+  constexpr Extent kWords{256, 8192};
+  const percolation::TorusJob job{{.chances = {0.351, 0.351}},
+                                  percolation::Ring(8192),
+                                  kWords.height,
+                                  {nullptr, kWords},
+                                  kWords.height,
+                                  0,
+                                  0,
+                                  0,
+                                  256};
+  queue.prepare(percolation_torus_program(), percolation::device_torus_bytes(kWords));
+  print_rate("site percolation, p 0.351, a torus of 8192x8192", queue,
+             std::vector(kWords.cells(), ~percolation::Word{0}),
+             static_cast<double>(32 * kWords.cells() * job.steps),
+             [&] { return percolation::DeviceRows(queue, job); });
+}
+
 int check_and_time() {
   const int devices = static_cast<int>(device::cuda_devices().size());
   if (devices == 0) {
@@ -88,6 +116,10 @@ int check_and_time() {
     time_wave(*queue, "wave, N = 4096, heights below 1e-306", 1e-306);
     time_wave(*queue, "free plate, N = 4096", 1, {2, 1, -0.06, 0, true, 0.3, wave::Edges::free});
     time_percolation(*queue);
+    time_lattice(*queue, "sandpile, triangular, 8192x8192", {LatticeKind::triangular}, {8192, 8192});
+    time_lattice(*queue, "sandpile, cubic, 512x512x256", {LatticeKind::cubic, {}, 256},
+                 {512, Index{512} * 256});
+    time_torus(*queue);
   }
   return 0;
 }

@@ -17,6 +17,7 @@ struct Group {
 std::vector<Group> device_groups();
 std::vector<Group> sandpile_groups();
 std::vector<Group> bit_kernel_groups();
+std::vector<Group> lattice_groups();
 std::vector<Group> wave_groups();
 std::vector<Group> percolation_groups();
 std::vector<Group> stencil_groups();

@@ -18,8 +18,9 @@ int main(int argc, char** argv) try {
   // The devices come first: a session without OpenCL hides it from the later ones.
   for (const auto& groups :
        {scree::bench::device_groups(), scree::bench::sandpile_groups(), scree::bench::bit_kernel_groups(),
-        scree::bench::wave_groups(), scree::bench::percolation_groups(), scree::bench::stencil_groups(),
-        scree::bench::stencil_job_groups(), scree::bench::avalanche_groups()}) {
+        scree::bench::lattice_groups(), scree::bench::wave_groups(), scree::bench::percolation_groups(),
+        scree::bench::stencil_groups(), scree::bench::stencil_job_groups(),
+        scree::bench::avalanche_groups()}) {
     for (const auto& [name, run] : groups) {
       names += " " + name;
       if (argc > 1 && name != argv[1]) continue;

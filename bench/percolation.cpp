@@ -14,6 +14,7 @@ struct Case {
   double p;
   Index width;
   Index replicas;
+  std::optional<Index> torus_lines = {};
 };
 
 double billions_a_second(const Case& each, Index workers) {
@@ -22,8 +23,9 @@ double billions_a_second(const Case& each, Index workers) {
   double updates = 0;
   const double seconds = best_seconds(workers, [&](runtime::Session& session) {
     const runtime::Stopwatch stopwatch;
-    percolation::Lattice lattice(each.width, each.replicas, percolation::Start::full);
-    updates = percolation::advance_to(session, lattice, model, kUpdates / (each.width * each.replicas));
+    percolation::Lattice lattice(each.width, each.torus_lines, each.replicas, percolation::Start::full);
+    updates =
+        percolation::advance_to(session, lattice, model, kUpdates / (lattice.sites_in_row() * each.replicas));
     return stopwatch.seconds();
   });
   return updates / seconds / 1e9;
@@ -36,9 +38,16 @@ void lattices() {
                            {Kind::site, 0.751, 1024, 1024},
                            {Kind::site, 0.75, 1024, 1024},
                            {Kind::site, 0.99, 15, 100000},
-                           {Kind::bond, 0.65, 16384, 1}}) {
-    fmt::print("  {} p {:<5} width {:<8} replicas {:<6} {:6.1f} {:6.1f}\n", percolation::name_of(each.kind),
-               each.p, each.width, each.replicas, billions_a_second(each, 1), billions_a_second(each, 2));
+                           {Kind::bond, 0.65, 16384, 1},
+                           {Kind::site, 0.351, 512, 1, 512},
+                           {Kind::site, 0.351, 4096, 1, 4096},
+                           {Kind::site, 0.351, 64, 256, 64},
+                           {Kind::bond, 0.291, 512, 1, 512},
+                           {Kind::bond, 0.291, 4096, 1, 4096}}) {
+    fmt::print(
+        "  {} p {:<5} width {:<9} replicas {:<6} {:6.1f} {:6.1f}\n", percolation::name_of(each.kind), each.p,
+        each.torus_lines ? fmt::format("{}x{}", each.width, *each.torus_lines) : std::to_string(each.width),
+        each.replicas, billions_a_second(each, 1), billions_a_second(each, 2));
   }
 }
 

@@ -1,3 +1,8 @@
+# Both the tests and the soak run these.
+LATTICE_TRIALS = tests/soak/libtrials.a
+EXTRA_LIBRARIES = tests/soak/libtrials.a
+tests_soak_libtrials_a_SOURCES = tests/soak/lattice_trials.cpp
+
 EXTRA_PROGRAMS += tests/scree_tests
 tests_scree_tests_SOURCES = \
   tests/apps/avalanches_test.cpp \
@@ -5,18 +10,20 @@ tests_scree_tests_SOURCES = \
   tests/apps/easypap_test.cpp \
   tests/apps/environment_test.cpp \
   tests/apps/group_test.cpp \
+  tests/apps/lattices_test.cpp \
   tests/apps/limits_test.cpp \
   tests/apps/nothing_lost_test.cpp \
   tests/apps/observers_test.cpp \
   tests/apps/percolation_test.cpp \
+  tests/apps/plate_test.cpp \
   tests/apps/published_files_test.cpp \
   tests/apps/ranks_test.cpp \
   tests/apps/sandpile_files_test.cpp \
   tests/apps/sandpile_test.cpp \
-  tests/apps/plate_test.cpp \
   tests/apps/wave_test.cpp \
   tests/avalanche/drive_test.cpp \
   tests/avalanche/kernel_test.cpp \
+  tests/avalanche/models_test.cpp \
   tests/avalanche/plain.hpp \
   tests/device/emulation_test.cpp \
   tests/device/mixes_test.cpp \
@@ -49,6 +56,7 @@ tests_scree_tests_SOURCES = \
   tests/sandpile/domain_test.cpp \
   tests/sandpile/group_test.cpp \
   tests/sandpile/head_start_test.cpp \
+  tests/sandpile/lattices_test.cpp \
   tests/sandpile/masked_pile.hpp \
   tests/sandpile/stabilise_test.cpp \
   tests/sandpile/symmetry_test.cpp \
@@ -71,19 +79,23 @@ tests_scree_tests_SOURCES = \
   tests/support/answers.hpp \
   tests/support/command.hpp \
   tests/support/devices.hpp \
+  tests/support/graph_domain.hpp \
+  tests/support/graph_pile.hpp \
   tests/support/kernel_checks.hpp \
+  tests/support/lattice_kernel_checks.hpp \
   tests/support/npy.hpp \
   tests/support/percolation_reference.hpp \
   tests/support/piles.hpp \
+  tests/support/plate_notes.hpp \
   tests/support/png.hpp \
   tests/support/random.hpp \
   tests/support/ranks.hpp \
+  tests/support/read_back.hpp \
   tests/support/reference.hpp \
   tests/support/scratch.hpp \
   tests/support/stopped_piles.hpp \
   tests/support/symmetries.hpp \
   tests/support/targets.hpp \
-  tests/support/plate_notes.hpp \
   tests/support/wave_media.hpp \
   tests/support/wave_reference.hpp \
   tests/wave/defaults_test.cpp \
@@ -92,7 +104,7 @@ tests_scree_tests_SOURCES = \
 TEST_DEFINES = -DBOOST_TEST_DYN_LINK -DSCREE_SOURCE_DIR='"$(abs_top_srcdir)"' \
   -DSCREE_BUILD_DIR='"$(abs_top_builddir)"' -DSCREE_CXX='"$(CXX)"'
 tests_scree_tests_CPPFLAGS = $(AM_CPPFLAGS) $(TEST_DEFINES)
-tests_scree_tests_LDADD = $(APP_PARTS) $(LDADD) -lboost_unit_test_framework
+tests_scree_tests_LDADD = $(LATTICE_TRIALS) $(APP_PARTS) $(LDADD) -lboost_unit_test_framework
 
 # Libraries that the tests have the apps load.
 TEST_PLUGINS = tests/plugins/long_name.so tests/plugins/own_scheduler.so
@@ -105,7 +117,8 @@ tests/plugins/own_scheduler.so: tests/plugins/own_scheduler.cpp
 	$(AM_V_GEN)$(LINK_PLUGIN) $(top_srcdir)/tests/plugins/own_scheduler.cpp $(STARPU_LIBS)
 
 EXTRA_PROGRAMS += tests/soak/soak
-tests_soak_soak_SOURCES = tests/soak/main.cpp tests/soak/trials.cpp tests/soak/trials.hpp
+tests_soak_soak_SOURCES = tests/soak/main.cpp tests/soak/support.hpp tests/soak/trials.cpp tests/soak/trials.hpp
+tests_soak_soak_LDADD = $(LATTICE_TRIALS) $(LDADD)
 EXTRA_DIST += tests/data tests/leaks.txt
 
 .PHONY: soak
@@ -115,7 +128,7 @@ soak: tests/soak/soak$(EXEEXT) $(bin_PROGRAMS)
 
 # The same tests on a library with ASan and UBSan, but for those that only run other programs or would take too long.
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
-EXTRA_LIBRARIES = lib/libsanitized.a
+EXTRA_LIBRARIES += lib/libsanitized.a
 lib_libsanitized_a_SOURCES = $(LIBRARY_FILES)
 lib_libsanitized_a_LIBADD = $(CUDA_OBJECT:cuda_kernels.lo=.libs/cuda_kernels.o)
 lib_libsanitized_a_DEPENDENCIES = $(CUDA_OBJECT)
@@ -128,8 +141,8 @@ $(SANITIZED_OPENCL_RULE_OBJECT): $(STENCIL_KERNEL_FILES)
 # Tracking the scope of each vector temporary makes the kernels many times slower to compile and to run.
 $(filter codelets/%,$(lib_libsanitized_a_OBJECTS)): private CXXFLAGS += -fno-sanitize-address-use-after-scope
 
-tests/sanitized_tests$(EXEEXT): $(tests_scree_tests_OBJECTS) $(APP_PARTS) lib/libsanitized.a
-	$(AM_V_GEN)$(CXX) $(AM_CXXFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $(tests_scree_tests_OBJECTS) $(APP_PARTS) \
+tests/sanitized_tests$(EXEEXT): $(tests_scree_tests_OBJECTS) $(LATTICE_TRIALS) $(APP_PARTS) lib/libsanitized.a
+	$(AM_V_GEN)$(CXX) $(AM_CXXFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $(tests_scree_tests_OBJECTS) $(LATTICE_TRIALS) $(APP_PARTS) \
 	  lib/libsanitized.a $(DEPENDENCY_LIBS) -lboost_unit_test_framework $(LIBS)
 
 .PHONY: check-sanitized
@@ -138,7 +151,8 @@ check-sanitized: tests/sanitized_tests$(EXEEXT) $(bin_PROGRAMS)
 	  tests/sanitized_tests$(EXEEXT) --report_level=no --catch_system_errors=no -t '!*_apps' -t '!@long' $(TEST_FLAGS)
 
 # Boost.Test and CLI11 take three times as long to compile at -O3, and gain nothing by it.
-$(tests_scree_tests_OBJECTS) $(tests_soak_soak_OBJECTS) $(APP_OBJECTS) $(lib_libsanitized_a_OBJECTS): \
+$(tests_scree_tests_OBJECTS) $(tests_soak_soak_OBJECTS) $(tests_soak_libtrials_a_OBJECTS) $(APP_OBJECTS) \
+  $(lib_libsanitized_a_OBJECTS): \
   private CXXFLAGS += -O1
 
 if HAVE_BOOST_TEST

@@ -35,8 +35,8 @@ BOOST_FIXTURE_TEST_SUITE(ranks_apps, Shell, *boost::unit_test::precondition(has_
 
 BOOST_AUTO_TEST_CASE(random_settings_match_the_references) {
   for (const Index ranks : {2, 3, 4}) {
-    const Finished finished = run(mpirun(ranks) + kSoak + "30 " + std::to_string(100 * ranks));
-    BOOST_TEST(finished.out == "30 trials on " + std::to_string(ranks) + " ranks: all right\n", finished.err);
+    const Finished finished = run(mpirun(ranks) + kSoak + "40 " + std::to_string(100 * ranks));
+    BOOST_TEST(finished.out == "40 trials on " + std::to_string(ranks) + " ranks: all right\n", finished.err);
   }
 }
 

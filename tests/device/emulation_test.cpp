@@ -86,6 +86,8 @@ class EmulatedQueue : public device::Queue {
   void launch(const device::Program& program, Index blocks, std::span<const std::byte> parameters) override {
     if (&program == &sandpile_program()) run(kernels::sandpile_sweeps, blocks, parameters);
     if (&program == sandpile_program().companion) run(kernels::sandpile_image, blocks, parameters);
+    if (&program == &lattice_program()) run(kernels::lattice_sweeps, blocks, parameters);
+    if (&program == &percolation_torus_program()) run(kernels::percolation_torus, blocks, parameters);
     if (&program == &wave_program()) run(kernels::wave_steps, blocks, parameters);
     if (&program == &wave_stages_program()) run(kernels::wave_stages, blocks, parameters);
     if (&program == &percolation_program()) run(kernels::percolation_rows, blocks, parameters);

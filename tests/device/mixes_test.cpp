@@ -215,12 +215,16 @@ BOOST_FIXTURE_TEST_CASE(what_a_device_cannot_do_gets_a_sentence, Shell) {
 // Oclgrind exits with 0 whatever it finds.
 BOOST_FIXTURE_TEST_CASE(oclgrind_finds_no_race_or_overrun, Shell,
                         *boost::unit_test::precondition(has_oclgrind)) {
-  for (const std::string job : {"ssandpile --cells 200x4 -tw 198 -i 3 --depth 2 --odometer n.npy",
-                                "asandpile --cells 5x5 --pile 90 -i 2",
-                                "wave2d -s 60x9 -tw 55 --depth 2 -i 3 --probe 3,3 --probe 4,57",
-                                "wave2d --plate -s 20x4 -tw 15 --depth 2 -i 2 --probe 0,20",
-                                "percolation --model bond --width 8300 --height 3",
-                                "percolation --width 70 -tw 64 --replicas 3 --height 3"}) {
+  for (const std::string job :
+       {"ssandpile --cells 200x4 -tw 198 -i 3 --depth 2 --odometer n.npy",
+        "asandpile --cells 5x5 --pile 90 -i 2",
+        "wave2d -s 60x9 -tw 55 --depth 2 -i 3 --probe 3,3 --probe 4,57",
+        "wave2d --plate -s 20x4 -tw 15 --depth 2 -i 2 --probe 0,20",
+        "asandpile --lattice honeycomb --periodic xy --cells 70x6 -th 2 --sink 1,1 -i 3",
+        "asandpile --cells 5x3x4 --periodic y --pile 90 -th 2 -i 2",
+        "percolation --model bond --width 40x5 --replicas 2 -th 3 --height 3",
+        "percolation --model bond --width 8300 --height 3",
+        "percolation --width 70 -tw 64 --replicas 3 --height 3"}) {
     const auto report =
         json("STARPU_HOSTNAME=oclgrind oclgrind --data-races --log grind.log " + job + " --devices opencl");
     BOOST_TEST(report["tasks"]["opencl"] > 0);

@@ -39,8 +39,8 @@ int soak(Index trials, Index seed, bool with_opencl) {
     for (Index number = first; number < std::min(trials, first + kTrialsInSession); ++number) {
       alarm(kSecondsForTrial);
       Trial trial{session, random, checkpoint};
-      auto run = std::array{sandpile_trial, wave_trial, sandpile_trial, percolation_trial,
-                            stencil_trial}[number % 5];
+      auto run = std::array{sandpile_trial, wave_trial,    sandpile_trial,           percolation_trial,
+                            stencil_trial,  lattice_trial, lattice_head_start_trial, torus_trial}[number % 8];
       if (number % 25 == 22) run = failure_trial;
       if (number % 25 == 12) run = head_start_trial;
       std::string fault;

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <csignal>
-
 #include "scree/engine/simulation.hpp"
 #include "scree/percolation/journal.hpp"
 #include "scree/sandpile/group.hpp"
@@ -12,6 +10,7 @@
 #include "scree/sandpile/variants.hpp"
 #include "scree/wave/solve.hpp"
 #include "scree/wave/starts.hpp"
+#include "tests/soak/support.hpp"
 #include "tests/stencil/job_trials.hpp"
 #include "tests/stencil/trials.hpp"
 #include "tests/support/percolation_reference.hpp"
@@ -22,47 +21,6 @@
 
 namespace scree::test {
 namespace {
-
-// Pauses the run at even steps, and may stop it at one of them, or at a phase of a head start.
-class Interruptions : public engine::SceneObserver {
- public:
-  Interruptions(Index interval, Index until_stop) : interval_(interval), until_stop_(until_stop) {}
-
-  void show(const engine::Scene& /*scene*/) override { count(); }
-  Index next_stop(Index step) const override { return step + interval_ + step / 2; }
-
-  void count() {
-    if (--until_stop_ == 0) checkpointer->ask_to_stop(SIGTERM);
-  }
-
-  engine::Checkpointer* checkpointer = nullptr;
-
- private:
-  Index interval_;
-  Index until_stop_;
-};
-
-// `run` draws its own settings, so a resumed run has others.
-template <class Run>
-bool with_interruptions(Trial& trial, const Run& run) {
-  if (trial.random.one_in(2)) return run(engine::Hooks{}, nullptr);
-  Interruptions interruptions(trial.random.between(1, 40), trial.random.between(1, 8));
-  const runtime::Ranks& ranks = trial.session.ranks();
-  try {
-    engine::Checkpointer checkpointer({.problem = "trial", .save_to = trial.checkpoint}, ranks);
-    interruptions.checkpointer = &checkpointer;
-    return run(engine::Hooks{&checkpointer, {&interruptions}}, &interruptions);
-  } catch (const engine::Stopped&) {
-    trial.description += "; resumed";
-    engine::Checkpointer checkpointer({.problem = "trial", .resume_from = trial.checkpoint}, ranks);
-    return run(engine::Hooks{&checkpointer}, nullptr);
-  }
-}
-
-// Few enough tiles for a quick run, or else the default.
-std::optional<Index> some_side(Random& random, Index length) {
-  return random.one_in(5) ? std::nullopt : std::optional(random.between(length / 5 + 1, length + 2));
-}
 
 ReferencePile some_pile(Random& random) {
   const Extent extent = random.pick<Extent>({{random.between(1, 5), random.between(1, 5)},
@@ -103,18 +61,6 @@ sandpile::Heights own_part(const ReferencePile& pile, const runtime::Ranks& rank
   heights.for_each_block(
       [&](Rect block) { copy_cells(whole.view().window(block), heights.view().window(block)); });
   return heights;
-}
-
-bool holds(const engine::DistributedView& grid, RawView whole) {
-  bool same = grid.extent() == whole.extent();
-  grid.for_each_block([&](Rect block) {
-    same = same && cells_of(grid.view().window(block)) == cells_of(whole.window(block));
-  });
-  return same;
-}
-
-bool holds(const engine::DistributedView& grid, Cells& expected) {
-  return holds(grid, View(expected.data(), grid.extent()));
 }
 
 class FailingKernel : public engine::Kernel {

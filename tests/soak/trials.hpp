@@ -22,6 +22,9 @@ bool head_start_trial(Trial& trial);
 bool stencil_trial(Trial& trial);
 bool wave_trial(Trial& trial);
 bool percolation_trial(Trial& trial);
+bool lattice_trial(Trial& trial);
+bool lattice_head_start_trial(Trial& trial);
+bool torus_trial(Trial& trial);
 // One task fails, and every rank must hear why.
 bool failure_trial(Trial& trial);
 

@@ -9,24 +9,13 @@
 #include "codelets/programs.hpp"
 #include "codelets/sandpile/launch.hpp"
 #include "codelets/wave/launch.hpp"
+#include "tests/support/lattice_kernel_checks.hpp"
 #include "tests/support/percolation_reference.hpp"
 #include "tests/support/random.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/wave_reference.hpp"
 
 namespace scree::test {
-
-// What went wrong; empty if nothing did.
-using Fault = std::string;
-
-template <class Item>
-std::vector<Item> read_back(device::Queue& queue, Index offset, Index count) {
-  const device::Fetched fetched = queue.fetch(offset, count * Index{sizeof(Item)});
-  queue.finish();
-  std::vector<Item> items(count);
-  std::memcpy(items.data(), fetched.get(), count * sizeof(Item));
-  return items;
-}
 
 // Tiny, or more than a block of this size along one axis.
 inline Extent extent_round(Random& random, Index block) {
@@ -315,8 +304,11 @@ struct KernelCheck {
   }
 };
 
-inline constexpr std::array kKernelChecks{
-    KernelCheck{"sandpile", check_sandpile}, KernelCheck{"wave", check_wave},
-    KernelCheck{"plate and viscous wave", check_wave_stages}, KernelCheck{"percolation", check_percolation}};
+inline constexpr std::array kKernelChecks{KernelCheck{"sandpile", check_sandpile},
+                                          KernelCheck{"wave", check_wave},
+                                          KernelCheck{"plate and viscous wave", check_wave_stages},
+                                          KernelCheck{"percolation", check_percolation},
+                                          KernelCheck{"sandpile on any lattice", check_lattice},
+                                          KernelCheck{"percolation on tori", check_tori}};
 
 }  // namespace scree::test

@@ -53,9 +53,10 @@ struct Recipe {
     if (p == 1) return ~Word{0};
     int length = 0;
     while (length <= 6 && std::fmod(std::ldexp(p, length), 1) != 0) ++length;
-    auto state = plain_philox({key.seed, key.line, key.word, key.row / 128 * 128, key.plane}, 0);
+    auto state =
+        plain_philox({key.seed, key.line, key.word, key.row / stream_rows * stream_rows, key.plane}, 0);
     std::vector<Word> draws(length > 6 ? 8 : length);
-    for (Index row = 0; row <= key.row % 128; ++row) {
+    for (Index row = 0; row <= key.row % stream_rows; ++row) {
       for (Word& draw : draws) draw = xoshiro128_plus_plus(state);
     }
     Word bits = 0;
@@ -86,6 +87,7 @@ struct Recipe {
   double p = 0;
   int left_over = 0;
   int ties = 0;
+  Index stream_rows = 128;
 };
 
 // One row of one replica, whose first site is at `first_bit` of its line. `bits(plane, word)` gives the row's
@@ -106,6 +108,41 @@ void step_site_by_site(std::vector<bool>& wet, percolation::Kind kind, Index fir
     if (kind == percolation::Kind::domany_kinzel) wet[site] = own && next ? v : (own || next) && u;
   }
 }
+
+// One replica in 2+1 dimensions, a site at a time, as torus.hpp describes it.
+struct PlainTorus {
+  void step(percolation::Kind kind, double p, std::uint64_t seed, Index replica, Index row) {
+    const auto [width, height] = size;
+    const Index in_word = std::max<Index>(1, 32 / (width + 1));
+    const std::vector<bool> above = wet;
+    std::array<Word, 3> planes{};
+    for (Index at = 0; at < size.cells(); ++at) {
+      const Index i = at % width;
+      const Index j = at / width;
+      const Index bit = replica % in_word * (width + 1) + i;
+      for (Word plane = 0; (i == 0 || bit % 32 == 0) && plane < (kind == percolation::Kind::site ? 1 : 3);
+           ++plane) {
+        const auto word =
+            static_cast<Word>(j * divide_up(width, 32) + bit / 32) + (plane == 2 ? 1U << 31 : 0);
+        planes[plane] = Recipe{.p = plane == 0 ? p : p * (2 - p), .stream_rows = 32}.word(
+            {seed, static_cast<Word>(replica / in_word), word, row, plane % 2});
+      }
+      const auto parent = [&, width = width, height = height](Index right, Index down) {
+        return above[(j + down) % height * width + (i + right) % width] ? 1 : 0;
+      };
+      const int three = parent(0, 0) + parent(1, 0) + parent(0, 1);
+      const int all = three + parent(1, 1);
+      const auto is_open = [&](int plane) { return (planes[plane] >> bit % 32 & 1) != 0; };
+      wet[at] = kind == percolation::Kind::site
+                    ? all > 0 && is_open(0)
+                    : (all % 2 == 1 && is_open(0)) || (three >= 2 && is_open(1)) ||
+                          (all / 2 > three / 2 && is_open(2));
+    }
+  }
+
+  Extent size;
+  std::vector<bool> wet;
+};
 
 // The kernel's random bits of one plane of one line, a row of `bits` for each step from `row`. From a full
 // row, a site step leaves the first plane's bits, and a Domany-Kinzel step the second's.

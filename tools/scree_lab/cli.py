@@ -154,7 +154,15 @@ def make_parser() -> Parser:
     timing_plot("cycles", "timing_plots", "The wave's cycles a point against size")
     plot("spectrum", "result_plots", "The peaks from wave2d --spectrum", "SPECTRUM.csv")
     plot("decay", "result_plots", "Density and survival from percolation --output", "DECAY.csv")
-    plot("avalanches", "result_plots", "The histograms from avalanches", "HISTOGRAMS.csv")
+    avalanches = plot(
+        "avalanches",
+        "avalanche_plots",
+        "The histograms from avalanches; of several sizes, their collapse, D and tau",
+        "HISTOGRAMS.csv",
+        many=True,
+    )
+    avalanches.add_argument("--sizes", type=count, nargs="+", metavar="L", help="in place of the files' own")
+    avalanches.add_argument("--json", action="store_true", help="of several sizes: print one JSON object")
     gantt = plot("gantt", "gantt", "One or two traces, with maps of their tiles", "TRACE.paje", many=True)
     gantt.add_argument("--round", type=int, help="map this round (default: who computed each tile most)")
     gantt.add_argument("--kernel", metavar="NAME", help="map only this kernel's tasks")

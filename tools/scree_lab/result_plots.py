@@ -1,4 +1,4 @@
-"""The models' own results: the wave's spectrum, percolation's decay and the avalanche histograms."""
+"""The models' own results: the wave's spectrum and percolation's decay."""
 
 import math
 from argparse import Namespace
@@ -13,7 +13,6 @@ from scree_lab.tables import Row, print_table, read_some_rows
 
 NAMED_PEAKS = 12
 DECAY_FIGURES = ("density", "survival", "spread")
-AVALANCHE_QUANTITIES = ("topplings", "area", "duration", "loss")
 
 
 @dataclass(frozen=True, order=True)
@@ -121,53 +120,3 @@ def decay(options: Namespace) -> None:
                 low = np.maximum(values - errors, values / 10)  # a band down to 0 would have no end
                 axes.fill_between(times, low, values + errors, color=colour, alpha=0.2, linewidth=0)
         legend_beside(axes)
-
-
-@dataclass(frozen=True, order=True)
-class Bin:
-    low: int
-    high: int
-    count: int
-    density: float
-
-    @property
-    def middle(self) -> float:
-        """Of the whole numbers in it, on a log axis."""
-        return math.sqrt(self.low * (self.high - 1))
-
-
-def read_histograms(options: Namespace) -> dict[str, list[Bin]]:
-    bins = defaultdict(list)
-    for row in read_some_rows(options.input, ["quantity", "low", "high", "count", "density"]):
-        quantity = row.cells["quantity"].lower()
-        if quantity not in AVALANCHE_QUANTITIES:
-            raise row.refuse("quantity", f"one of {', '.join(AVALANCHE_QUANTITIES)}")
-        low = row.whole_number("low")
-        high = row.whole_number("high", least=low + 1)
-        bins[quantity].append(Bin(low, high, row.whole_number("count"), row.number("density")))
-    return {quantity: sorted(bins[quantity]) for quantity in AVALANCHE_QUANTITIES if quantity in bins}
-
-
-def avalanches(options: Namespace) -> None:
-    histograms = read_histograms(options)
-    drops = {quantity: sum(b.count for b in bins) for quantity, bins in histograms.items()}
-    zeros = {quantity: sum(b.count for b in bins if b.low == 0) for quantity, bins in histograms.items()}
-    print_table(
-        ["quantity", "drops", "with 0", "all below"],
-        (
-            (quantity, drops[quantity], zeros[quantity], max((b.high for b in bins if b.count), default=0))
-            for quantity, bins in histograms.items()
-        ),
-    )
-    if not options.output:
-        return
-    columns = min(len(histograms), 2)
-    with picture(options.output, 5 * columns, 3.8 * math.ceil(len(histograms) / columns)) as figure:
-        all_axes = panels(figure, len(histograms), columns)
-        for axes, (quantity, bins) in zip(all_axes, histograms.items(), strict=True):
-            axes.set(xlabel=quantity, ylabel="probability density")
-            # A log axis has no place for the drops that set nothing off.
-            axes.set_title(f"{zeros[quantity] / max(drops[quantity], 1):.1%} of the drops have 0", fontsize=9)
-            if shown := [b for b in bins if b.low > 0 and b.density > 0]:
-                axes.loglog([b.middle for b in shown], [b.density for b in shown], "o-", markersize=3)
-            axes.grid()
