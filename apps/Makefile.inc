@@ -86,7 +86,8 @@ apps_asandpile_SOURCES = apps/asandpile.cpp
 apps_asandpile_LDADD = apps/libsandpile.a apps/libcommon.a lib/libsandpile.la $(CORE_LIBS)
 apps_avalanches_SOURCES = apps/avalanches.cpp
 apps_avalanches_LDADD = apps/libavalanche.a apps/libcommon.a lib/libavalanche.la $(SCAN_OBJECT) \
-  lib/scree/sandpile/heights.lo lib/scree/sandpile/picture.lo lib/scree/sandpile/true_geometry.lo $(CORE_LIBS)
+  lib/scree/sandpile/domain.lo lib/scree/sandpile/heights.lo lib/scree/sandpile/picture.lo \
+  lib/scree/sandpile/true_geometry.lo $(CORE_LIBS)
 apps_percolation_SOURCES = apps/percolation.cpp
 apps_percolation_LDADD = apps/libpercolate.a apps/libcommon.a lib/libpercolation.la $(SCAN_OBJECT) $(CORE_LIBS)
 apps_ssandpile_SOURCES = apps/ssandpile.cpp

@@ -59,6 +59,15 @@ BOOST_AUTO_TEST_CASE(a_solid_goes_through_its_files) {
   check_refused("asandpile --input photo.npy", "--cells 3x9x9");
 }
 
+BOOST_AUTO_TEST_CASE(a_picture_tells_all_eight_heights_apart) {
+  write_file(folder / "all.txt", "0 1 2 3 4 5 6 7\n7 6 5 4 3 2 1 0\n");
+  for (const std::string palette : {"easypap", "grey", "viridis", "sand"}) {
+    json("asandpile --lattice moore --input all.txt --output a.png --palette " + palette);
+    BOOST_TEST(run("asandpile --lattice moore --input a.png --output -").out ==
+               read_file(folder / "all.txt"));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(orders_are_strings_of_digits) {
   const auto report = json("asandpile --cells 5 --fill 2 --order --group-order");
   BOOST_TEST((report["order"] == "52" && report["group_order"] == "32565539635200"));

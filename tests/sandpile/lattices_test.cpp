@@ -30,6 +30,13 @@ GraphPile cube_or_square(LatticeKind lattice, Index side, Connectivity::Axes per
   return {{lattice, periodic, layers}, {side, side * layers}};
 }
 
+sandpile::Options options_on(const GraphPile& graph, HeadStart head_start = HeadStart::where_it_pays) {
+  sandpile::Options options;
+  options.head_start = head_start;
+  options.domain = domain_of(graph);
+  return options;
+}
+
 constexpr std::array kOtherLattices{LatticeKind::triangular, LatticeKind::honeycomb, LatticeKind::moore,
                                     LatticeKind::cubic};
 
@@ -57,9 +64,8 @@ BOOST_AUTO_TEST_CASE(identities_have_the_published_grains) {
     for (const auto& [side, expected] : grains) {
       const GraphPile graph = cube_or_square(lattice, side, {.x = wraps});
       for (const HeadStart head_start : {HeadStart::never, HeadStart::always})
-        BOOST_TEST(
-            sandpile::identity(session, graph.extent, {.head_start = head_start, .domain = domain_of(graph)})
-                .grains == expected);
+        BOOST_TEST(sandpile::identity(session, graph.extent, options_on(graph, head_start)).grains ==
+                   expected);
     }
   };
   check(LatticeKind::triangular, false, {{2, 14}, {3, 22}, {7, 132}, {8, 194}, {32, 3290}});
@@ -98,9 +104,8 @@ BOOST_AUTO_TEST_CASE(large_grids_get_a_head_start_and_the_same_result, *boost::u
     GraphPile pile = graph.with(start);
     constexpr Index kSweeps = 40;
     for (Index sweep = 0; sweep < kSweeps; ++sweep) pile.sweep_synchronously();
-    sandpile::Options options{
-        .settings = {.tile_width = tile, .tile_height = tile, .iteration_limit = kSweeps},
-        .domain = domain_of(graph)};
+    sandpile::Options options = options_on(graph);
+    options.settings = {.tile_width = tile, .tile_height = tile, .iteration_limit = kSweeps};
     BOOST_TEST((cells_of(sandpile::stabilise(session, heights_of(start, cells), options).heights.view()) ==
                 pile.heights));
 

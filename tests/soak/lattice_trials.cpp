@@ -32,7 +32,9 @@ Cells some_sand(Random& random, const GraphPile& graph) {
 
 sandpile::Options some_options(Trial& trial, const GraphPile& graph, const engine::Hooks& hooks) {
   Random& random = trial.random;
-  sandpile::Options options{.watch = hooks, .domain = domain_of(graph)};
+  sandpile::Options options;
+  options.watch = hooks;
+  options.domain = domain_of(graph);
   sandpile::Settings& settings = options.settings;
   if (!random.one_in(4)) {
     settings.tile_width = some_side(random, graph.extent.width);

@@ -9,10 +9,8 @@ from pathlib import Path
 from scree_lab.errors import InputError
 from scree_lab.figures import colour_of, legend_beside, panels, picture
 from scree_lab.histograms import Histograms, read_histograms
-from scree_lab.scaling import Exponents, fit_exponents, size_of_square
+from scree_lab.scaling import ORDERS, Exponents, fit_exponents, size_of_square
 from scree_lab.tables import print_table
-
-SCALED = ("topplings", "area", "duration")
 
 
 def show_one(file: Histograms, output: Path | None) -> None:
@@ -28,7 +26,9 @@ def show_one(file: Histograms, output: Path | None) -> None:
         return
     columns = min(len(file.bins), 2)
     with picture(output, 5 * columns, 3.8 * math.ceil(len(file.bins) / columns)) as figure:
-        for axes, (name, bins) in zip(panels(figure, len(file.bins), columns), file.bins.items(), strict=True):
+        for axes, (name, bins) in zip(
+            panels(figure, len(file.bins), columns), file.bins.items(), strict=True
+        ):
             axes.set(xlabel=name, ylabel="probability density")
             # A log axis has no place for the drops that set nothing off.
             axes.set_title(f"{zeros[name] / max(file.drops(name), 1):.1%} of the drops have 0", fontsize=9)
@@ -65,7 +65,9 @@ def draw_collapse(files: dict[float, Histograms], fits: dict[str, Exponents], ou
             for place, (size, file) in enumerate(files.items()):
                 bins = [b for b in file.bins[quantity] if b.low > 0 and b.density > 0]
                 colour = colour_of(place, len(files))
-                plain.loglog([b.middle for b in bins], [b.density for b in bins], color=colour, label=f"L = {size:g}")
+                plain.loglog(
+                    [b.middle for b in bins], [b.density for b in bins], color=colour, label=f"L = {size:g}"
+                )
                 scaled.loglog(
                     [b.middle / size**fit.dimension for b in bins],
                     [b.middle**fit.tau * b.density for b in bins],
@@ -84,14 +86,21 @@ def avalanches(options: Namespace) -> None:
         show_one(read[0], options.output)
         return
     files = by_size(read, options.sizes)
-    fits = {name: fit_exponents([*files.values()], [*files], name) for name in SCALED}
+    fits = {name: fit_exponents([*files.values()], [*files], name) for name in ORDERS}
     are_estimated = not options.sizes and read[0].size is None
     if options.json:
         found = {
-            name: {"D": fit.dimension, "D_error": fit.dimension_error, "tau": fit.tau, "tau_error": fit.tau_error}
+            name: {
+                "D": fit.dimension,
+                "D_error": fit.dimension_error,
+                "tau": fit.tau,
+                "tau_error": fit.tau_error,
+            }
             for name, fit in fits.items()
         }
-        print(json.dumps({"sizes": [*files], "sizes_estimated": are_estimated, **found["topplings"], **found}))
+        print(
+            json.dumps({"sizes": [*files], "sizes_estimated": are_estimated, **found["topplings"], **found})
+        )
     else:
         note = ", estimated from the mean topplings; --sizes states them" if are_estimated else ""
         print(f"sizes {', '.join(f'{size:g}' for size in files)}{note}")

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import unittest
@@ -45,6 +46,19 @@ class RealAppsTest(LabTest):
     def test_the_histograms_are_read(self) -> None:
         self.run_app("avalanches --cells 16 --drops 1000 --output a.csv")
         self.assertTrue(self.printed("avalanches", "a.csv")[1].startswith("topplings 1000 "))
+
+    def test_oslo_has_its_exact_dimension(self) -> None:
+        for size in (32, 64, 128):
+            self.run_app(f"avalanches --model oslo --cells {size} --drops 1e6 --output {size}.csv")
+        fit = json.loads(self.drawn("avalanches", "128.csv", "32.csv", "64.csv", "--json")[0])
+        self.assertEqual((fit["sizes"], fit["sizes_estimated"]), ([32, 64, 128], False))
+        self.assertLess(abs(fit["D"] - 9 / 4), min(0.1, 2 * fit["D_error"]))
+        self.assertLess(abs(fit["tau"] - 14 / 9), min(0.03, 2 * fit["tau_error"]))
+
+    def test_the_square_sandpile_shows_its_size(self) -> None:
+        for size in (8, 24):
+            self.run_app(f"avalanches --cells {size} --output {size}.csv")
+        self.assertIn("sizes 8, 24, estimated", self.printed("avalanches", "8.csv", "24.csv")[0])
 
     def test_a_trace_is_read(self) -> None:
         self.run_app("ssandpile -s 128 -ts 32 -i 64 --depth 8 --workers 2 --devices cpu -t")

@@ -188,8 +188,9 @@ void Chains::draw_first_pile(const std::function<void(const io::Picture&)>& use)
         heights.view()(0, site.column) = dynamics.height(pile, site);
       return heights.view();
     };
-    const io::Picture cells =
-        sandpile::picture_of(Rows{experiment_.cells, 1, unpack}, experiment_.stable_heights() - 1);
+    const io::Picture cells = sandpile::picture_of(
+        Rows{experiment_.cells, 1, unpack}, experiment_.stable_heights() - 1, io::Palette::named("easypap"),
+        sandpile::Domain().joined(experiment_.connectivity));
     use(sandpile::in_true_geometry(cells, experiment_.connectivity));
   });
 }

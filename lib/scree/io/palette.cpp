@@ -38,6 +38,28 @@ Palette Palette::named(const std::string& name) {
   return of_colours(name);
 }
 
+// The first palette gets more hues, and the others' gradients are cut finer.
+Palette Palette::for_heights(int count) const {
+  const int known = static_cast<int>(low_.size());
+  if (count <= known || !own_colours_.empty()) return *this;
+  constexpr std::array<std::uint32_t, 3> kHues{0xffff00, 0x00ffff, 0xff8000};
+  std::vector<std::string> colours;
+  for (int height = 0; height < count; ++height) {
+    const int place = height * (known - 1);
+    const Pixel below = low_[place / (count - 1)];
+    const Pixel above = low_[std::min(place / (count - 1) + 1, known - 1)];
+    const auto mixed = [&](std::uint8_t Pixel::*part) {
+      return static_cast<std::uint8_t>(below.*part +
+                                       (above.*part - below.*part) * (place % (count - 1)) / (count - 1));
+    };
+    Pixel colour{mixed(&Pixel::red), mixed(&Pixel::green), mixed(&Pixel::blue)};
+    if (name_ == all().front().name_)
+      colour = height < known ? low_[height] : opaque(kHues.at(height - known));
+    colours.push_back(fmt::format("#{:02x}{:02x}{:02x}", colour.red, colour.green, colour.blue));
+  }
+  return of_colours(fmt::format("{}", fmt::join(colours, ",")));
+}
+
 Palette Palette::of_colours(const std::string& list) {
   constexpr std::size_t kMostColours = 256;
   const std::regex colour(R"(\s*#?([[:xdigit:]]{6}|[[:xdigit:]]{3})\s*)");

@@ -19,6 +19,9 @@ class Palette {
   static Palette named(const std::string& name);
   static std::vector<std::string> names();
 
+  // With colours of their own for so many heights, up to 8. A list of colours stays as it is.
+  Palette for_heights(int count) const;
+
   // For a palette made from a list of colours, that list, in the form that `named` accepts. Otherwise empty.
   const std::string& own_colours() const { return own_colours_; }
 

@@ -32,8 +32,9 @@ io::Picture ringed_picture(const Rows& cells, std::uint64_t most, const Domain& 
 
 }  // namespace
 
-io::Picture picture_of(const Rows& heights, std::uint64_t tallest, const io::Palette& palette,
+io::Picture picture_of(const Rows& heights, std::uint64_t tallest, const io::Palette& usual,
                        const Domain& domain) {
+  const io::Palette palette = usual.for_heights(domain.connectivity().degree());
   io::Picture picture = ringed_picture(
       heights, tallest, domain, [palette](auto height, auto most) { return palette.colour(height, most); });
   picture.palette = palette.own_colours();

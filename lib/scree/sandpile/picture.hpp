@@ -14,7 +14,8 @@ io::Picture picture_of(RawView heights);
 // The same for an odometer, from dark blue for none to yellow for the most.
 io::Picture picture_of_odometer(RawView odometer);
 
-// The same from rows, whose largest value the caller has found. Cells outside the domain are transparent.
+// The same from rows, whose largest value the caller has found. Cells outside the domain are transparent, and
+// each stable height of its lattice has a colour of its own.
 io::Picture picture_of(const Rows& heights, std::uint64_t tallest,
                        const io::Palette& palette = io::Palette::named("easypap"), const Domain& domain = {});
 io::Picture picture_of_odometer(const Rows& odometer, std::uint64_t most, const Domain& domain = {});

@@ -25,10 +25,10 @@ double within_reach(double width, const Settings& settings) {
 // that stops it. As measured, and a little more.
 std::vector<double> pile_widths(LatticeKind lattice) {
   switch (lattice) {
-    case LatticeKind::triangular: return {0.7, 0.8, 1.0, 1.6};
-    case LatticeKind::honeycomb: return {1.2, 1.9};
-    case LatticeKind::moore: return {0.52, 0.6, 0.7, 0.85, 1.2};
-    case LatticeKind::cubic: return {0.8, 0.9, 1.0, 1.2, 1.6};
+    case LatticeKind::triangular: return {0.67, 0.71, 1.03, 1.11};
+    case LatticeKind::honeycomb: return {1.16, 1.75};
+    case LatticeKind::moore: return {0.52, 0.56, 0.71, 0.81, 0.9};
+    case LatticeKind::cubic: return {0.84, 0.92, 1.06, 1.3, 2.0};
     default: return {pile_width(1, 0), pile_width(1, 1), pile_width(1, 2)};
   }
 }

@@ -17,7 +17,7 @@ inline Index coarsest_side(const Domain& domain) {
 // The memory for a domain other than a rectangle, or for its odometer.
 inline constexpr double kMaskedBytesPerCell = 64;
 // The same for any but the open square grid.
-inline constexpr double kLatticeBytesPerCell = 96;
+inline constexpr double kLatticeBytesPerCell = 80;
 
 struct Level : FoldedStart {
   Heights storage = {};  // of its sand, unless that is the start's own
