@@ -117,7 +117,7 @@ class OsloDynamics : public Dynamics {
     line_[words_ - 1].last_site = std::uint64_t{1} << (sites - 1) % 64;
   }
 
-  // A grain on the steepest pile leaves a draw from the stationary state (Dhar, Physica A 340, 535, 2004).
+  // A grain on the steepest pile leaves a draw from the stationary state, as Dhar showed.
   Index start(Stream stream, std::byte* pile) override {
     for (Index word = 0; word < words_; ++word)
       reinterpret_cast<Slopes*>(pile)[word] = {0, line_[word].sites, UINT64_MAX};

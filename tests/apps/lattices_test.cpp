@@ -153,13 +153,13 @@ BOOST_AUTO_TEST_CASE(a_torus_has_four_parents_a_site) {
   BOOST_TEST((read_png(folder / "a.png").extent == Extent{40, 30}));
 }
 
-// Wang, Zhou, Liu, Garoni and Deng, arXiv 1201.3006.
+// The published values. Theta is 2 / z - 2 delta.
 BOOST_AUTO_TEST_CASE(the_critical_point_is_found_in_two_plus_one_dimensions) {
   for (const auto& [model, p_c] : {std::pair("site", 0.34457), {"bond", 0.28734}}) {
     const auto found =
         json(std::string("percolation --find-critical --width 64x64 --effort 0.04 --model ") + model);
     for (const auto& [name, exact] :
-         {std::pair<std::string, double>("p_c", p_c), {"delta", 0.4505}, {"theta", 0.2307}})
+         {std::pair<std::string, double>("p_c", p_c), {"delta", 0.4505}, {"theta", 2 / 1.766 - 2 * 0.4505}})
       BOOST_TEST(std::abs(found[name].get<double>() - exact) < 4 * found[name + "_error"].get<double>(),
                  found);
     BOOST_TEST(found["p_c_error"] < 0.001);
