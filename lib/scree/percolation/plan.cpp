@@ -62,7 +62,7 @@ engine::KernelProfile profile_of_tori(Ring ring, Index torus_lines, Index most_w
           .width_multiple = ring.words(),
           .depth_multiple = kTorusStreamRows,
           .halos_in_tile = 3,
-          .usual_depth = 2 * kTorusStreamRows,
+          .usual_depth = kTorusStreamRows,
           .deepest = 4096,  // a device queues a launch for each row
           .cell_bytes = sizeof(Word),
           .device_cells = Index{1} << 19};
