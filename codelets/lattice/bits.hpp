@@ -29,7 +29,7 @@ struct FlatPlanes {
   constexpr Index bytes() const { return start_of(kPlanes); }
   // Enough for any smaller shape too, whose strips may be rounded up further.
   static constexpr Index most_bytes(const FlatShape& shape) {
-    return FlatPlanes(shape).bytes() + kPlanes * 8 * shape.pitch;
+    return FlatPlanes(shape).bytes() + shape.pitch * kPlanes * 8;
   }
 
   FlatShape shape;

@@ -15,7 +15,7 @@ static_assert(PERCOLATION_STREAM_ROWS == kStreamRows && kDigitDraws == 6 && kHal
 static_assert(PERCOLATION_TORUS_STREAM_ROWS == kTorusStreamRows);
 
 constexpr Index kTorusReportBytes = 256;
-constexpr Index kTorusStreamBytes = 3 * 16;
+constexpr Index kTorusStreamBytes = Index{3} * 16;
 
 // Expresses `p` in integers, so that the device needs no double precision.
 ChanceDigits digits_of(double p) {

@@ -13,14 +13,14 @@ std::string after_header(const std::string& file) { return file.substr(file.find
 std::string as_bytes(const GraphPile::Counts& heights) { return {heights.begin(), heights.end()}; }
 
 const std::vector<std::string> kJobs{
-    "asandpile --lattice honeycomb --periodic xy --sink 3,4 --cells 20x14 --fill 5 -ts 8 --output a.png "
-    "--odometer b.npy --verify",
-    "asandpile --cells 9x7x8 --periodic yz --identity -th 2 --output a.npy --output b.png --order "
-    "--group-order",
+    ("asandpile --lattice honeycomb --periodic xy --sink 3,4 --cells 20x14 --fill 5 -ts 8 --output a.png "
+     "--odometer b.npy --verify"),
+    ("asandpile --cells 9x7x8 --periodic yz --identity -th 2 --output a.npy --output b.png --order "
+     "--group-order"),
     "asandpile --lattice cubic --pile 500 --output a.npy --odometer b.npy --verify",
     "asandpile --periodic x --cells 140x130 --sink 0,139 --fill 4 -i 90 -ts 50 --output a.npy",
-    "percolation --model bond -p 0.3 --width 70x40 --replicas 3 --height 50 -th 16 --start single --output "
-    "a.csv --output b.png"};
+    ("percolation --model bond -p 0.3 --width 70x40 --replicas 3 --height 50 -th 16 --start single --output "
+     "a.csv --output b.png")};
 
 }  // namespace
 

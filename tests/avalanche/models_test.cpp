@@ -16,10 +16,9 @@ namespace {
 
 using avalanche::Avalanche;
 using avalanche::Experiment;
-using avalanche::Model;
 using avalanche::Site;
 
-Experiment experiment_on(const GraphPile& graph, Model model, Index drops, Index chains) {
+Experiment experiment_on(const GraphPile& graph, avalanche::Model model, Index drops, Index chains) {
   Experiment experiment{graph.extent, drops, chains, 5, {}, model, graph.connectivity};
   for (Index cell = 0; cell < graph.extent.cells(); ++cell) {
     if (graph.sinks[cell]) experiment.sinks.push_back({cell / graph.extent.width, cell % graph.extent.width});
@@ -126,7 +125,7 @@ BOOST_AUTO_TEST_CASE(a_sandpile_avalanche_on_any_graph_is_the_plain_one) {
   Random random(3);
   for (int trial = 0; trial < 60; ++trial) {
     const GraphPile graph = random_graph(random, 20, true);
-    const Experiment experiment = experiment_on(graph, Model::btw, 1, 1);
+    const Experiment experiment = experiment_on(graph, avalanche::Model::btw, 1, 1);
     if (std::ssize(experiment.sinks) == graph.extent.cells()) continue;
     const KernelPile kernel(experiment, 0);
     BOOST_TEST_REQUIRE(graph.is_recurrent(kernel.heights()));
@@ -158,7 +157,7 @@ BOOST_AUTO_TEST_CASE(starts_are_uniform_over_the_recurrent_configurations) {
     constexpr std::uint32_t kDraws = 10000;
     std::map<GraphPile::Counts, double> seen;
     for (std::uint32_t chain = 0; chain < kDraws; ++chain)
-      ++seen[KernelPile(experiment_on(graph, Model::btw, 1, 1), chain).heights()];
+      ++seen[KernelPile(experiment_on(graph, avalanche::Model::btw, 1, 1), chain).heights()];
     double recurrent = 0;
     for (Index number = 0; number < std::llround(std::pow(graph.degree, graph.extent.cells())); ++number) {
       GraphPile::Counts heights(graph.extent.cells());
@@ -184,19 +183,20 @@ BOOST_AUTO_TEST_CASE(mean_topplings_are_exact_from_the_first_drop) {
                                  GraphPile({LatticeKind::honeycomb, {.x = true}}, {6, 5}),
                                  GraphPile({LatticeKind::moore, {true, true}}, {6, 6}, one_sink),
                                  GraphPile({LatticeKind::cubic, {.z = true}, 3}, {4, 12})}) {
-    for (const Model model : {Model::btw, Model::manna}) {
+    for (const avalanche::Model model : {avalanche::Model::btw, avalanche::Model::manna}) {
       BOOST_TEST_INFO_SCOPE(description_of(graph.connectivity.lattice).name << " " << name_of(model));
       const auto done = avalanche::run(session, experiment_on(graph, model, 16000, 2000));
-      check_near(
-          done.statistics.means[0],
-          exact_mean_topplings(graph) * (model == Model::manna ? static_cast<double>(graph.degree) / 2 : 1));
-      BOOST_TEST((done.longest_warm_up >= 128) == (model == Model::manna));
+      check_near(done.statistics.means[0],
+                 exact_mean_topplings(graph) *
+                     (model == avalanche::Model::manna ? static_cast<double>(graph.degree) / 2 : 1));
+      BOOST_TEST((done.longest_warm_up >= 128) == (model == avalanche::Model::manna));
       BOOST_TEST(done.warm_up_drops >= 2000 * std::min<Index>(done.longest_warm_up, 128));
     }
   }
   for (const Index sites : {1, 2, 9})
-    check_near(avalanche::run(session, {{sites, 1}, 12000, 6000, 1, {}, Model::oslo}).statistics.means[0],
-               static_cast<double>(sites));
+    check_near(
+        avalanche::run(session, {{sites, 1}, 12000, 6000, 1, {}, avalanche::Model::oslo}).statistics.means[0],
+        static_cast<double>(sites));
 }
 
 BOOST_AUTO_TEST_CASE(densities_are_the_published_ones, *boost::unit_test::label("long")) {
@@ -204,14 +204,14 @@ BOOST_AUTO_TEST_CASE(densities_are_the_published_ones, *boost::unit_test::label(
   const auto density = [&](const Experiment& experiment) {
     return avalanche::run(session, experiment).statistics.density.value;
   };
-  BOOST_TEST(std::abs(density({{16, 16}, 200000, 8, 0, {}, Model::manna}) - 0.669) < 0.002);
-  BOOST_TEST(std::abs(density({{32, 1}, 200000, 8, 0, {}, Model::oslo}) - 1.684) < 0.002);
-  BOOST_TEST(std::abs(density({{256, 1}, 200000, 8, 0, {}, Model::oslo}) - 1.721) < 0.002);
+  BOOST_TEST(std::abs(density({{16, 16}, 200000, 8, 0, {}, avalanche::Model::manna}) - 0.669) < 0.002);
+  BOOST_TEST(std::abs(density({{32, 1}, 200000, 8, 0, {}, avalanche::Model::oslo}) - 1.684) < 0.002);
+  BOOST_TEST(std::abs(density({{256, 1}, 200000, 8, 0, {}, avalanche::Model::oslo}) - 1.721) < 0.002);
   // The edges lower it by about 1 / side, so two sides give the limit.
   for (const auto& [lattice, exact] :
        {std::pair(LatticeKind::triangular, 10.0 / 3), {LatticeKind::honeycomb, 37.0 / 24}}) {
-    const double limit = 2 * density({{128, 128}, 256, 256, 0, {}, Model::btw, {lattice}}) -
-                         density({{64, 64}, 1024, 1024, 0, {}, Model::btw, {lattice}});
+    const double limit = 2 * density({{128, 128}, 256, 256, 0, {}, avalanche::Model::btw, {lattice}}) -
+                         density({{64, 64}, 1024, 1024, 0, {}, avalanche::Model::btw, {lattice}});
     BOOST_TEST(std::abs(limit - exact) < 0.004, limit);
   }
 }
@@ -227,7 +227,7 @@ BOOST_AUTO_TEST_CASE(manna_has_the_means_of_a_plain_loop) {
     }
     return lost;
   };
-  check_against_plain(experiment_on(pile, Model::manna, 200000, 64), 30000, [&] {
+  check_against_plain(experiment_on(pile, avalanche::Model::manna, 200000, 64), 30000, [&] {
     ++pile.heights[random.between(0, pile.extent.cells() - 1)];
     return plain_avalanche(
         pile.extent.cells(), [&](Index cell) { return pile.heights[cell] >= 2; }, topple);
@@ -246,7 +246,7 @@ BOOST_AUTO_TEST_CASE(oslo_has_the_means_of_a_plain_loop, *boost::unit_test::labe
     thresholds[site] = random.between(1, 2);
     return site + 1 == kSites ? 1 : 0;
   };
-  check_against_plain({{kSites, 1}, 1000000, 64, 0, {}, Model::oslo}, 100000, [&] {
+  check_against_plain({{kSites, 1}, 1000000, 64, 0, {}, avalanche::Model::oslo}, 100000, [&] {
     ++slopes[0];
     return plain_avalanche(
         kSites, [&](Index site) { return slopes[site] > thresholds[site]; }, topple);
@@ -258,7 +258,7 @@ BOOST_AUTO_TEST_CASE(an_oslo_avalanche_balances_on_every_target) {
   for (const Index sites : {1, 63, 64, 65, 200}) {
     std::optional<GraphPile::Counts> first_result;
     on_every_target([&] {
-      const KernelPile kernel({{sites, 1}, 1, 1, 0, {}, Model::oslo}, 0);
+      const KernelPile kernel({{sites, 1}, 1, 1, 0, {}, avalanche::Model::oslo}, 0);
       for (Index grain = 0; grain < 300; ++grain) {
         GraphPile::Counts slopes = kernel.heights();
         const Avalanche found = kernel.dynamics->drop(kernel.memory.data(), {}, {}, grain);
@@ -281,10 +281,10 @@ BOOST_AUTO_TEST_CASE(an_oslo_avalanche_balances_on_every_target) {
 // The first is stopped within its warm-up.
 BOOST_AUTO_TEST_CASE(workers_pauses_and_resuming_change_nothing) {
   for (const auto& [experiment, scenes] :
-       {std::pair(Experiment{{130, 130}, 40, 2, 1, {}, Model::manna}, 1),
-        {Experiment{{9, 8}, 300, 3, 1, {}, Model::manna, {LatticeKind::honeycomb}}, 9},
-        {Experiment{{70, 1}, 300, 3, 1, {}, Model::oslo}, 9},
-        {Experiment{{5, 12}, 300, 3, 1, {}, Model::btw, {LatticeKind::cubic, {}, 3}}, 9}}) {
+       {std::pair(Experiment{{130, 130}, 40, 2, 1, {}, avalanche::Model::manna}, 1),
+        {Experiment{{9, 8}, 300, 3, 1, {}, avalanche::Model::manna, {LatticeKind::honeycomb}}, 9},
+        {Experiment{{70, 1}, 300, 3, 1, {}, avalanche::Model::oslo}, 9},
+        {Experiment{{5, 12}, 300, 3, 1, {}, avalanche::Model::btw, {LatticeKind::cubic, {}, 3}}, 9}}) {
     const auto run = [&experiment = experiment](Index workers, const engine::Hooks& hooks) {
       runtime::Session session({.workers = workers});
       return avalanche::run(session, experiment, {.watch = hooks});

@@ -125,7 +125,7 @@ BOOST_AUTO_TEST_CASE(large_grids_get_a_head_start_and_the_same_result, *boost::u
   check({LatticeKind::triangular, {.x = true}}, {530, 270}, 1, true, {});
   check({LatticeKind::honeycomb}, {290, 271}, 0, false, 140);
   check({LatticeKind::moore, {.y = true}}, {280, 6}, 0, true, {});
-  check({LatticeKind::cubic, {true, true}, 260}, {12, 11 * 260}, 0, true, 64);
+  check({LatticeKind::cubic, {true, true}, 260}, {12, Index{11} * 260}, 0, true, 64);
 }
 
 BOOST_AUTO_TEST_CASE(a_pile_with_no_bounds_is_the_one_on_a_large_grid) {
@@ -188,9 +188,10 @@ BOOST_AUTO_TEST_CASE(orders_on_the_square_are_the_published_ones) {
   }
   // The determinant is the product of the eigenvalues.
   double digits = 0;
-  for (Index mode = 0; mode < 32 * 32; ++mode)
-    digits +=
-        std::log10(4 - 2 * std::cos(M_PI * (mode % 32 + 1) / 33) - 2 * std::cos(M_PI * (mode / 32 + 1) / 33));
+  for (int j = 1; j <= 32; ++j) {
+    for (int k = 1; k <= 32; ++k)
+      digits += std::log10(4 - 2 * std::cos(M_PI * j / 33) - 2 * std::cos(M_PI * k / 33));
+  }
   const std::string large = sandpile::group_order(session, {32, 32});
   BOOST_TEST(std::abs(std::log10(std::stod(large.substr(0, 15))) + static_cast<double>(large.size() - 15) -
                       digits) < 1e-9);

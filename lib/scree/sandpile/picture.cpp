@@ -32,12 +32,12 @@ io::Picture ringed_picture(const Rows& cells, std::uint64_t most, const Domain& 
 
 }  // namespace
 
-io::Picture picture_of(const Rows& heights, std::uint64_t tallest, const io::Palette& usual,
+io::Picture picture_of(const Rows& heights, std::uint64_t tallest, const io::Palette& palette,
                        const Domain& domain) {
-  const io::Palette palette = usual.for_heights(domain.connectivity().degree());
+  const io::Palette colours = palette.for_heights(domain.connectivity().degree());
   io::Picture picture = ringed_picture(
-      heights, tallest, domain, [palette](auto height, auto most) { return palette.colour(height, most); });
-  picture.palette = palette.own_colours();
+      heights, tallest, domain, [colours](auto height, auto most) { return colours.colour(height, most); });
+  picture.palette = colours.own_colours();
   return picture;
 }
 

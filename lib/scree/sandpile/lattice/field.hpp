@@ -51,7 +51,7 @@ class NeighbourSums {
 
   void of_row(Index row, std::span<Value> sums) const {
     const Index last = graph_.x.length - 1;
-    std::array<WeightedRow<Value>, 2 * kMostNeighbours> inner;
+    std::array<WeightedRow<Value>, std::size_t{2} * kMostNeighbours> inner;
     std::size_t count = 0;
     Value at_first = 0;
     Value at_last = 0;
