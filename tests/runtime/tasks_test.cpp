@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <boost/test/unit_test.hpp>
+#include <latch>
+#include <thread>
 
 #include "scree/geometry/error.hpp"
 #include "scree/runtime/slices.hpp"
@@ -36,6 +38,35 @@ BOOST_AUTO_TEST_CASE(tasks_on_one_handle_run_in_order) {
   }
   BOOST_TEST(digits == 123456789U);
   BOOST_TEST(session.tasks_run().cpu == 9);
+}
+
+// StarPU would time the second session's task from the start of the first's last one, and abort.
+BOOST_AUTO_TEST_CASE(a_new_footprint_may_come_while_a_calibrated_task_runs) {
+  const auto submit = [](Session& session, runtime::TaskGroup& group, Index footprint,
+                         const std::function<void()>& body) {
+    runtime::Task task{{}, {footprint}, [body](std::span<const RawView>, Index) { body(); }, {}};
+    group.submit(session.codelet("test_calibration"), std::move(task));
+  };
+  {
+    Session session({.workers = 1, .scheduler = "dmda"});
+    runtime::TaskGroup group(session);
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+    for (int i = 0; i < 20; ++i) submit(session, group, 1, [] {});
+    group.wait();
+  }
+  Session session({.workers = 1, .scheduler = "dmda"});
+  std::latch started(1);
+  std::latch submitted(1);
+  runtime::TaskGroup group(session);
+  submit(session, group, 1, [&] {
+    started.count_down();
+    submitted.wait();
+  });
+  started.wait();
+  submit(session, group, 2, [] {});
+  submitted.count_down();
+  group.wait();
+  BOOST_TEST(session.tasks_run().cpu == 2);
 }
 
 BOOST_AUTO_TEST_CASE(slices_cover_the_rows_and_pass_exceptions_on) {

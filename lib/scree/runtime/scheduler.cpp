@@ -57,4 +57,9 @@ std::string running_policy() {
   return name != nullptr ? name : "unnamed";
 }
 
+bool may_predict(const Scheduler& scheduler) {
+  return scheduler.name != "lws" && scheduler.name != "ws" && scheduler.name != "eager" &&
+         scheduler.name != "prio";
+}
+
 }  // namespace scree::runtime

@@ -17,6 +17,9 @@ struct Scheduler {
 // InputError, where StarPU itself would silently take its default.
 Scheduler choose_scheduler(const std::optional<std::string>& asked, const char* usual);
 
+// False for the policies that are known never to ask a performance model.
+bool may_predict(const Scheduler& scheduler);
+
 // Of the StarPU that is running.
 std::string running_policy();
 

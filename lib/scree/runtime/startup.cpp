@@ -199,6 +199,9 @@ void Startup::start() {
   environment.suggest("STARPU_HOSTNAME", host_name_for(around_->setup.devices));
   point_to_models(environment, around_->models.emplace(read_variable("STARPU_HOSTNAME").value_or("")));
   suggest_defaults(environment);
+  // StarPU starts to calibrate at the first task that a model can't predict. It then times those already
+  // running from a start that it never took, which spoils the model or aborts.
+  if (may_predict(around_->scheduler)) environment.suggest("STARPU_CALIBRATE", "1");
   reports_traffic = is_switched_on("STARPU_BUS_STATS");
   for (const char* name : {"STARPU_BUS_STATS", "STARPU_SCHED", "STARPU_SCHED_LIB"}) environment.unset(name);
 
