@@ -1,6 +1,7 @@
 #include "apps/percolate/report.hpp"
 
 #include <fmt/format.h>
+#include <cmath>
 
 #include "apps/common/digest.hpp"
 #include "apps/common/json_report.hpp"

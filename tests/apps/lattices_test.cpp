@@ -1,4 +1,5 @@
 // The flags for other lattices, sides and models.
+#include <cmath>
 #include "tests/support/command.hpp"
 #include "tests/support/graph_pile.hpp"
 #include "tests/support/npy.hpp"

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include "scree/geometry/error.hpp"
 #include "scree/percolation/journal.hpp"
 #include "tests/soak/support.hpp"

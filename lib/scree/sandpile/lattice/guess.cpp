@@ -1,6 +1,7 @@
 #include "scree/sandpile/lattice/guess.hpp"
 
 #include <atomic>
+#include <cmath>
 
 #include "codelets/sandpile/counts.hpp"
 #include "scree/sandpile/lattice/cascade.hpp"
