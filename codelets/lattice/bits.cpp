@@ -78,7 +78,7 @@ HWY_INLINE void store_first(Bytes bytes, std::uint8_t* to, Index count) {
 // Adds bits of one weight to `sum`, and returns the carries.
 template <std::size_t kCount>
 HWY_INLINE std::array<Bytes, (kCount + 1) / 2> add_column(Bytes& sum, const std::array<Bytes, kCount>& bits) {
-  std::array<Bytes, (kCount + 1) / 2> carries;
+  std::array<Bytes, (kCount + 1) / 2> carries{};
   for (std::size_t i = 0; i < kCount / 2; ++i) carries[i] = add_bits(sum, bits[2 * i], bits[2 * i + 1]);
   if constexpr (kCount % 2 == 1) {
     carries.back() = hn::And(sum, bits.back());
@@ -183,7 +183,7 @@ class BitSweeps {
     std::uint8_t* const next_falling = next_falling_;
     const FlatShape shape = shape_;
     for (Index i = 0, end = strip_; i < end; i += kByteLanes) {
-      std::array<Bytes, kDegree> grains;
+      std::array<Bytes, kDegree> grains{};
 #pragma GCC unroll 8
       for (int side = 0; side < kDegree; ++side) {
         const NeighbourOffset even = kLattice.offsets[0][side];
@@ -194,7 +194,7 @@ class BitSweeps {
                                      load_bytes(falling + i + shape.distance_to(odd)), grains[side]);
         }
       }
-      std::array<Bytes, kRestBits> rest;
+      std::array<Bytes, kRestBits> rest{};
       for (int bit = 0; bit < kRestBits; ++bit) rest[bit] = load_bytes(rest_planes[bit] + i);
       Bytes topples = add_grains(rest.data(), grains);
       if constexpr (!kIsPowerOfTwo) {

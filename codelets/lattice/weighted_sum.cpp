@@ -17,7 +17,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <std::size_t kVectors, class Tag, class Value>
 HWY_INLINE void sum_vectors(Tag tag, std::span<const WeightedRow<Value>> rows, Index first, Value* sums) {
   const auto lanes = static_cast<Index>(hn::Lanes(tag));
-  std::array<hn::Vec<Tag>, kVectors> totals;
+  std::array<hn::Vec<Tag>, kVectors> totals{};
   totals.fill(hn::Zero(tag));
   for (const auto& [values, even, odd] : rows) {
     const auto weights = first % 2 == 0 ? hn::OddEven(hn::Set(tag, odd), hn::Set(tag, even))
