@@ -88,18 +88,24 @@ void Multigrid::add_coarser_level() {
   levels_.push_back(std::move(coarse));
 }
 
-void Multigrid::relax(Level& level, float damping) const {
+template <class Use>
+void Multigrid::sweep_into_spare(Level& level, const char* name, const Use& use) const {
   const NeighbourSums<float> neighbours(level.graph, level.bonds, level.u, level.u);
-  for_each_row<float>(session_, "lattice_relax", level.u, [&](Index row, std::span<float> sums) {
+  for_each_row<float>(session_, name, level.u, [&](Index row, std::span<float> sums) {
     neighbours.of_row(row, sums);
     const float* u = level.u.view().row(row);
     const float* gain = level.gain.view().row(row);
     const float* load = level.load.view().row(row);
-    float* next = level.spare.view().row(row);
-    const float pace = damping;
+    float* spare = level.spare.view().row(row);
+    const Use own = use;  // stores of floats could otherwise change what it holds
     for (std::size_t i = 0; i < sums.size(); ++i)
-      next[i] = u[i] + pace * (gain[i] * (load[i] + sums[i]) - u[i]);
+      spare[i] = own(u[i], gain[i] * (load[i] + sums[i]) - u[i], gain[i]);
   });
+}
+
+void Multigrid::relax(Level& level, float damping) const {
+  sweep_into_spare(level, "lattice_relax",
+                   [damping](float u, float step, float /*gain*/) { return u + damping * step; });
   std::swap(level.u, level.spare);
 }
 
@@ -115,15 +121,8 @@ void Multigrid::run(std::size_t index) {
   relax(level, kDampings[1]);
 
   Level& coarse = levels_[index + 1];
-  const NeighbourSums<float> neighbours(level.graph, level.bonds, level.u, level.u);
-  for_each_row<float>(session_, "lattice_residual", level.u, [&](Index row, std::span<float> sums) {
-    neighbours.of_row(row, sums);
-    const float* u = level.u.view().row(row);
-    const float* gain = level.gain.view().row(row);
-    const float* load = level.load.view().row(row);
-    float* residual = level.spare.view().row(row);
-    for (std::size_t i = 0; i < sums.size(); ++i)
-      residual[i] = (gain[i] * (load[i] + sums[i]) - u[i]) / (gain[i] + std::numeric_limits<float>::min());
+  sweep_into_spare(level, "lattice_residual", [](float /*u*/, float step, float gain) {
+    return step / (gain + std::numeric_limits<float>::min());
   });
   level.down->run<float>(
       session_, level.spare, false, coarse.load,

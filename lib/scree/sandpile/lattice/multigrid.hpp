@@ -30,6 +30,9 @@ class Multigrid {
 
   Level make_level(const LatticeGraph& graph, std::vector<Bond> bonds) const;
   void add_coarser_level();
+  // Sets each spare cell to `use(its u, its Jacobi step, its gain)`.
+  template <class Use>
+  void sweep_into_spare(Level& level, const char* name, const Use& use) const;
   void relax(Level& level, float damping) const;
   void run(std::size_t index);
 
