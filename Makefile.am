@@ -29,6 +29,7 @@ include tests/release_0_2/Makefile.inc
 include tests/stencil/Makefile.inc
 include tests/Makefile.inc
 include tools/Makefile.inc
+include python/Makefile.inc
 include fuzz/Makefile.inc
 
 # One file through clang-tidy: make tidy FILE=lib/scree/io/npy.cpp

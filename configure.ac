@@ -42,6 +42,8 @@ SCREE_HEADER([Spectra/Util/CompInfo.h], [libspectra-dev])
 SCREE_MODULE([CLI11], [CLI11 >= 2.1], [libcli11-dev])
 SCREE_MODULE([JSON], [nlohmann_json], [nlohmann-json3-dev])
 SCREE_HEADER([Random123/philox.h], [librandom123-dev])
+SCREE_STOP_IF_MISSING
+SCREE_STARPU_FEATURES
 AC_SEARCH_LIBS([dlopen], [dl])
 SCREE_WITH_MPI
 SCREE_WITH_OPENCL

@@ -5,6 +5,7 @@ AC_DEFUN([SCREE_WITH_SDL], [
   AS_IF([test "$with_sdl" != no], [
     AS_IF([$PKG_CONFIG --exists sdl2 || test "$with_sdl" = yes], [
       SCREE_MODULE([SDL], [sdl2], [libsdl2-dev])
+      SCREE_STOP_IF_MISSING
       SDL_CFLAGS="$SDL_CFLAGS -DSCREE_SDL"
       scree_sdl=yes
     ], [scree_sdl="no: it needs libsdl2-dev"])

@@ -3,7 +3,10 @@ AC_DEFUN([SCREE_STARPU], [
   PKG_CHECK_EXISTS([starpu-1.4], [scree_starpu_module=starpu-1.4], [scree_starpu_module=starpu-1.3])
   SCREE_MODULE([STARPU], [$scree_starpu_module], [libstarpu-dev])
   scree_starpu_version=$STARPU_VERSION
+])
 
+# What that StarPU was built with.
+AC_DEFUN([SCREE_STARPU_FEATURES], [
   scree_saved_CPPFLAGS=$CPPFLAGS
   CPPFLAGS="$CPPFLAGS $STARPU_CFLAGS"
   AC_COMPUTE_INT([scree_starpu_workers], [STARPU_MAXCPUS], [#include <starpu_config.h>],

@@ -198,7 +198,7 @@ def run(words: list[str]) -> int:
     return status or 0
 
 
-def main(words: list[str]) -> int:
+def main(words: list[str] | None = None) -> int:
     # As an exception, so that a sweep ends the run that is under way.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
@@ -207,7 +207,7 @@ def main(words: list[str]) -> int:
         if sys.stdout is None:
             raise OSError(errno.EBADF, "standard output is closed")
         try:
-            return run(words)
+            return run(sys.argv[1:] if words is None else words)
         finally:
             sys.stdout.flush()
     except BrokenPipeError:

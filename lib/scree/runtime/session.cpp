@@ -59,6 +59,7 @@ struct Session::State {
   Index all_workers = 0;
   const Ranks one_rank;
   double latency = 0;
+  const std::atomic<bool>* interruption = nullptr;
   bool is_alone = false;
   bool has_several_hosts = false;
   std::map<std::string, std::vector<double>> measurements;
@@ -205,6 +206,12 @@ std::optional<std::string> Session::worker_cap_notice() const {
       "--enable-maxcpus.",
       STARPU_MAXCPUS, state_->startup.wanted_workers);
 }
+
+void Session::interrupt_on(const std::atomic<bool>* flag) {
+  if (!state_->options.ranks.several()) state_->interruption = flag;
+}
+
+bool Session::is_interrupted() const { return state_->interruption != nullptr && *state_->interruption; }
 
 void Session::add_listener(TaskListener& listener) {
   if (listeners().empty()) {

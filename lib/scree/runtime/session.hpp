@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -58,6 +59,12 @@ struct Effort {
   std::atomic<Index> phases = 0;  // task groups
   std::atomic<Index> next_id = 1;
   std::atomic<Index> level = 0;  // see io::TaskDetails
+};
+
+// See Session::interrupt_on.
+class Interrupted : public std::runtime_error {
+ public:
+  Interrupted() : std::runtime_error("Interrupted.") {}
 };
 
 std::vector<std::string> scheduler_names();
@@ -115,6 +122,12 @@ class Session {
   std::optional<std::string> worker_cap_notice() const;
   // That, and one for each device that has been left out so far. Later ones come last.
   std::vector<std::string> notices() const;
+
+  // While no task runs. Once any thread has set the flag, no more tasks start, and the call under way throws
+  // Interrupted; grids that it was advancing are left between steps. Null stands for no flag. Several ranks
+  // could not agree on the moment, so they ignore it.
+  void interrupt_on(const std::atomic<bool>* flag);
+  bool is_interrupted() const;
 
   // While no task runs. StarPU profiles the tasks only while there is a listener.
   void add_listener(TaskListener& listener);

@@ -162,7 +162,9 @@ void TaskGroup::wait_for_fewer_than(Index tasks) {
 
 void TaskGroup::guard(const std::function<void()>& action) noexcept {
   try {
-    if (!tally_->has_failed) action();
+    if (tally_->has_failed) return;
+    if (session_.is_interrupted()) throw Interrupted();
+    action();
   } catch (...) {
     const std::lock_guard lock(tally_->mutex);
     if (!tally_->failure) tally_->failure = std::current_exception();

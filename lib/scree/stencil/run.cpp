@@ -55,7 +55,7 @@ class StencilRun : public AnySimulation, engine::Run {
       require_memory_for_samples();
       tiles_.plan_for(last_ - first, state_.field_step);
     }
-    engine::drive(*this, hooks_);
+    engine::drive(*this, hooks_, request_.progress);
     const bool at_rest = state_.is_at_rest || (state_.steps < last_ && !is_met_);
     if (at_rest && form_.checks_purity) check_rest_is_real();
     return {.steps = state_.steps - first, .at_rest = at_rest};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scree/engine/checkpointer.hpp"
+#include "scree/engine/plan.hpp"
 #include "scree/geometry/tiling.hpp"
 #include "scree/runtime/session.hpp"
 #include "scree/stencil/cells.hpp"
@@ -30,6 +31,7 @@ struct Request {
   AmountOf amount_of = {};
   Recording* recording = nullptr;
   Reduction* reduction = nullptr;
+  engine::ProgressCallback progress = {};
 };
 
 // A stencil::Simulation with its types forgotten.

@@ -122,8 +122,13 @@ void Sheet::cut_to_mask(const std::filesystem::path& path, const io::MaskOptions
         },
         options.read);
   });
+  cut_to([&](Place place) { return on_membrane.view()(place.row, place.column) != options.inverted; });
+}
+
+void Sheet::cut_to(const std::function<bool(Place)>& is_live) {
+  check_can_be_cut();
   for_each_point(points().bounds(), [&](Place place) {
-    if (on_membrane.view()(place.row, place.column) == options.inverted) clamp(place);
+    if (!is_live(place)) clamp(place);
   });
   outline_ = ranks().maximum(outline_);
   moving_point_near(0.5, 0.5);

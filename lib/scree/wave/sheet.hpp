@@ -67,6 +67,8 @@ class Sheet {
   // throw InputError if the edges are free.
   void cut_round();
   void cut_to_mask(const std::filesystem::path& path, const io::MaskOptions& options = {});
+  // The same where `is_live` says no. It is asked only about this rank's points.
+  void cut_to(const std::function<bool(Place)>& is_live);
 
   // For programs written against 0.2.0.
   Rect own_rows() const { return points_.block(); }

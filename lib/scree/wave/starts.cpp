@@ -11,6 +11,8 @@
 namespace scree::wave {
 namespace {
 
+constexpr double kTallest = 1e100;  // so that not even the energy can overflow
+
 void raise(Sheet& sheet, Place place, double height) {
   if (!sheet.moves(place)) return;
   Point& point = sheet.points()(place.row, place.column);
@@ -62,7 +64,6 @@ void strike(Sheet& sheet, Place centre, double width) {
 }
 
 void read_heights(Sheet& sheet, const std::filesystem::path& path, const io::ReadOptions& options) {
-  constexpr double kTallest = 1e100;  // so that not even the energy can overflow
   const std::string name = options.name.value_or(path);
   sheet.ranks().together([&] {
     const auto reader = io::open_array(path, options);
@@ -85,6 +86,28 @@ void read_heights(Sheet& sheet, const std::filesystem::path& path, const io::Rea
       }
     });
   });
+  remove_drift(sheet);
+}
+
+void set_heights(runtime::Session& session, Sheet& sheet, View<const double> now, View<const double> before) {
+  const View<Point> points = sheet.points();
+  if (now.extent() != points.extent() || before.extent() != points.extent())
+    throw InputError(fmt::format("The heights must be {} by {} points.", points.width(), points.height()));
+  std::atomic<bool> are_fit = true;
+  const auto set_slice = [&](Rect slice) {
+    sheet.for_each_point(slice, [&](Place place) {
+      const auto height_in = [&](View<const double> heights) {
+        const double height = heights(place.row, place.column);
+        if (!(std::abs(height) <= kTallest)) are_fit = false;
+        return std::isnormal(height) ? height : 0;
+      };
+      Point& point = points(place.row, place.column);
+      // Reading a page that is not there yet, and then writing it, would fault twice.
+      if (sheet.outline() == Outline::rectangle || !point.clamped()) point = {height_in(now), height_in(before)};
+    });
+  };
+  sheet.grid().for_each_slice(session, "wave_set", set_slice, sheet.moving_bounds());
+  if (!sheet.ranks().all(are_fit)) throw InputError("The heights must be finite, and within 1e100.");
   remove_drift(sheet);
 }
 

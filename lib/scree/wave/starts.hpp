@@ -1,5 +1,5 @@
-// Ways to set a sheet going. Each gives the same heights at both times, leaves held edges and clamps alone,
-// and takes out a free plate's drift.
+// Ways to set a sheet going. Each leaves held edges and clamps alone, and takes out a free plate's drift. All
+// but `set_heights` give the same heights at both times.
 #pragma once
 
 #include <filesystem>
@@ -19,6 +19,10 @@ void strike(Sheet& sheet, Place centre, double width);
 
 // Heights from an array of the sheet's shape, or a list of column, row and height. Throws InputError.
 void read_heights(Sheet& sheet, const std::filesystem::path& path, const io::ReadOptions& options = {});
+
+// The heights now and a step before, from arrays of the sheet's shape that each rank has whole. Throws
+// InputError.
+void set_heights(runtime::Session& session, Sheet& sheet, View<const double> now, View<const double> before);
 
 // The size of the sheet that a file describes.
 Extent intervals_in(const std::filesystem::path& path, const io::ReadOptions& options = {});
