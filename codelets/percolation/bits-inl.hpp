@@ -29,6 +29,32 @@ using Tag = hn::CappedTag<Word, 16>;
 using Vector = hn::Vec<Tag>;
 inline constexpr Index kLanes = hn::MaxLanes(Tag());
 
+// The bits of `count` words that are also in `counted`. Both arrays are aligned, and whole vectors long.
+HWY_INLINE std::uint64_t count_wet(const Word* wet, const Word* counted, Index count) {
+  using bit_logic::HWY_NAMESPACE::add_bits;
+  constexpr Index kWordsInSum = Index{1} << 20;  // so that it fits a word
+  const auto sites = [&](Index i)
+                         HWY_ATTR { return hn::And(hn::Load(Tag(), wet + i), hn::Load(Tag(), counted + i)); };
+  std::uint64_t total = 0;
+  for (Index i = 0; i < count;) {
+    const Index end = std::min(count, i + kWordsInSum);
+    // Full adders leave one population count for four vectors.
+    Vector ones = hn::Zero(Tag());
+    Vector twos = ones;
+    Vector sums = ones;
+    for (; i + 3 * kLanes < end; i += 4 * kLanes) {
+      const Vector carry = add_bits(ones, sites(i), sites(i + kLanes));
+      const Vector next_carry = add_bits(ones, sites(i + 2 * kLanes), sites(i + 3 * kLanes));
+      sums = hn::Add(sums, hn::PopulationCount(add_bits(twos, carry, next_carry)));
+    }
+    sums = hn::Add(hn::ShiftLeft<1>(hn::Add(hn::ShiftLeft<1>(sums), hn::PopulationCount(twos))),
+                   hn::PopulationCount(ones));
+    for (; i < end; i += kLanes) sums = hn::Add(sums, hn::PopulationCount(sites(i)));
+    total += hn::GetLane(hn::SumOfLanes(Tag(), sums));
+  }
+  return total;
+}
+
 // Blackman and Vigna's xoshiro128++, one stream a lane.
 class Xoshiro {
  public:

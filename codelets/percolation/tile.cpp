@@ -20,7 +20,7 @@ Index lines_in_block(Extent words) {
 
 // The length of each of a block's arrays. Lines get one extra word, for the copy that `close_rings` makes.
 Index array_words(Index width, Index lines) { return round_up((width + 1) * lines, kLanes) + kLanes; }
-constexpr Index kArrays = 3 + 2 * Streams::kStateWords;
+constexpr Index kArrays = 4 + 2 * Streams::kStateWords;
 
 class Block {
  public:
@@ -44,6 +44,12 @@ class Block {
         line_of[word * lines + line] = job.first_line + top + line;
         word_of[word * lines + line] = in_ring;
       }
+    }
+    if (job.wet_sites != nullptr) {
+      counted_ = wet_ + (kArrays - 1) * length;
+      std::fill_n(counted_, length, 0);
+      std::fill_n(counted_, job.owned * lines, ~Word{0});
+      if (last_word_ < job.owned) std::fill_n(counted_ + last_word_ * lines, lines, last_sites_);
     }
     for (const Word plane : {0, 1}) {
       Word* state = word_of + (1 + plane * Streams::kStateWords) * length;
@@ -108,6 +114,8 @@ class Block {
                                                     : hn::OrAnd(hn::And(hn::Xor(a, b), u), hn::And(a, b), v);
         hn::Store(next, Tag(), wet + i);
       }
+      if (counted_ != nullptr)
+        job_.wet_sites[row - job_.row] += count_wet(wet, counted_, job_.owned * lines_);
     }
   }
 
@@ -119,6 +127,7 @@ class Block {
   const RingEnds ends_;
   const Word last_sites_;
   Word* const wet_;
+  Word* counted_ = nullptr;  // the bits of `wet_` that are owned sites
   std::array<Streams, 2> planes_;
 };
 

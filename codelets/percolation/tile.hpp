@@ -34,6 +34,7 @@ struct TileJob {
   Index row = 0;  // the number of steps already taken
   Index steps = 0;
   std::byte* workspace = nullptr;
+  std::uint64_t* wet_sites = nullptr;  // optional: for each step, the owned ones after it are added here
 };
 
 // A tile is worked through in blocks of lines with about this many words, which stay in the L1 cache.

@@ -15,7 +15,7 @@ namespace scree::percolation::HWY_NAMESPACE {
 namespace {
 
 constexpr Index kTorusPlanes = 3;
-constexpr Index kTorusArrays = 4 + kTorusPlanes * Streams::kStateWords;
+constexpr Index kTorusArrays = 5 + kTorusPlanes * Streams::kStateWords;
 
 Index tori_in_block(Ring ring, Index lines) {
   return std::max<Index>(1, kBlockWords / (ring.words() * (lines + 1)));
@@ -31,6 +31,7 @@ class TorusBlock {
         ring_words_(job.ring.words()),
         words_(job.words.window({first * ring_words_, 0, (first + tori) * ring_words_, job.words.height()})),
         tori_(tori),
+        last_sites_(job.ring.last_sites()),
         stride_((words_.height() + 1) * tori),
         wet_(reinterpret_cast<Word*>(job.workspace)) {
     const Index length = torus_array_words(job.ring, words_.height(), tori);
@@ -46,6 +47,13 @@ class TorusBlock {
         word_of[entry] = first_word + word;
         third_word_of[entry] = kMostTorusWords + first_word + word;
       });
+    }
+    if (job.wet_sites != nullptr) {
+      counted_ = wet_ + (kTorusArrays - 1) * length;
+      std::fill_n(counted_, length, 0);
+      for (Index line = 0; line < job.owned; ++line)
+        for_each_word(line,
+                      [&](Index entry, Index /*torus*/, Index word) { counted_[entry] = sites_in(word); });
     }
     const double p = job.thresholds.chances[0];
     for (Word plane = 0; plane < kTorusPlanes; ++plane) {
@@ -71,17 +79,17 @@ class TorusBlock {
       has_bonds ? step_rows<true>(row, rows) : step_rows<false>(row, rows);
       done += rows;
     }
-    const Word last_sites = job_.ring.last_sites();
     for (Index line = 0; line < job_.owned; ++line) {
       for_each_word(line, [&](Index entry, Index torus, Index word) {
-        words_(line, torus * ring_words_ + word) =
-            wet_[entry] & (word + 1 == ring_words_ ? last_sites : ~Word{0});
+        words_(line, torus * ring_words_ + word) = wet_[entry] & sites_in(word);
       });
     }
     return done;
   }
 
  private:
+  Word sites_in(Index word) const { return word + 1 == ring_words_ ? last_sites_ : ~Word{0}; }
+
   template <class Action>
   HWY_INLINE void for_each_word(Index line, const Action& action) const {
     for (Index torus = 0; torus < tori_; ++torus) {
@@ -125,6 +133,7 @@ class TorusBlock {
           hn::Store(hn::And(hn::Or(either, next_sites(either, hn::Or(after_a, after_c))), u), Tag(), wet + i);
         }
       }
+      if (counted_ != nullptr) job_.wet_sites[row - job_.row] += count_wet(wet, counted_, count);
     }
   }
 
@@ -132,8 +141,10 @@ class TorusBlock {
   const Index ring_words_;
   const View<Word> words_;
   const Index tori_;
+  const Word last_sites_;
   const Index stride_;  // from a word to the next of its ring
   Word* const wet_;
+  Word* counted_ = nullptr;  // the bits of `wet_` that are owned sites
   std::array<Streams, kTorusPlanes> planes_;
 };
 

@@ -31,6 +31,7 @@ struct TorusJob {
   Index row = 0;  // the number of steps already taken
   Index steps = 0;
   std::byte* workspace = nullptr;
+  std::uint64_t* wet_sites = nullptr;  // optional: for each step, the owned ones after it are added here
 };
 
 Index torus_workspace_bytes(Ring ring, Index lines) noexcept;

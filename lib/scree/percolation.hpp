@@ -25,6 +25,9 @@ struct Problem {
   std::vector<double> sweep = {};
   // For 2+1 dimensions: a row is a torus of so many lines, each `width` sites round.
   std::optional<Index> torus_lines = {};
+  // Also the density of every row up to the last of `rows`, which costs far less than observing them all.
+  // Only the CPU's kernels count it, and checkpoints don't hold it.
+  bool counts_every_row = false;
 };
 
 struct Options {
@@ -38,6 +41,7 @@ struct Result {
   struct OfLattice {
     double p = 0;
     History history;
+    std::vector<double> densities = {};  // from row 0, if they were counted
   };
   std::vector<OfLattice> lattices;
 };

@@ -1,4 +1,5 @@
-#include "scree/percolation/critical.hpp"
+#include <numeric>
+#include "scree/percolation.hpp"
 #include "tests/support/percolation_reference.hpp"
 #include "tests/support/random.hpp"
 #include "tests/support/targets.hpp"
@@ -81,6 +82,32 @@ BOOST_AUTO_TEST_CASE(so_does_every_scheduler_and_number_of_workers) {
     runtime::Session session({.workers = random.between(1, 3), .scheduler = scheduler});
     for (int trial = 0; trial < 10; ++trial) check_against_the_loop(session, random);
   }
+}
+
+BOOST_AUTO_TEST_CASE(the_kernels_count_each_row_as_it_is_observed) {
+  runtime::Session session;
+  Random random(33);
+  on_every_target([&] {
+    for (int trial = 0; trial < 30; ++trial) {
+      percolation::Problem problem{
+          .model = {random.pick<Kind>({Kind::site, Kind::bond}), random.real(0.5, 0.9)},
+          .width = random.pick<Index>({5, 32, 100, 1000}),
+          .replicas = random.between(1, 9),
+          .start = random.pick<Start>({Start::full, Start::single}),
+          .rows = std::vector<Index>(random.between(1, 70))};
+      std::iota(problem.rows.begin(), problem.rows.end(), 0);
+      if (random.one_in(3)) problem.torus_lines = random.between(1, 40);
+      const auto observed = percolation::run(session, problem).lattices[0].history.observations;
+
+      problem.rows = {problem.rows.back()};
+      problem.counts_every_row = true;
+      const percolation::Settings tiles{random.between(1, 1000), random.between(3, 20),
+                                        random.between(1, 40)};
+      const auto counted = percolation::run(session, problem, {.settings = tiles}).lattices[0].densities;
+      BOOST_TEST_REQUIRE(counted.size() == observed.size());
+      for (const auto& seen : observed) BOOST_TEST_REQUIRE(counted[seen.row] == seen.density.value);
+    }
+  });
 }
 
 BOOST_AUTO_TEST_CASE(compact_clusters_survive_as_the_exact_solution_says) {

@@ -105,6 +105,24 @@ BOOST_AUTO_TEST_CASE(a_stage_sees_the_earlier_ones_near_it_and_not_the_later) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(an_interruption_cancels_the_tasks_to_come_and_leaves_the_session_usable) {
+  Session session({.workers = 1, .scheduler = {}});
+  std::atomic<bool> flag = false;
+  std::atomic<int> slices = 0;
+  const auto pass = [&] {
+    runtime::for_each_slice(session, "test", Rect::of({100000, 100}), [&](Rect /*slice*/) {
+      ++slices;
+      flag = true;
+    });
+  };
+  session.interrupt_on(&flag);
+  BOOST_CHECK_THROW(pass(), runtime::Interrupted);
+  BOOST_TEST(slices == 1);
+  session.interrupt_on(nullptr);
+  pass();
+  BOOST_TEST(slices > 2);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace scree::test

@@ -141,27 +141,28 @@ bool Chains::start(const engine::PauseTest& wants_pause, const std::function<voi
   return session_.ranks().all(unstarted().empty());
 }
 
-std::vector<Drop> Chains::advance(Index first, Index end, Largest& largest, bool listed) {
+std::span<const Drop> Chains::advance(Index first, Index end, Largest& largest, bool listed) {
   const std::vector<Index> chains =
       chains_where([&](Index chain) { return drops_before(end, chain) > tally_of(chain).sums.drops; });
-  std::vector<std::vector<Drop>> lists(listed ? experiment_.chains : 0);
+  // Each rank leaves the others' drops as zeros.
+  in_order_.assign(listed ? end - first : 0, {});
   run_tasks("avalanches", chains, (end - first) / experiment_.chains,
             [&](Index chain, std::byte* pile, Tally& tally, Index worker) {
               std::vector<Drop> list;
+              if (listed) list.reserve(divide_up(end - first, experiment_.chains));
               const Index before = tally.sums.total.topplings;
               follow(chain, drops_before(end, chain), pile, tally, dynamics_on(worker), largest,
                      listed ? &list : nullptr);
-              if (listed) lists[chain] = std::move(list);
+              for (const Drop& drop : list) in_order_[drop.number - first] = drop;
               session_.effort().updates += static_cast<double>(tally.sums.total.topplings - before);
             });
   largest.agree(session_.ranks());
-  if (!listed) return {};
-
-  std::vector<Drop> own;
-  for (const std::vector<Drop>& list : lists) own.insert(own.end(), list.begin(), list.end());
-  std::vector<Drop> in_order(end - first);
-  for (const Drop& drop : session_.ranks().concatenate(own)) in_order[drop.number - first] = drop;
-  return in_order;
+  if (listed) {
+    constexpr std::size_t kWords = sizeof(Drop) / sizeof(Index);
+    session_.ranks().reduce(std::span(reinterpret_cast<Index*>(in_order_.data()), kWords * in_order_.size()),
+                            runtime::Reduction::bit_or);
+  }
+  return in_order_;
 }
 
 Histograms Chains::histograms() const {

@@ -17,8 +17,9 @@ class Chains {
   // have one now. The first chain always has a pile to draw.
   bool start(const engine::PauseTest& wants_pause, const std::function<void()>& meanwhile);
 
-  // Makes the drops from `first` up to `end`. Returns them in order, if they are to be `listed`.
-  std::vector<Drop> advance(Index first, Index end, Largest& largest, bool listed);
+  // Makes the drops from `first` up to `end`. Returns them in order, until the next call, if they are to be
+  // `listed`.
+  std::span<const Drop> advance(Index first, Index end, Largest& largest, bool listed);
 
   // As words, for checkpoints.
   engine::DistributedView pile_words() const;
@@ -61,6 +62,7 @@ class Chains {
   engine::DistributedGridOf<Tally> tallies_;
   std::vector<std::unique_ptr<Dynamics>> workers_;
   Index batches_ = 0;
+  std::vector<Drop> in_order_;  // of the last batch
 };
 
 }  // namespace scree::avalanche

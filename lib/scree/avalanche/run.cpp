@@ -91,7 +91,7 @@ class Dropping : public engine::Run {
 
   void drop_until(Index end) {
     const runtime::Stopwatch stopwatch;
-    const std::vector<Drop> drops =
+    const std::span<const Drop> drops =
         state_.chains.advance(step(), end, state_.largest, options_.log != nullptr);
     pace_.learn(end - step(), ranks_.maximum(stopwatch.seconds()));
     if (options_.log) ranks_.on_first([&] { options_.log(drops); });

@@ -13,9 +13,12 @@ std::unique_ptr<PercolationKernel> kernel_for(const Lattice& lattice, const Mode
   lattice.ranks().check_same_problem(fmt::format("percolation {} wide with p {}, p2 {} and seed {}",
                                                  lattice.ring().width(), model.p, model.p2.value_or(0),
                                                  model.seed));
-  if (const auto lines = lattice.torus_lines())
-    return std::make_unique<TorusKernel>(torus_thresholds_of(model), lattice.ring(), *lines, lattice.row);
-  return std::make_unique<PercolationKernel>(thresholds_of(model), lattice.ring(), lattice.row);
+  const auto lines = lattice.torus_lines();
+  auto kernel =
+      lines ? std::make_unique<TorusKernel>(torus_thresholds_of(model), lattice.ring(), *lines, lattice.row)
+            : std::make_unique<PercolationKernel>(thresholds_of(model), lattice.ring(), lattice.row);
+  kernel->count_wet_sites_in(lattice.wet_sites);
+  return kernel;
 }
 
 Index lines_of(const Lattice& lattice) {
@@ -28,14 +31,17 @@ Descent::Descent(runtime::Session& session, Lattice& lattice, const Model& model
                  Index last_row)
     : lattice_(lattice),
       kernel_(kernel_for(lattice, model)),
-      plan_(make_plan(lattice.ring(), lines_of(lattice), settings, session, model, last_row - lattice.row,
-                      lattice.torus_lines())),
+      // A job of no rows is left to the cores.
+      plan_(make_plan(lattice.ring(), lines_of(lattice), settings, session, model,
+                      lattice.wet_sites.empty() ? last_row - lattice.row : 0, lattice.torus_lines())),
       simulation_(session, lattice.grid(), *kernel_, plan_) {}
 
 Descent::~Descent() = default;
 
 bool Descent::advance_to(Index row, const engine::Controls& controls) {
   check_height(row);
+  if (!lattice_.wet_sites.empty() && row >= std::ssize(lattice_.wet_sites))
+    throw InputError("The lattice's wet_sites need an entry for every row.");
   if (row < lattice_.row) throw InputError("A lattice can't go back to an earlier row.");
   // A long run first gets to the end of its random streams, so that its tasks need not skip into theirs.
   if (row - lattice_.row > 4 * plan_.depth && lattice_.row % kStreamRows != 0)

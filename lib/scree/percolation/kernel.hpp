@@ -1,6 +1,7 @@
 // Percolation as the engine sees it.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "codelets/percolation/launch.hpp"
@@ -17,7 +18,7 @@ class PercolationKernel : public engine::Kernel, protected engine::DeviceForm {
 
   std::string name() const override { return "percolation_" + name_of(thresholds_.kind); }
   Index sites_in_cell() const override { return kWordBits; }
-  engine::Forms forms() override { return {.device = this}; }
+  engine::Forms forms() override { return {.device = device_form()}; }
   Index workspace_bytes(Extent padded, Index /*cell_bytes*/) const override {
     return percolation::workspace_bytes(padded);
   }
@@ -32,7 +33,7 @@ class PercolationKernel : public engine::Kernel, protected engine::DeviceForm {
   }
 
   engine::TileResult advance(const engine::TileStep& step, RawView cells, std::byte* workspace) override {
-    count(advance_tile(job_for(step, cells.as<Word>(), workspace)), sites_across(step));
+    count(with_wet_sites(advance_tile, job_for(step, cells.as<Word>(), workspace)), sites_across(step));
     return {.active = !active_region(cells.window(step.owned)).empty(), .last_change = step.steps};
   }
 
@@ -50,7 +51,22 @@ class PercolationKernel : public engine::Kernel, protected engine::DeviceForm {
   // Of this rank: a line's sites, times its steps.
   double line_updates() const { return line_updates_; }
 
+  // The tasks add this rank's wet sites in each row to that row's entry. Only the CPU's kernels count them.
+  void count_wet_sites_in(std::span<std::uint64_t> rows) { wet_sites_ = rows; }
+
  protected:
+  engine::DeviceForm* device_form() { return wet_sites_.empty() ? this : nullptr; }
+
+  template <class Job>
+  Index with_wet_sites(Index (*advance_job)(const Job&) noexcept, Job job) {
+    std::vector<std::uint64_t> own(wet_sites_.empty() ? 0 : job.steps);
+    if (!own.empty()) job.wet_sites = own.data();
+    const Index taken = advance_job(job);
+    for (Index step = 0; step < std::ssize(own); ++step)
+      std::atomic_ref(wet_sites_[job.row + 1 + step]).fetch_add(own[step], std::memory_order_relaxed);
+    return taken;
+  }
+
   engine::DeviceLaunch launch_of(const DeviceRows& rows, const engine::TileStep& step, Index line_steps,
                                  Index sites) {
     return {rows.result(), [this, step, rows, line_steps, sites] {
@@ -87,6 +103,7 @@ class PercolationKernel : public engine::Kernel, protected engine::DeviceForm {
 
   std::mutex mutex_;
   double line_updates_ = 0;
+  std::span<std::uint64_t> wet_sites_;
 };
 
 }  // namespace scree::percolation

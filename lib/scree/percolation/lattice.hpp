@@ -54,6 +54,8 @@ class Lattice {
   }
 
   Index row = 0;  // steps taken
+  // Unless it is empty, each step adds this rank's wet sites to the new row's entry, and runs on the CPU.
+  std::span<std::uint64_t> wet_sites = {};
 
   // For programs written against 0.2.0.
   Bands bands() const { return {words_.extent(), ranks().count(), words_.rank_grid().width > 1}; }

@@ -21,6 +21,30 @@ bool is_faster_alone(const runtime::Session& session, const Problem& problem, co
                             kMessagesToObserve * static_cast<double>(problem.rows.size() + 1) + for_edges);
 }
 
+std::vector<std::uint64_t> room_for_counts(const runtime::Ranks& ranks, const Problem& problem,
+                                           const Options& options) {
+  if (!problem.counts_every_row || problem.rows.empty()) return {};
+  if (options.watch.checkpointer() != nullptr)
+    throw InputError("A checkpoint doesn't hold the density of every row; observe the rows instead.");
+  const Index last = std::max<Index>(problem.rows.back(), 0);
+  check_height(last);
+  ranks.require_memory(2.0 * sizeof(double) * static_cast<double>(last) * static_cast<double>(ranks.count()),
+                       "The density of every row");
+  return std::vector<std::uint64_t>(last + 1);
+}
+
+std::vector<double> densities_of(const Lattice& lattice) {
+  if (lattice.wet_sites.empty()) return {};
+  lattice.ranks().reduce(lattice.wet_sites, runtime::Reduction::sum);
+  const auto sites = static_cast<double>(lattice.sites_in_row());
+  std::vector<double> densities(lattice.wet_sites.size());
+  std::ranges::transform(lattice.wet_sites, densities.begin(), [&](std::uint64_t wet) {
+    return static_cast<double>(wet) / static_cast<double>(lattice.replicas()) / sites;
+  });
+  densities[0] = lattice.start() == Start::full ? 1 : 1 / sites;
+  return densities;
+}
+
 }  // namespace
 
 Result run(runtime::Session& session, const Problem& problem, const Options& options) {
@@ -32,11 +56,14 @@ Result run(runtime::Session& session, const Problem& problem, const Options& opt
   for (const double p : problem.sweep.empty() ? std::vector{model.p} : problem.sweep) {
     model.p = p;
     Lattice lattice(problem.width, problem.torus_lines, problem.replicas, problem.start, session.ranks());
+    std::vector<std::uint64_t> wet_sites = room_for_counts(session.ranks(), problem, options);
+    lattice.wet_sites = wet_sites;
     const auto progress = [&](Index row) {
       if (options.progress) options.progress(std::ssize(result.lattices), row);
     };
     result.lattices.push_back(
-        {p, journal.follow(session, lattice, model, problem.rows, options.settings, progress)});
+        {p, journal.follow(session, lattice, model, problem.rows, options.settings, progress),
+         densities_of(lattice)});
   }
   journal.close();
   return result;

@@ -14,13 +14,14 @@ class TorusKernel : public PercolationKernel {
 
   std::string name() const override { return PercolationKernel::name() + "_torus"; }
   // A team would cut the rings.
-  engine::Forms forms() override { return {.device = this, .divisible = false}; }
+  engine::Forms forms() override { return {.device = device_form(), .divisible = false}; }
   Index workspace_bytes(Extent padded, Index /*cell_bytes*/) const override {
     return torus_workspace_bytes(ring_, padded.height);
   }
 
   engine::TileResult advance(const engine::TileStep& step, RawView cells, std::byte* workspace) override {
-    count(advance_tori(tori_for(step, cells.as<Word>(), workspace)) * step.owned.height(), ring_.width());
+    count(with_wet_sites(advance_tori, tori_for(step, cells.as<Word>(), workspace)) * step.owned.height(),
+          ring_.width());
     return {.active = !active_region(cells.window(step.owned)).empty(), .last_change = step.steps};
   }
 

@@ -103,7 +103,8 @@ void set_heights(runtime::Session& session, Sheet& sheet, View<const double> now
       };
       Point& point = points(place.row, place.column);
       // Reading a page that is not there yet, and then writing it, would fault twice.
-      if (sheet.outline() == Outline::rectangle || !point.clamped()) point = {height_in(now), height_in(before)};
+      if (sheet.outline() == Outline::rectangle || !point.clamped())
+        point = {height_in(now), height_in(before)};
     });
   };
   sheet.grid().for_each_slice(session, "wave_set", set_slice, sheet.moving_bounds());
