@@ -36,4 +36,5 @@ include fuzz/Makefile.inc
 .PHONY: tidy
 tidy: scree/.made
 	@clang-tidy --quiet $(FILE) -- -std=c++20 -DHWY_COMPILE_ONLY_STATIC \
-	  -Xclang -analyzer-config -Xclang mode=shallow,max-nodes=15000 -Ilib $(AM_CPPFLAGS) $(TEST_DEFINES) $(AM_CXXFLAGS)
+	  -Xclang -analyzer-config -Xclang mode=shallow,max-nodes=15000 -Ilib $(AM_CPPFLAGS) $(TEST_DEFINES) $(AM_CXXFLAGS) \
+	  $(PYTHON_CPPFLAGS)

@@ -17,7 +17,7 @@ bench_bench_SOURCES = \
 bench: bench/bench$(EXEEXT)
 	bench/bench$(EXEEXT) $(BENCH)
 
-EXTRA_DIST += bench/cuda_check.cpp
+EXTRA_DIST += bench/cuda_check.cpp bench/from_python.py
 CLEANFILES += bench/cuda_check
 if HAVE_NVCC
 CUDA_CHECK = bench/cuda_check

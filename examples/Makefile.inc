@@ -14,4 +14,5 @@ examples_sandpile_SOURCES = examples/sandpile.cpp
 
 examplesdir = $(docdir)/examples
 dist_examples_DATA = examples/acoustic.cpp examples/gray_scott.cpp examples/heat.cpp examples/heat_3d.cpp \
-  examples/ising.cpp examples/jacobi.cpp examples/life.cpp examples/sandpile.cpp examples/gallery.py
+  examples/ising.cpp examples/jacobi.cpp examples/life.cpp examples/sandpile.cpp examples/gallery.py \
+  examples/tour.ipynb

@@ -12,7 +12,7 @@ $(PYTHON_BUILD)/native.so: $(PYTHON_OBJECT_FILES) lib/libscree.a
 	$(AM_V_CXXLD)$(CXX) $(AM_CXXFLAGS) -shared -Wl,--exclude-libs,ALL,--as-needed $(LDFLAGS) -o $@ \
 	  $(PYTHON_OBJECT_FILES) $(LDADD) $(LIBS)
 
-EXTRA_DIST += pyproject.toml python/hatch_build.py python/native python/scree python/tests
+EXTRA_DIST += pyproject.toml python/hatch_build.py python/native python/requirements.txt python/scree python/tests
 
 clean-local: clean-python
 .PHONY: clean-python

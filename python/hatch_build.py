@@ -28,22 +28,32 @@ def check_tools(root: Path) -> None:
     if not (Path(sysconfig.get_path("include")) / "Python.h").exists():
         missing.append("python3-dev")
     if missing:
-        absent = subprocess.run([root / "scripts/install-packages", "--list", "--for-scree", "libstarpu-dev"], capture_output=True, text=True)
-        raise SystemExit(f"Scree can't be built: install the packages {' '.join(dict.fromkeys(missing + absent.stdout.split()))}. {ADVICE}")
+        command = [str(root / "scripts/install-packages"), "--list", "--for-scree", "libstarpu-dev"]
+        others = subprocess.run(command, capture_output=True, text=True).stdout.split()
+        packages = " ".join(dict.fromkeys(missing + others))
+        raise SystemExit(f"Scree can't be built: install the packages {packages}. {ADVICE}")
 
 
 def own_starpu(root: Path) -> Path | None:
     """The one that ./run has built, here or in the folder that pip has cloned this from."""
     origin = ""
     if (root / ".git").exists():
-        origin = subprocess.run(["git", "config", "remote.origin.url"], cwd=root, capture_output=True, text=True).stdout
+        origin = subprocess.run(
+            ["git", "config", "remote.origin.url"], cwd=root, capture_output=True, text=True
+        ).stdout
     trees = [root, root / origin.strip().removeprefix("file://")]
-    found = [tree / "local/lib/pkgconfig" for tree in trees if (tree / "local/lib/pkgconfig/starpu-1.4.pc").exists()]
+    found = [
+        tree / "local/lib/pkgconfig"
+        for tree in trees
+        if (tree / "local/lib/pkgconfig/starpu-1.4.pc").exists()
+    ]
     return found[0] if found and os.environ.get("SCREE_STARPU") != "packaged" else None
 
 
 def step(*command: str | Path, cwd: Path) -> None:
-    done = subprocess.run(command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
+    done = subprocess.run(
+        command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
+    )
     if done.returncode != 0:
         reasons = [line for line in done.stdout.splitlines() if line.startswith("configure: error: ")]
         raise SystemExit(f"Scree can't be built. {reasons[0]}. {ADVICE}" if reasons else done.stdout)
@@ -57,7 +67,10 @@ def configured_tree(root: Path) -> Path:
         step("autoreconf", "-i", cwd=root)
     flags = shlex.split(os.environ.get("CONFIGURE_FLAGS", ""))
     if (starpu := own_starpu(root)) is not None:
-        flags.append("PKG_CONFIG_PATH=" + os.pathsep.join(filter(None, [str(starpu), os.environ.get("PKG_CONFIG_PATH")])))
+        flags.append(
+            "PKG_CONFIG_PATH="
+            + os.pathsep.join(filter(None, [str(starpu), os.environ.get("PKG_CONFIG_PATH")]))
+        )
     tree = root / "build-python/tree"
     tree.mkdir(parents=True, exist_ok=True)
     step("../../configure", "--without-sdl", *flags, cwd=tree)
@@ -73,7 +86,14 @@ class Hook(BuildHookInterface[Any]):
         headers = [sysconfig.get_path("include"), sysconfig.get_path("platinclude"), pybind11.get_include()]
         flags = shlex.join(word for each in headers for word in ("-isystem", each))
         jobs = f"-j{len(os.sched_getaffinity(0))}"
-        step("make", jobs, f"{folder}/native.so", f"PYTHON_BUILD={folder}", f"PYTHON_CPPFLAGS={flags}", cwd=tree)
+        step(
+            "make",
+            jobs,
+            f"{folder}/native.so",
+            f"PYTHON_BUILD={folder}",
+            f"PYTHON_CPPFLAGS={flags}",
+            cwd=tree,
+        )
 
         built, name = tree / folder / "native.so", "scree/_native" + sysconfig.get_config_var("EXT_SUFFIX")
         if version == "editable":

@@ -13,6 +13,7 @@ namespace fs = std::filesystem;
 std::string layer_of(const fs::path& path) {
   auto part = path.begin();
   while (*part == "lib" || *part == "scree") ++part;
+  if (*part == "python") return "apps";
   const std::set<std::string> named{"apps",   "codelets", "compat", "device",
                                     "engine", "geometry", "io",     "runtime"};
   return named.contains(*part) ? part->string() : "model";
@@ -59,7 +60,7 @@ BOOST_AUTO_TEST_CASE(the_rule_catches_breaches) {
 BOOST_AUTO_TEST_CASE(every_source_keeps_it) {
   const std::set<fs::path> sources{".cpp", ".hpp", ".h", ".cl", ".cu"};
   int includes = 0;
-  for (const char* top : {"apps", "codelets", "lib"}) {
+  for (const char* top : {"apps", "codelets", "lib", "python/native"}) {
     for (const auto& entry : fs::recursive_directory_iterator(fs::path(SCREE_SOURCE_DIR) / top)) {
       if (!sources.contains(entry.path().extension())) continue;
       const fs::path file = fs::relative(entry.path(), SCREE_SOURCE_DIR);

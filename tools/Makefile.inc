@@ -25,4 +25,4 @@ dist_lab_DATA = \
   tools/scree_lab/tables.py \
   tools/scree_lab/timing_file.py \
   tools/scree_lab/timing_plots.py
-EXTRA_DIST += tools/lint-requirements.txt tools/pyproject.toml tools/tests
+EXTRA_DIST += tools/tests

@@ -33,9 +33,11 @@ constexpr std::uint32_t kOutsideTree = UINT32_MAX - 3;
 static_assert(4 * Layout::kMostCells < kOutsideTree);
 
 // Wilson's algorithm for a uniform spanning tree.
-void grow_tree(Stream stream, const Steps& steps, std::span<std::uint32_t> nodes) {
+void grow_tree(Stream stream, const Steps& steps, std::span<std::uint32_t> nodes,
+               const std::function<void()>& check_in) {
   Directions directions(stream);
   for (Index first = 0; first < std::ssize(nodes); ++first) {
+    if (first % 1024 == 0) check_in();
     // A cell remembers only how the walk last left it, which erases the loops.
     Index joint = first;
     while (nodes[joint] >= kOutsideTree) {
@@ -68,6 +70,11 @@ Site draw_site(Stream stream, Index grain, Extent cells) noexcept {
 }
 
 void draw_recurrent(Stream stream, Layout layout, Block* pile, std::uint32_t* scratch) noexcept {
+  draw_recurrent(stream, layout, pile, scratch, [] {});
+}
+
+void draw_recurrent(Stream stream, Layout layout, Block* pile, std::uint32_t* scratch,
+                    const std::function<void()>& check_in) {
   const Extent cells = layout.cells;
   const Index pitch = cells.width + 2;
   const Steps steps{-pitch, -1, 1, pitch};
@@ -75,9 +82,10 @@ void draw_recurrent(Stream stream, Layout layout, Block* pile, std::uint32_t* sc
   const View inside(scratch + pitch + 1, cells, pitch);
   std::fill(nodes.begin(), nodes.end(), 0);
   for (Index row = 0; row < cells.height; ++row) std::fill_n(inside.row(row), cells.width, kOutsideTree);
-  grow_tree(stream, steps, nodes);
+  grow_tree(stream, steps, nodes, check_in);
 
   for (Site site; site.row < cells.height; ++site.row) {
+    check_in();
     for (site.column = 0; site.column < cells.width; ++site.column)
       pile[layout.block_of(site)].set_height(site, height_in_tree(&inside(site.row, site.column), steps));
   }

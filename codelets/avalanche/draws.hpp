@@ -2,6 +2,8 @@
 // seed and the chain's number, so any worker makes the same ones.
 #pragma once
 
+#include <functional>
+
 #include "codelets/avalanche/pile.hpp"
 
 namespace scree::avalanche {
@@ -18,5 +20,8 @@ constexpr Index scratch_words(Extent cells) { return (cells.width + 2) * (cells.
 
 // Fills `pile` with a recurrent configuration, drawn uniformly. `scratch` has `scratch_words` words.
 void draw_recurrent(Stream stream, Layout layout, Block* pile, std::uint32_t* scratch) noexcept;
+// The same, and calls `check_in` now and then, which may throw.
+void draw_recurrent(Stream stream, Layout layout, Block* pile, std::uint32_t* scratch,
+                    const std::function<void()>& check_in);
 
 }  // namespace scree::avalanche

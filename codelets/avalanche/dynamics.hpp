@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include <functional>
 #include "codelets/avalanche/draws.hpp"
 #include "codelets/avalanche/toppler.hpp"
 #include "scree/geometry/lattice.hpp"
@@ -31,6 +32,10 @@ class Dynamics {
   // Of the live cells.
   virtual HeightCounts count_heights(const std::byte* pile) const = 0;
   virtual int height(const std::byte* pile, Site site) const = 0;
+
+  // Called now and then within a start or an avalanche that may take seconds. If it throws, this and the pile
+  // are of no more use.
+  std::function<void()> check_in = [] {};
 };
 
 struct Footprint {

@@ -168,6 +168,7 @@ class GraphDynamics : public Dynamics {
         ends.unstable = receive(cells, {targets_.data(), ends.targets}, ends.unstable);
       }
       avalanche.duration += avalanche.topplings > before ? 1 : 0;
+      if (before >> 20 != avalanche.topplings >> 20) check_in();
     }
     avalanche.area = area_ = ends.toppled - lists_.view().row(2);
     avalanche.loss = ends.loss;
@@ -229,6 +230,7 @@ class GraphDynamics : public Dynamics {
     };
     const auto parent_of = [&](Place index) { return beside(index, cells[index].height); };
     for (Place first = 0; first < ringed_.size(); ++first) {
+      if (first % 1024 == 0) check_in();
       Place joint = first;
       for (; depths[joint] == kOutsideTree; joint = parent_of(joint))
         cells[joint].height = (draws.word() >> 32) * kDegree >> 32;
@@ -237,6 +239,7 @@ class GraphDynamics : public Dynamics {
       for (Place at = first; at != joint; at = parent_of(at)) depths[at] = depth--;
     }
     for (Place index = 0; index < ringed_.size(); ++index) {
+      if (index % 1024 == 0) check_in();
       if (cells[index].kind == kSink) continue;
       const unsigned parent = std::exchange(cells[index].height, 0);
       for (unsigned side = 0; side < kDegree; ++side)

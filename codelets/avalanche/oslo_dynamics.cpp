@@ -76,7 +76,7 @@ HWY_NOINLINE void count_falling(const Passing* line, Index first, Index last, Vi
 
 // `line` has a word after its last.
 Avalanche spread_along(Slopes* pile, Passing* line, Index words, Draws draws,
-                       const View<std::uint16_t>* odometer) {
+                       const View<std::uint16_t>* odometer, const std::function<void()>& check_in) {
   // In so many steps, topplings get half a word farther at most.
   constexpr Index kStepsInRange = 32;
   Avalanche avalanche;
@@ -88,6 +88,7 @@ Avalanche spread_along(Slopes* pile, Passing* line, Index words, Draws draws,
     avalanche.topplings += falling;
     avalanche.loss += (line[words - 1].falling & line[words - 1].last_site) != 0 ? 1 : 0;
     if (++avalanche.duration % kStepsInRange != 0) continue;
+    if (avalanche.duration % (1024 * kStepsInRange) == 0) check_in();
     while (line[first].falling == 0) ++first;
     while (line[last].falling == 0) --last;
     if (first > 0 && line[first].falling << kStepsInRange != 0) --first;
@@ -128,11 +129,11 @@ class OsloDynamics : public Dynamics {
     auto* slopes = reinterpret_cast<Slopes*>(pile);
     std::copy_n(slopes, words_, before_.begin());
     draws_ = Draws(stream, Use::topplings, grain);
-    return HWY_DYNAMIC_DISPATCH(spread_along)(slopes, line_.data(), words_, draws_, nullptr);
+    return HWY_DYNAMIC_DISPATCH(spread_along)(slopes, line_.data(), words_, draws_, nullptr, check_in);
   }
 
   void record(std::byte* /*pile*/, Site /*site*/, View<std::uint16_t> odometer) override {
-    HWY_DYNAMIC_DISPATCH(spread_along)(before_.data(), line_.data(), words_, draws_, &odometer);
+    HWY_DYNAMIC_DISPATCH(spread_along)(before_.data(), line_.data(), words_, draws_, &odometer, check_in);
   }
 
   HeightCounts count_heights(const std::byte* pile) const override {

@@ -12,7 +12,7 @@ class SquareDynamics : public Dynamics {
   Index start(Stream stream, std::byte* pile) override {
     const Buffer scratch(4 * scratch_words(workspace_.layout.cells));
     draw_recurrent(stream, workspace_.layout, reinterpret_cast<Block*>(pile),
-                   reinterpret_cast<std::uint32_t*>(scratch.data()));
+                   reinterpret_cast<std::uint32_t*>(scratch.data()), check_in);
     return 0;
   }
 

@@ -60,8 +60,9 @@ py::dict run_avalanches(Job& job, Index width, Index rows, const Connectivity& j
     avalanche::Options options{.observer = [&job](Index made) { job.done = made; }};
     if (!logs) return avalanche::run(session, experiment, options);
     const runtime::Ranks& ranks = session.ranks();
-    ranks.require_memory(static_cast<double>(drops) * static_cast<double>(ranks.count() * kLogRows) * sizeof(Index),
-                         "A log of every drop, which log=False leaves out,");
+    ranks.require_memory(
+        static_cast<double>(drops) * static_cast<double>(ranks.count() * kLogRows) * sizeof(Index),
+        "A log of every drop, which log=False leaves out,");
     *log = Grid<Index>({drops, kLogRows});
     options.log = [&](std::span<const avalanche::Drop> batch) { write_log(batch, log->view()); };
     avalanche::Result done = avalanche::run(session, experiment, options);
@@ -73,8 +74,8 @@ py::dict run_avalanches(Job& job, Index width, Index rows, const Connectivity& j
   const RawView logged = log->view();
   all["log"] = logs ? py::object(array_in(std::move(log), logged, py::dtype::of<Index>())) : py::none();
   const RawView largest = result.largest_odometer.view();
-  all["largest"] = array_in(std::make_unique<Grid<std::uint16_t>>(std::move(result.largest_odometer)), largest,
-                            py::dtype::of<std::uint16_t>());
+  all["largest"] = array_in(std::make_unique<Grid<std::uint16_t>>(std::move(result.largest_odometer)),
+                            largest, py::dtype::of<std::uint16_t>());
   return all;
 }
 

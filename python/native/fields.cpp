@@ -30,9 +30,12 @@ Fields::Fields(const std::vector<py::array>& arrays, const std::vector<Index>& o
       shape_.size[axis] = array.shape(shape_.dimensions - 1 - axis);
       strides[axis] = array.strides(shape_.dimensions - 1 - axis);
     }
-    arrays_.push_back({Box::of(shape_.size), static_cast<std::byte*>(const_cast<void*>(array.data())), strides});
+    arrays_.push_back(
+        {Box::of(shape_.size), static_cast<std::byte*>(const_cast<void*>(array.data())), strides});
     const char kind = array.dtype().kind();
-    members_.push_back({kind == 'f' ? Member::real : kind == 'b' ? Member::flag : Member::integer,
+    members_.push_back({kind == 'f'   ? Member::real
+                        : kind == 'b' ? Member::flag
+                                      : Member::integer,
                         static_cast<std::int32_t>(array.itemsize()),
                         static_cast<std::int32_t>(offsets.at(members_.size()))});
   }
@@ -76,8 +79,8 @@ void Fields::copy(runtime::Session& session, const engine::DistributedView& grid
   // As wide as a row of the grid has cells of the field, since that decides how many slices there are.
   const Rect block = grid.block();
   if (block.empty()) return;
-  runtime::for_each_slice(session, "python_fields", {0, block.top, block.width() * shape_.pencil(), block.bottom},
-                          copy_rows);
+  runtime::for_each_slice(session, "python_fields",
+                          {0, block.top, block.width() * shape_.pencil(), block.bottom}, copy_rows);
 }
 
 }  // namespace scree::python

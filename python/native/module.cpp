@@ -13,12 +13,6 @@ void bind_ranks(py::module_& module) {
   py::class_<runtime::Ranks>(module, "Ranks")
       .def(py::init())
       .def_static("world", &runtime::Ranks::world)
-      .def_static("of",
-                  [](std::uintptr_t handle, std::size_t bytes) {
-                    // An MPI_Comm is an int in MPICH, and a pointer in Open MPI.
-                    return bytes == sizeof(int) ? runtime::Ranks::of(static_cast<int>(handle))
-                                                : runtime::Ranks::of(handle);
-                  })
       .def_property_readonly("rank", &runtime::Ranks::rank)
       .def_property_readonly("count", &runtime::Ranks::count)
       .def("check_same_problem", &runtime::Ranks::check_same_problem,

@@ -6,44 +6,44 @@
 namespace scree::python {
 namespace {
 
-percolation::Start start_of(bool is_single) {
-  return is_single ? percolation::Start::single : percolation::Start::full;
-}
-
 // The density, the survival and the spread, each followed by its error, for each of the rows.
-py::array run_percolation(Job& job, const percolation::Model& model, Index width, std::optional<Index> lines,
-                          Index replicas, bool is_single, const py::array_t<Index>& rows) {
+py::array table_of(const std::vector<percolation::Observation>& observations) {
   constexpr Index kFigures = 6;
-  const std::span<const Index> wanted(rows.data(), rows.size());
-  auto table = job.run([&](runtime::Session& session) {
-    const percolation::Problem problem{.model = model,
-                                       .width = width,
-                                       .replicas = replicas,
-                                       .start = start_of(is_single),
-                                       .rows = {wanted.begin(), wanted.end()},
-                                       .torus_lines = lines};
-    const percolation::Result result =
-        percolation::run(session, problem, {.progress = [&job](Index /*lattice*/, Index row) { job.done = row; }});
-    auto figures = std::make_unique<Grid<double>>(Extent{std::ssize(wanted), kFigures});
-    Index column = 0;
-    for (const auto& [row, density, survival, spread] : result.lattices.front().history.observations) {
-      Index figure = 0;
-      for (const percolation::Estimate& estimate : {density, survival, spread.value_or(percolation::Estimate{NAN})}) {
-        figures->view()(figure++, column) = estimate.value;
-        figures->view()(figure++, column) = estimate.error.value_or(NAN);
-      }
-      ++column;
+  py::array_t<double> table({kFigures, std::ssize(observations)});
+  Index column = 0;
+  for (const auto& [row, density, survival, spread] : observations) {
+    Index figure = 0;
+    for (const percolation::Estimate& estimate :
+         {density, survival, spread.value_or(percolation::Estimate{NAN})}) {
+      table.mutable_at(figure++, column) = estimate.value;
+      table.mutable_at(figure++, column) = estimate.error.value_or(NAN);
     }
-    return figures;
-  });
-  const RawView figures = table->view();
-  return array_in(std::move(table), figures, py::dtype::of<double>());
+    ++column;
+  }
+  return {table};
 }
 
-void check_rows(Index height, double rows) {
-  percolation::check_height(height);
-  constexpr double kBytesARow = 2 * sizeof(percolation::Observation) + 64;
-  runtime::Ranks().require_memory(rows * kBytesARow, "Observing every row, which rows=\"log\" avoids,");
+// That table, and the density of every row.
+py::tuple run_percolation(Job& job, const percolation::Model& model, Index width, std::optional<Index> lines,
+                          Index replicas, bool is_single, const std::vector<Index>& rows,
+                          bool counts_every_row) {
+  const percolation::Problem problem{
+      .model = model,
+      .width = width,
+      .replicas = replicas,
+      .start = is_single ? percolation::Start::single : percolation::Start::full,
+      .rows = rows,
+      .torus_lines = lines,
+      .counts_every_row = counts_every_row};
+  percolation::Result result = job.run([&](runtime::Session& session) {
+    return percolation::run(session, problem,
+                            {.progress = [&job](Index /*lattice*/, Index row) { job.done = row; }});
+  });
+  percolation::Result::OfLattice& only = result.lattices.front();
+  auto densities = std::make_unique<std::vector<double>>(std::move(only.densities));
+  const View<double> all(densities->data(), {std::ssize(*densities), 1});
+  return py::make_tuple(table_of(only.history.observations),
+                        array_in(std::move(densities), all, py::dtype::of<double>()));
 }
 
 }  // namespace
@@ -53,9 +53,7 @@ void bind_percolation(py::module_& module) {
       .def(py::init([](const std::string& kind, double p, std::optional<double> p2, std::uint64_t seed) {
         return percolation::Model{percolation::kind_named(kind), p, p2, seed};
       }));
-  module.def("run_percolation", run_percolation)
-      .def("check_rows", check_rows)
-      .def("logarithmic_rows", percolation::logarithmic_rows);
+  module.def("run_percolation", run_percolation).def("logarithmic_rows", percolation::logarithmic_rows);
 }
 
 }  // namespace scree::python

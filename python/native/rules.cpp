@@ -1,4 +1,5 @@
-// Runs a rule that the package has compiled. python/scree/_rules/loops.py has the other side of its functions.
+// Runs a rule that the package has compiled. python/scree/_rules/loops.py has the other side of its
+// functions.
 #include "python/native/arrays.hpp"
 #include "python/native/fields.hpp"
 #include "python/native/job.hpp"
@@ -9,6 +10,8 @@ namespace scree::python {
 namespace {
 
 namespace detail = stencil::detail;
+
+constexpr std::int32_t kFirstFault = 2;
 
 // Both return 0, or the number of the rule's fault.
 using StepRows = std::int32_t (*)(const std::byte* parameters, std::byte* const* next, std::byte* const* old,
@@ -24,7 +27,7 @@ struct Code {
   Index radius;
   detail::Uses uses;
   std::map<std::string, std::uintptr_t> functions;
-  std::vector<std::string> faults;  // a sentence for each number
+  std::vector<std::string> faults;  // a sentence for each
 
   template <class Function>
   Function function(const std::string& its_name) const {
@@ -42,9 +45,10 @@ struct BoundCode {
   RowResiduals residuals = code.function<RowResiduals>("row_residuals");
 
   void check(std::int32_t fault) const {
-    if (fault != 0) throw InputError(code.faults.at(fault));
+    if (fault != 0) throw InputError(code.faults.at(fault - kFirstFault));
     // A slow rule's task may take seconds.
-    if (is_abandoned != nullptr && is_abandoned->load(std::memory_order_relaxed)) throw runtime::Interrupted();
+    if (is_abandoned != nullptr && is_abandoned->load(std::memory_order_relaxed))
+      throw runtime::Interrupted();
   }
 
   static void step_rows(const void* rule, const detail::RowWork& work) {
@@ -93,7 +97,8 @@ detail::CellForm cell_form_of(const Fields& fields, const Code& code, const std:
   return form;
 }
 
-detail::Form form_of(const BoundCode& rule, const Fields& written, const Fields& read, const Request& request) {
+detail::Form form_of(const BoundCode& rule, const Fields& written, const Fields& read,
+                     const Request& request) {
   static const device::Program kNoDeviceForm;
   const auto outside = std::as_bytes(std::span(request.outside));
   return {.type_name = rule.code.name.c_str(),
@@ -115,15 +120,17 @@ detail::AmountOf amounts_in(const Request& request, Index cell_bytes) {
   if (!request.amounts) return {};
   return [table = view_of(*request.amounts), first = request.first_step, cell_bytes](Index source, Index step,
                                                                                      std::byte* cell) {
-    std::copy_n(table.row(std::min(step - first, table.height() - 1)) + source * cell_bytes, cell_bytes, cell);
+    std::copy_n(table.row(std::min(step - first, table.height() - 1)) + source * cell_bytes, cell_bytes,
+                cell);
   };
 }
 
 // Most faults show at any cell, and so can be found before the user's array has changed.
 void try_one_cell(const detail::Form& form, const detail::FieldList& fields) {
   const detail::Cells& cells = *fields.written.front();
-  const std::vector<std::byte> sample = detail::take_samples(
-      form, cells.shape(), cells.block(), fields.read.empty() ? detail::Piece() : fields.read.front()->block(), 1);
+  const std::vector<std::byte> sample =
+      detail::take_samples(form, cells.shape(), cells.block(),
+                           fields.read.empty() ? detail::Piece() : fields.read.front()->block(), 1);
   detail::LoadedSample(form, sample, cells.step).evaluate();
 }
 
@@ -188,9 +195,12 @@ void bind_rules(py::module_& module) {
       .def(py::init([](std::string name, Index radius, const std::set<std::string>& uses,
                        std::map<std::string, std::uintptr_t> functions, std::vector<std::string> faults) {
         const bool chance = uses.contains("draw") || uses.contains("first_draw");
-        return Code{std::move(name), radius,
-                    {chance || uses.contains("place"), uses.contains("step"), chance, uses.contains("first_draw")},
-                    std::move(functions), std::move(faults)};
+        return Code{
+            std::move(name),
+            radius,
+            {chance || uses.contains("place"), uses.contains("step"), chance, uses.contains("first_draw")},
+            std::move(functions),
+            std::move(faults)};
       }));
   py::class_<Fields>(module, "Fields")
       .def(py::init<const std::vector<py::array>&, const std::vector<Index>&, Index>())

@@ -57,8 +57,9 @@ template <class MakeProblem>
 py::tuple solve(Job& job, sandpile::Options options, const MakeProblem& make_problem) {
   options.observer = [&job](const sandpile::Status& status) {
     job.done = status.toppling.steps;
-    job.set_phase(status.levels > 1 ? fmt::format("level {} of {}, {}", status.level, status.levels, status.phase)
-                                    : std::string(status.phase));
+    job.set_phase(status.levels > 1
+                      ? fmt::format("level {} of {}, {}", status.level, status.levels, status.phase)
+                      : std::string(status.phase));
   };
   engine::DistributedGrid odometer;
   sandpile::Result result = job.run([&](runtime::Session& session) {
@@ -99,7 +100,8 @@ py::tuple identity(Job& job, Index width, Index rows, const Domain& domain) {
   });
 }
 
-py::tuple pile(Job& job, std::uint64_t grains, std::uint64_t background, const Domain& domain, bool odometer) {
+py::tuple pile(Job& job, std::uint64_t grains, std::uint64_t background, const Domain& domain,
+               bool odometer) {
   return solve(job, {.keep_odometer = odometer, .domain = domain}, [=](runtime::Session& /*session*/) {
     return sandpile::Problem{sandpile::PileOnPlane{grains, background}};
   });
@@ -154,7 +156,10 @@ void bind_sandpile(py::module_& module) {
   py::class_<Domain>(module, "Domain")
       .def(py::init())
       .def(py::init(&domain_of_mask))
-      .def_static("disc", [](Index width, Index rows) { return Domain::disc({width, rows}); })
+      .def_static("disc",
+                  [](Index width, Index rows) {
+                    return Domain::disc({width, rows});
+                  })
       .def("joined", &Domain::joined)
       .def("with_sinks",
            [](const Domain& domain, Index width, Index rows, const std::vector<std::array<Index, 2>>& sinks) {

@@ -27,26 +27,30 @@ struct Start {
 };
 
 // The points, as complex numbers of the height now and a step before; and the probes' samples.
-py::tuple run_wave(Job& job, const py::array& now, const py::array& before, const std::optional<py::array>& mask,
-                   bool is_round, wave::Edges edges, const Places& strikes, double strike_width,
-                   const wave::Medium& medium, Index steps, const Places& probes) {
+py::tuple run_wave(Job& job, const py::array& now, const py::array& before,
+                   const std::optional<py::array>& mask, bool is_round, wave::Edges edges,
+                   const Places& strikes, double strike_width, const wave::Medium& medium, Index steps,
+                   const Places& probes) {
   Start start{doubles_in(now), doubles_in(before), {}, is_round, strikes, strike_width};
   if (mask) start.mask = view_of(*mask).as<unsigned char>();
-  wave::Options options{.medium = medium, .steps = steps, .progress = [&job](Index step) { job.done = step; }};
+  wave::Options options{
+      .medium = medium, .steps = steps, .progress = [&job](Index step) { job.done = step; }};
   for (const auto [row, column] : probes) options.probes.push_back({row, column});
 
   auto samples = std::make_unique<Grid<double>>();
   auto sheet = job.run([&](runtime::Session& session) {
     const runtime::Ranks& ranks = session.ranks();
     const Extent heard{std::ssize(probes), steps};
-    ranks.require_memory(static_cast<double>(steps) * static_cast<double>(ranks.count() * heard.width) * sizeof(double),
-                         "The probes' recording");
+    ranks.require_memory(
+        static_cast<double>(steps) * static_cast<double>(ranks.count() * heard.width) * sizeof(double),
+        "The probes' recording");
     *samples = Grid<double>(heard);
     options.listener = [all = samples->view()](Index first_step, View<const double> some) {
       for (Index row = 0; row < some.height(); ++row)
         std::copy_n(some.row(row), some.width(), all.row(first_step - 1 + row));
     };
-    auto own = std::make_unique<wave::Sheet>(Extent{start.now.width() - 1, start.now.height() - 1}, edges, ranks);
+    auto own =
+        std::make_unique<wave::Sheet>(Extent{start.now.width() - 1, start.now.height() - 1}, edges, ranks);
     start.apply(session, *own);
     wave::run(session, {*own}, options);
     return ranks.several() ? std::make_unique<wave::Sheet>(own->gathered()) : std::move(own);

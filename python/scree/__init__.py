@@ -1,11 +1,11 @@
-"""Sandpiles, waves, percolation and your own stencils, on cores, GPUs and nodes, with NumPy arrays in and out.
+"""Sandpiles, waves, percolation and your own stencils, on cores, GPUs and nodes, from NumPy.
 
 >>> import scree
 >>> scree.sandpile.identity((3, 3)).tolist()
 [[2, 1, 2], [1, 0, 1], [2, 1, 2]]
 
-The models are `sandpile`, `avalanches`, `wave` and `percolation`. `rule` and `run` take a stencil of your own,
-and a `Session` chooses the workers and the scheduler. Bad input raises ValueError.
+The models are `sandpile`, `avalanches`, `wave` and `percolation`. `rule` and `run` take a stencil of your
+own, and a `Session` chooses the workers and the scheduler. Bad input raises ValueError.
 """
 
 from scree import _native, avalanches, percolation, sandpile, wave

@@ -2,6 +2,7 @@
 
 import numbers
 import reprlib
+import sys
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
@@ -20,7 +21,9 @@ def whole(name: str, value: object, least: int = 0, bits: int = 62) -> int:
     if isinstance(value, float | np.floating) and value.is_integer():
         value = int(value)
     if not isinstance(value, int | np.integer) or isinstance(value, bool) or not least <= value <= 2**bits:
-        raise ValueError(f"{name} must be a whole number from {least} to 2^{bits}, not {reprlib.repr(value)}.")
+        raise ValueError(
+            f"{name} must be a whole number from {least} to 2^{bits}, not {reprlib.repr(value)}."
+        )
     return int(value)
 
 
@@ -35,7 +38,9 @@ def seed_of(value: object) -> int:
 
 
 def real(name: str, value: object) -> float:
-    if not isinstance(value, numbers.Real) or not abs(value) <= np.finfo(float).max.item():
+    if isinstance(value, np.generic):
+        value = value.item()
+    if not isinstance(value, int | float) or not -sys.float_info.max <= value <= sys.float_info.max:
         raise ValueError(f"{name} must be a finite number, not {reprlib.repr(value)}.")
     return float(value)
 

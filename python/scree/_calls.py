@@ -1,4 +1,4 @@
-"""Runs a call of the library's on a thread of its own. The caller's thread is then free for Ctrl-C and a bar."""
+"""Runs a call of the library's on a thread of its own. The caller's is then free for Ctrl-C and a bar."""
 
 import contextlib
 import hashlib
@@ -109,12 +109,19 @@ class _Call(Generic[Result]):
             from tqdm.auto import tqdm
 
         work = self.work
-        with tqdm(desc=work.title, total=work.total, unit=work.unit, initial=self.job.done, leave=False) as bar:
+        with tqdm(
+            desc=work.title,
+            total=work.total,
+            unit=work.unit,
+            initial=self.job.done,
+            leave=False,
+            miniters=0,
+            smoothing=0,
+        ) as bar:
 
             def update() -> None:
                 bar.set_postfix_str(self.job.phase, refresh=False)
-                bar.n = self.job.done
-                bar.refresh()
+                bar.update(self.job.done - bar.n)
 
             yield update
 

@@ -29,7 +29,9 @@ class Lattice:
         if name is None:
             name = "cubic" if len(shape) == 3 else "square"
         if len(shape) != dimensions_of(choice("lattice", name, LATTICES)):
-            raise ValueError(f"The {name} lattice has {dimensions_of(name)} dimensions, not the shape {shape}.")
+            raise ValueError(
+                f"The {name} lattice has {dimensions_of(name)} dimensions, not the shape {shape}."
+            )
         if math.prod(shape[:-1]) > LONGEST_SIDE:
             raise ValueError("A solid can have at most 2^30 rows in all its layers.")
         axes = "xyz"[: len(shape)]
@@ -37,7 +39,7 @@ class Lattice:
             periodic = axes if periodic else ""
         if not isinstance(periodic, str) or not set(periodic) <= set(axes):
             raise ValueError(
-                f"periodic must be True, or letters of '{axes}', where x joins left to right; not {periodic!r}."
+                f"periodic must be True, or letters of '{axes}' (x joins left to right); not {periodic!r}."
             )
         return Lattice(shape, name, periodic)
 

@@ -18,7 +18,9 @@ def png_of_pixels(pixels: Array) -> bytes:
     picture = Image.fromarray(pixels)
     scale = max(1, _SHORTEST_SIDE // max(picture.size))
     file = io.BytesIO()
-    picture.resize((picture.width * scale, picture.height * scale), Image.Resampling.NEAREST).save(file, "PNG")
+    picture.resize((picture.width * scale, picture.height * scale), Image.Resampling.NEAREST).save(
+        file, "PNG"
+    )
     return file.getvalue()
 
 

@@ -74,8 +74,8 @@ class Process:
             if _native.has_mpi:
                 raise
             raise ValueError(
-                "This install of Scree has no MPI, so ranks can't share a job: install it from source, or use "
-                "scree.Session(mpi=False) for separate jobs."
+                "This install of Scree has no MPI, so ranks can't share a job: install it from source, or "
+                "use scree.Session(mpi=False) for separate jobs."
             ) from None
 
     def start(self, choices: Choices, ranks: _native.Ranks) -> _native.Session:
@@ -83,7 +83,9 @@ class Process:
             if choices.devices not in (None, "cpu"):
                 raise RuntimeError("A GPU's driver does not survive a fork; use the start method 'spawn'.")
             choices = replace(choices, devices="cpu")
-        self.session = _native.Session(ranks, choices.workers, choices.scheduler, choices.devices, choices.traces)
+        self.session = _native.Session(
+            ranks, choices.workers, choices.scheduler, choices.devices, choices.traces
+        )
         self.ranks = ranks
         self.has_used_gpus |= self.session.devices != "cpu"
         return self.session
@@ -106,8 +108,8 @@ class Process:
         self.is_forked = True
         if self.session is not None or self.lock.locked():
             self.refusal = (
-                "This process was forked during a call of Scree's or within a scree.Session, and has none of its "
-                "workers; fork outside those, or use the start method 'spawn'."
+                "This process was forked during a call of Scree's or within a scree.Session, and has none "
+                "of its workers; fork outside those, or use the start method 'spawn'."
             )
 
     def at_exit(self) -> None:

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import Self
 
 from scree import _native
 from scree._arguments import whole_or_none
@@ -28,18 +28,6 @@ def build() -> Build:
     return Build(_native.has_mpi, devices, _native.starpu_version, _native.instruction_set)
 
 
-def _ranks_of(mpi: Any) -> _native.Ranks:  # noqa: ANN401 - mpi4py need not be installed
-    if isinstance(mpi, bool):
-        return process.world() if mpi else _native.Ranks()
-    if not type(mpi).__module__.startswith("mpi4py"):
-        raise ValueError(f"mpi must be True, False or a communicator of mpi4py's, not {mpi!r}.")
-    from mpi4py import MPI
-
-    if not isinstance(mpi, MPI.Intracomm):
-        raise ValueError(f"mpi must be an intracommunicator, not {mpi!r}.")
-    return _native.Ranks.of(MPI._handleof(mpi), MPI._sizeof(mpi))
-
-
 class Session:
     """The workers that all calls use within a `with` block, on any thread. Calls need none.
 
@@ -50,8 +38,7 @@ class Session:
     scheduler: any of StarPU's; else STARPU_SCHED, else lws, or dmda with a GPU.
     devices: such as "cpu" or "cpu,cuda"; else the CPUs and every GPU.
     trace: a Paje file of all tasks, which is written as the block ends.
-    mpi: the ranks that share each call. True is all that mpirun started, and False is this process alone. It may
-        be a communicator of mpi4py's.
+    mpi: whether the ranks that mpirun started share each call. With False, each does jobs of its own.
     progress: whether a long call shows a bar.
     """
 
@@ -62,7 +49,7 @@ class Session:
         scheduler: str | None = None,
         devices: str | None = None,
         trace: str | os.PathLike[str] | None = None,
-        mpi: Any = True,  # noqa: ANN401
+        mpi: bool = True,
         progress: bool = True,
     ) -> None:
         for name, value in {"scheduler": scheduler, "devices": devices}.items():
@@ -70,6 +57,8 @@ class Session:
                 raise ValueError(f"{name} must be a string, not {value!r}.")
         if not isinstance(trace, str | os.PathLike | None):
             raise ValueError(f"trace must be a path, not {trace!r}.")
+        if not isinstance(mpi, bool):
+            raise ValueError(f"mpi must be True or False, not {mpi!r}.")
         workers = whole_or_none("workers", workers, least=1)
         self._choices = Choices(workers, scheduler, devices, trace is not None, progress)
         # The program may change its folder before the block ends.
@@ -82,7 +71,7 @@ class Session:
         with process.lock, in_pythons_words():
             if process.choices is not None:
                 raise ValueError("There is already a scree.Session in this process.")
-            ranks = _ranks_of(self._mpi)
+            ranks = process.world() if self._mpi else _native.Ranks()
             if self._trace is not None:
                 ranks.check_can_write(self._trace)
             process.stop()
@@ -96,13 +85,13 @@ class Session:
         session, self._open = self._open, None
         if session is None or process.refusal is not None:
             return
+        process.choices = None
         with process.lock:
             try:
                 # Ranks write together, and the others may not have failed.
                 if self._trace is not None and (error is None or process.ranks.count == 1):
                     session.write_trace(self._trace)
             finally:
-                process.choices = None
                 process.stop()
 
     def _session(self) -> _native.Session:

@@ -26,7 +26,7 @@ class Estimate(NamedTuple):
 
 
 class Histogram(NamedTuple):
-    """A bin holds low <= value < high. There is one for each value below 8, and then four for each doubling."""
+    """A bin holds low <= value < high. There is one for each value below 8, then four a doubling."""
 
     low: NDArray[np.int64]
     high: NDArray[np.int64]
@@ -143,7 +143,9 @@ def run(
         drops=count,
         chains=found["chains"],
         means={name: Estimate(*found["means"][name]) for name in _QUANTITIES},
-        histograms={name: _histogram_of(found["counts"][name], found["lowest"], count) for name in _QUANTITIES},
+        histograms={
+            name: _histogram_of(found["counts"][name], found["lowest"], count) for name in _QUANTITIES
+        },
         density=Estimate(*found["density"]),
         height_probabilities=[Estimate(*pair) for pair in found["height_probabilities"]],
         largest=found["largest"].reshape(cells),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,42 +12,59 @@ from scree._arguments import Count, choice, items_of, real, seed_of, whole
 from scree._calls import Work, perform
 from scree._pictures import png_of_power_laws
 
-__all__ = ["Percolation", "run"]
+__all__ = ["Observations", "Percolation", "run"]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Percolation:
-    """Each array has a value for each of `rows`. An error is the standard one over the replicas, or NaN for one."""
+class Observations(NamedTuple):
+    """Each has a value for each of `rows`. An error is the standard one over the replicas; NaN for one."""
 
-    p: float
     rows: NDArray[np.int64]
     density: NDArray[np.float64]
-    """The share of wet sites."""
     density_error: NDArray[np.float64]
     survival: NDArray[np.float64]
     """The share of replicas with a wet site."""
     survival_error: NDArray[np.float64]
     spread: NDArray[np.float64]
-    """From a single site, while any survives: the root mean square distance from the cone's axis. Else NaN."""
+    """From a single site, while any survives: the root mean square distance from the axis. Else NaN."""
     spread_error: NDArray[np.float64]
 
     def __repr__(self) -> str:
-        return f"<Percolation at p = {self.p}: density {self.density[-1]:.6g} in row {self.rows[-1]}>"
+        return f"<Observations of {len(self.rows)} rows>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Percolation:
+    """The lattices' rows, over all replicas."""
+
+    p: float
+    observed: Observations
+    _density: NDArray[np.float64]
+
+    @property
+    def density(self) -> NDArray[np.float64]:
+        """The share of wet sites: `density[t]` is row t's, from the start to the last."""
+        if self._density.size == 0:
+            raise ValueError("With every_row=False there is only observed.density.")
+        return self._density
+
+    def __repr__(self) -> str:
+        last = self.observed
+        return f"<Percolation at p = {self.p}: density {last.density[-1]:.6g} in row {last.rows[-1]}>"
 
     def _repr_png_(self) -> bytes:
-        curves = {"density": (self.rows, self.density), "survival": (self.rows, self.survival)}
-        return png_of_power_laws(curves, across="row")
+        seen = self.observed
+        return png_of_power_laws(
+            {"density": (seen.rows, seen.density), "survival": (seen.rows, seen.survival)}, "row"
+        )
 
 
-def _rows_of(rows: str | Sequence[int], height: int) -> NDArray[np.int64]:
-    if not isinstance(rows, str):
-        wanted = [whole("Each of rows", row) for row in items_of("rows", rows)]
-        if not wanted or wanted != sorted(wanted) or wanted[-1] > height:
-            raise ValueError(f"rows must rise, from 0 to at most the height, {height}.")
-        return np.array(wanted)
-    is_all = choice("rows", rows, ("all", "log")) == "all"
-    _native.check_rows(height, height if is_all else 0)
-    return np.arange(height + 1) if is_all else np.array(_native.logarithmic_rows(height))
+def _rows_of(rows: Iterable[int] | None, height: int) -> list[int]:
+    if rows is None:
+        return _native.logarithmic_rows(height)
+    wanted = sorted({whole("Each of rows", row) for row in items_of("rows", rows)} | {height})
+    if wanted[-1] > height:
+        raise ValueError(f"Row {wanted[-1]} is past the height, {height}.")
+    return wanted
 
 
 def run(
@@ -59,7 +77,8 @@ def run(
     model: str = "site",
     p2: float | None = None,
     start: str = "full",
-    rows: str | Sequence[int] = "all",
+    rows: Iterable[int] | None = None,
+    every_row: bool = True,
 ) -> Percolation:
     """Takes a ring of sites down from row 0, the start, to row `height`.
 
@@ -69,8 +88,8 @@ def run(
     replicas: independent lattices.
     model: site, bond or dk. Domany-Kinzel has p for one wet parent, and `p2` for two.
     start: full, or single for one wet site.
-    rows: those to observe: "all", so that `density[t]` is row t's; "log", for ten a decade, which is faster; or a
-        list.
+    rows: where to observe errors, survival and spread, beside the last; by default 0 and ten a decade.
+    every_row: whether to count the density of every row, which only the CPU does.
 
     >>> scree.percolation.run(p=1, width=64, height=3).density.tolist()
     [1.0, 1.0, 1.0, 1.0]
@@ -85,8 +104,10 @@ def run(
     observed = _rows_of(rows, last)
     is_single = choice("start", start, ("full", "single")) == "single"
     lattice = (sides[-1], sides[0] if len(sides) == 2 else None, whole("replicas", replicas, 1), is_single)
-    figures = perform(
-        Work("percolation", (rule, lattice, observed), "row", int(observed[-1])),
-        lambda job: _native.run_percolation(job, _native.PercolationModel(*rule), *lattice, observed),
+    figures, density = perform(
+        Work("percolation", (rule, lattice, observed, every_row), "row", last),
+        lambda job: _native.run_percolation(
+            job, _native.PercolationModel(*rule), *lattice, observed, bool(every_row)
+        ),
     )
-    return Percolation(chance, observed, *figures)
+    return Percolation(chance, Observations(np.array(observed), *figures), density[0])

@@ -1,7 +1,7 @@
 """The Abelian sandpile and its group.
 
-Heights are whole numbers from 0, in any array-like, which is left as it was. A stable result is of uint8. These
-keywords say how the cells are joined:
+Heights are whole numbers from 0, in any array-like, which is left as it was. A stable result is of uint8.
+These keywords say how the cells are joined:
 
 lattice: square, triangular, honeycomb, moore or cubic; by default square, or cubic for three dimensions.
 periodic: the axes whose sides are joined, as in "x" (left to right), "xy" or "xyz"; True for all.
@@ -18,7 +18,17 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from scree import _native
-from scree._arguments import Array, Count, Place, array_of, contiguous, mask_of, shape_of, whole, whole_or_none
+from scree._arguments import (
+    Array,
+    Count,
+    Place,
+    array_of,
+    contiguous,
+    mask_of,
+    shape_of,
+    whole,
+    whole_or_none,
+)
 from scree._calls import Work, perform
 from scree._heights import Heights
 from scree._lattices import Lattice, dimensions_of
@@ -67,7 +77,9 @@ class Stabilised:
 
     def __repr__(self) -> str:
         state = "stable" if self.stable else f"not stable after {self.iterations} iterations"
-        return f"<Stabilised {self.heights.shape}, {state}{'' if self.odometer is None else ', with odometer'}>"
+        return (
+            f"<Stabilised {self.heights.shape}, {state}{'' if self.odometer is None else ', with odometer'}>"
+        )
 
     def _repr_png_(self) -> bytes | None:
         return self.heights._repr_png_()
@@ -154,11 +166,17 @@ def identity(shape: int | Sequence[int] | None = None, **joins: Unpack[Joins]) -
 
 
 @overload
-def pile(grains: Count, *, background: int = 0, lattice: str = "square", odometer: Literal[False] = False) -> Heights: ...
+def pile(
+    grains: Count, *, background: int = 0, lattice: str = "square", odometer: Literal[False] = False
+) -> Heights: ...
 @overload
-def pile(grains: Count, *, background: int = 0, lattice: str = "square", odometer: Literal[True]) -> Stabilised: ...
-def pile(grains: Count, *, background: int = 0, lattice: str = "square", odometer: bool = False) -> Heights | Stabilised:
-    """So many grains on one cell of the unbounded lattice, stabilised, and cropped to the cells that they reached.
+def pile(
+    grains: Count, *, background: int = 0, lattice: str = "square", odometer: Literal[True]
+) -> Stabilised: ...
+def pile(
+    grains: Count, *, background: int = 0, lattice: str = "square", odometer: bool = False
+) -> Heights | Stabilised:
+    """So many grains on one cell of the unbounded lattice, stabilised, and cropped to where they went.
 
     background: grains on every cell at the start; up to 2 on the square lattice.
     odometer: give a `Stabilised`, with the heights and the odometer, in place of the heights.

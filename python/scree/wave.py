@@ -59,17 +59,17 @@ def run(
     """Steps a membrane, y[t+1] = 2 y[t] - y[t-1] + c (north + south + east + west - 4 y[t]), or a plate.
 
     heights: of every point, edges included; it is left as it was. Held edges and clamped points stay at zero.
-    c: (wave speed x step / spacing)^2, up to 1/2, and by default 0.1. For a plate, (kappa x step / spacing^2)^2,
-        up to 1/16, and by default 0.05.
+    c: (wave speed x step / spacing)^2, up to 1/2, and by default 0.1. For a plate,
+        (kappa x step / spacing^2)^2, up to 1/16, and by default 0.05.
     probes: points to record at every step, each as (row, column).
     before: the heights a step earlier; by default the same.
-    strikes: points at which to add a raised cosine, 1 high and `strike_width` points across; by default an eighth
-        of the shorter side.
+    strikes: points at which to add a raised cosine, 1 high and `strike_width` points across; by default an
+        eighth of the shorter side.
     damping: every mode falls by e^-damping a step.
     viscosity: a mode of w radians a step falls by about e^(-viscosity w^2 / 2) more.
     mask: an array that is zero where the sheet is clamped, or "disc".
-    edges: a plate's: free, clamped or supported. By default free, but with a mask they can only be clamped. The
-        motion of a free plate as a whole is taken out of the start.
+    edges: a plate's: free, clamped or supported. By default free, but with a mask they can only be clamped.
+        The motion of a free plate as a whole is taken out of the start.
     poisson: a plate's ratio, which matters only at free edges.
 
     >>> done = scree.wave.run(numpy.zeros((65, 65)), strikes=[(20, 30)], steps=1000, probes=[(20, 13)])
@@ -88,7 +88,13 @@ def run(
     struck = places_in("strikes", strikes, now.shape)
     width = (min(now.shape) - 1) / 8 if strike_width is None else real("strike_width", strike_width)
     speed = (0.05 if plate else 0.1) if c is None else real("c", c)
-    medium = (speed, real("damping", damping), real("viscosity", viscosity), bool(plate), real("poisson", poisson))
+    medium = (
+        speed,
+        real("damping", damping),
+        real("viscosity", viscosity),
+        bool(plate),
+        real("poisson", poisson),
+    )
     count = whole("steps", steps)
     heard = places_in("probes", probes, now.shape)
 

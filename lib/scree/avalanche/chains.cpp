@@ -118,7 +118,10 @@ void Chains::run_tasks(const std::string& name, const std::vector<Index>& chains
 }
 
 Dynamics& Chains::dynamics_on(Index worker) {
-  if (!workers_[worker]) workers_[worker] = dynamics_of(experiment_);
+  if (!workers_[worker]) {
+    workers_[worker] = dynamics_of(experiment_);
+    workers_[worker]->check_in = [this] { session_.check_not_interrupted(); };
+  }
   return *workers_[worker];
 }
 
@@ -129,6 +132,7 @@ bool Chains::start(const engine::PauseTest& wants_pause, const std::function<voi
   const std::vector<Index> chains = unstarted();
   std::mutex mutex;
   const auto gives_way = [&] {
+    session_.check_not_interrupted();
     const std::lock_guard lock(mutex);
     return wants_pause && wants_pause();
   };

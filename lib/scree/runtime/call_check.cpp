@@ -110,7 +110,7 @@ std::vector<Index> CallCheck::enter(std::string_view name, Index number) {
   std::fflush(stdout);
   std::fprintf(stderr,
                "Scree: Every rank must make the same calls, but rank %d is at %s and rank %td at %s; make "
-               "the call on all ranks, and test is_first() only to print.\n",
+               "the call on all ranks, and test the rank only to print.\n",
                rank, exchange_->own.name.data(), other - calls.begin(), other->name.data());
   MPI_Abort(MPI_COMM_WORLD, 1);
   std::_Exit(1);

@@ -211,7 +211,9 @@ void Session::interrupt_on(const std::atomic<bool>* flag) {
   if (!state_->options.ranks.several()) state_->interruption = flag;
 }
 
-bool Session::is_interrupted() const { return state_->interruption != nullptr && *state_->interruption; }
+void Session::check_not_interrupted() const {
+  if (state_->interruption != nullptr && *state_->interruption) throw Interrupted();
+}
 
 void Session::add_listener(TaskListener& listener) {
   if (listeners().empty()) {

@@ -127,7 +127,8 @@ class Session {
   // Interrupted; grids that it was advancing are left between steps. Null stands for no flag. Several ranks
   // could not agree on the moment, so they ignore it.
   void interrupt_on(const std::atomic<bool>* flag);
-  bool is_interrupted() const;
+  // For a task that takes long. Throws Interrupted.
+  void check_not_interrupted() const;
 
   // While no task runs. StarPU profiles the tasks only while there is a listener.
   void add_listener(TaskListener& listener);

@@ -163,7 +163,7 @@ void TaskGroup::wait_for_fewer_than(Index tasks) {
 void TaskGroup::guard(const std::function<void()>& action) noexcept {
   try {
     if (tally_->has_failed) return;
-    if (session_.is_interrupted()) throw Interrupted();
+    session_.check_not_interrupted();
     action();
   } catch (...) {
     const std::lock_guard lock(tally_->mutex);

@@ -1,1 +1,1 @@
-"""Rules in Python: Numba compiles a rule for one cell, LLVM puts that in a loop over rows, and the engine runs it."""
+"""Rules in Python. Numba compiles one for a cell, LLVM puts that in a loop, and the engine runs it."""

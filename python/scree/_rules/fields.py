@@ -30,10 +30,14 @@ def _checked(name: str, value: ArrayLike) -> Array:
 def _to_advance(value: ArrayLike) -> Array:
     array = _checked("A field", value)
     if isinstance(value, list | tuple) or not np.may_share_memory(array, np.asarray(value)):
-        raise ValueError(f"A field is advanced in place, so it must be an array, not a {type(value).__name__}.")
+        raise ValueError(
+            f"A field is advanced in place, so it must be an array, not a {type(value).__name__}."
+        )
     if not array.flags.writeable:
         raise ValueError("A field is advanced in place, but this array is read-only.")
-    axes = sorted((abs(stride), side) for stride, side in zip(array.strides, array.shape, strict=True) if side > 1)
+    axes = sorted(
+        (abs(stride), side) for stride, side in zip(array.strides, array.shape, strict=True) if side > 1
+    )
     reach = array.itemsize
     for stride, side in axes:
         if stride < reach:
@@ -44,7 +48,9 @@ def _to_advance(value: ArrayLike) -> Array:
 
 def _several(value: object) -> list[Any]:
     """A tuple or a list of arrays is several fields."""
-    is_group = isinstance(value, tuple | list) and all(np.ndim(each) >= 2 and not isinstance(each, list) for each in value[:1])
+    is_group = isinstance(value, tuple | list) and all(
+        np.ndim(each) >= 2 and not isinstance(each, list) for each in value[:1]
+    )
     return items_of("fields", value) if is_group else [value]
 
 
@@ -56,9 +62,17 @@ class Group:
         self.usable = [np.require(array, array.dtype.newbyteorder("="), ["ALIGNED"]) for array in arrays]
         self.cell = Cell([array.dtype for array in self.usable])
         if len(self.cell.members) > _MOST_MEMBERS:
-            raise ValueError(f"A rule can have at most {_MOST_MEMBERS} fields, where a complex one counts as two.")
-        parts = [part for each in self.usable for part in ((each.real, each.imag) if each.dtype.kind == "c" else (each,))]
-        self.native = _native.Fields(parts, [member.offset for member in self.cell.members], self.cell.record.itemsize)
+            raise ValueError(
+                f"A rule can have at most {_MOST_MEMBERS} fields, where a complex one counts as two."
+            )
+        parts = [
+            part
+            for each in self.usable
+            for part in ((each.real, each.imag) if each.dtype.kind == "c" else (each,))
+        ]
+        self.native = _native.Fields(
+            parts, [member.offset for member in self.cell.members], self.cell.record.itemsize
+        )
 
     def copy_back(self) -> None:
         for array, usable in zip(self.arrays, self.usable, strict=True):
@@ -90,7 +104,9 @@ class Group:
             values: Any = 0 if is_named else side
             values = [values] * len(self.arrays) if np.ndim(values) == 0 else values
             if np.shape(values) != (len(self.arrays),):
-                raise ValueError(f"A fixed edge is a number, or one for each field; not {reprlib.repr(side)}.")
+                raise ValueError(
+                    f"A fixed edge is a number, or one for each field; not {reprlib.repr(side)}."
+                )
             kinds.append(_native.Side.__members__[kind])
             cells += self.cells_of("the value beyond an edge", values).tobytes()
         return kinds, cells
@@ -107,13 +123,16 @@ class Group:
 
     def _table_of(self, source: Amounts, first_step: int, steps: int | None) -> Array:
         if callable(source):
-            if steps is None:
-                raise ValueError("A source that is a function needs `steps`.")
+            if steps is None or steps > 10**7:
+                raise ValueError("A source that is a function needs `steps`, up to 10^7.")
             source = np.array([source(step) for step in range(first_step, first_step + max(steps, 1))])
         else:
             source = np.asarray(source)
-            # After its end, a series adds nothing.
-            source = source[None] if source.ndim == 0 else np.concatenate([source[first_step:], np.zeros((1, *source.shape[1:]), source.dtype)])
+            if source.ndim == 0:
+                source = source[None]
+            else:
+                # After its end, a series adds nothing.
+                source = np.concatenate([source[first_step:], np.zeros((1, *source.shape[1:]), source.dtype)])
         fields = len(self.arrays)
         if source.ndim == 1:
             return self.cells_of("a source's amounts", [source] + [np.zeros(len(source))] * (fields - 1))
@@ -128,8 +147,12 @@ def groups_of(fields: object, read_only: object) -> tuple[Group, Group]:
     if not written:
         raise ValueError("A rule needs a field to advance.")
     if len(shapes := {each.shape for each in written + read}) > 1:
-        raise ValueError(f"A rule's fields must all have one shape, not {' and '.join(map(str, sorted(shapes)))}.")
+        raise ValueError(
+            f"A rule's fields must all have one shape, not {' and '.join(map(str, sorted(shapes)))}."
+        )
     if any(np.shares_memory(*pair) for pair in itertools.combinations(written, 2)):
         raise ValueError("Two fields share their memory; give a copy of one.")
     # What is read-only stays as it was at the start, even if it is also advanced.
-    return Group(written), Group([each.copy() if any(np.may_share_memory(each, one) for one in written) else each for each in read])
+    return Group(written), Group(
+        [each.copy() if any(np.may_share_memory(each, one) for one in written) else each for each in read]
+    )

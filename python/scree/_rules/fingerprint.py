@@ -1,20 +1,31 @@
 """A hash of all that a rule's machine code depends on, down to the constants and functions that it names."""
 
+import dis
 import functools
 import hashlib
 import importlib.metadata
 import pickle
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from scree._rules.machine_code import processor
+from scree._rules.rule import Rule, is_librarys
 from scree._rules.signature import Signature
 
-# Their functions change only with their versions.
-_LIBRARIES = {"numpy", "numba", *sys.stdlib_module_names}
+_PARTS_OF_CODE = (
+    "name",
+    "code",
+    "consts",
+    "names",
+    "varnames",
+    "freevars",
+    "argcount",
+    "kwonlyargcount",
+    "linetable",
+    "exceptiontable",
+)
 
 
 @functools.cache
@@ -24,11 +35,20 @@ def _tools() -> bytes:
     return hashlib.sha256(repr((sys.version, versions, processor())).encode() + sources).digest()
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+class Fingerprint(NamedTuple):
+    digest: str
+    # The file and the first line of each function. The digest leaves them out, since a notebook's change.
+    places: tuple[tuple[str, int], ...]
+
+
+@functools.lru_cache(maxsize=1024)
+def _names_in(code: CodeType) -> tuple[list[str], list[str]]:
+    """Its global names, and all its names, which include attributes."""
+    outer = {each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"}
+    inner = [_names_in(constant) for constant in code.co_consts if isinstance(constant, CodeType)]
+    return sorted(outer.union(*(each[0] for each in inner))), sorted(
+        set(code.co_names).union(*(each[1] for each in inner))
+    )
 
 
 class _Hasher(pickle.Pickler):
@@ -43,41 +63,46 @@ class _Hasher(pickle.Pickler):
     def _named(self, value: object, names: list[str], within: tuple[ModuleType, ...] = ()) -> object:
         if not isinstance(value, ModuleType):
             return value
-        if value in within or value.__name__.partition(".")[0] in _LIBRARIES:
+        if value in within or is_librarys(value.__name__):
             return value.__name__
-        return [(name, self._named(vars(value)[name], names, (*within, value))) for name in names if name in vars(value)]
+        return [
+            (name, self._named(vars(value)[name], names, (*within, value)))
+            for name in names
+            if name in vars(value)
+        ]
 
     def _parts_of(self, function: FunctionType) -> object:
         if function in self.functions:
             return self.functions[function]
         self.functions[function] = len(self.functions)
-        names = sorted(set(_names_in(function.__code__)))
-        used = [(name, function.__globals__[name]) for name in names if name in function.__globals__]
+        global_names, names = _names_in(function.__code__)
+        used = [(name, function.__globals__[name]) for name in global_names if name in function.__globals__]
         used += [("", cell.cell_contents) for cell in function.__closure__ or ()]
         # The rule's own defaults are parameters, which are given at each run.
         defaults = (function.__defaults__, function.__kwdefaults__) if len(self.functions) > 1 else None
         return function.__code__, defaults, [(name, self._named(value, names)) for name, value in used]
 
     def reducer_override(self, value: Any) -> Any:
-        plain = getattr(value, "py_func", value)
-        if isinstance(plain, FunctionType) and (plain.__module__ or "").partition(".")[0] not in _LIBRARIES:
+        plain = value.function if isinstance(value, Rule) else getattr(value, "py_func", value)
+        if isinstance(plain, FunctionType) and not is_librarys(plain.__module__):
             return tuple, (self._parts_of(plain),)
         if isinstance(value, CodeType):
-            place = (value.co_filename, value.co_name, value.co_firstlineno, value.co_linetable)
-            body = (value.co_code, value.co_consts, value.co_names, value.co_varnames, value.co_exceptiontable)
-            return tuple, ((place, body, value.co_argcount, value.co_kwonlyargcount, value.co_freevars),)
+            return tuple, ([getattr(value, f"co_{part}") for part in _PARTS_OF_CODE],)
         if isinstance(value, type) and issubclass(value, tuple) and value is not tuple:
-            return tuple, ((value.__name__, getattr(value, "_fields", None), getattr(value, "_field_defaults", None)),)
+            return tuple, (
+                (value.__name__, getattr(value, "_fields", None), getattr(value, "_field_defaults", None)),
+            )
         if isinstance(value, type) and hasattr(value, "__members__"):
             return tuple, ([(name, member.value) for name, member in value.__members__.items()],)
         return NotImplemented
 
 
-def fingerprint_of(rule: Signature) -> str | None:
+def fingerprint_of(rule: Signature) -> Fingerprint | None:
     """None if the rule names something that can't be hashed, such as a C function."""
     hasher = _Hasher()
     try:
         hasher.dump(rule)
     except (pickle.PicklingError, TypeError, ValueError, AttributeError, RecursionError):
         return None
-    return hasher.digest.hexdigest()
+    places = tuple((each.__code__.co_filename, each.__code__.co_firstlineno) for each in hasher.functions)
+    return Fingerprint(hasher.digest.hexdigest(), places)

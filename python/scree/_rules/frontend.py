@@ -1,6 +1,5 @@
 """From a rule's function to LLVM's code for one cell: `scree_next`, and perhaps `scree_residual`."""
 
-import re
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,22 +11,20 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, compiler_lock, errors, registry, types
 
-from scree._rules.faults import RuleError, at_line
+from scree._rules.faults import Fault, at_last_line, explained
 from scree._rules.neighbourhood import INDEX, NeighbourhoodType, call, read
-from scree._rules.pipeline import Compilation, under_way
+from scree._rules.pipeline import CALLS_PYTHON, OWN_CHANCE, Compilation, under_way
 from scree._rules.signature import ParameterType, Signature
 
 _NUMBERS = {"bool": types.boolean, "int": types.int64, "float": types.float64, "complex": types.complex128}
-# Lines of Numba's messages that are about Numba.
-_NOISE = re.compile(r"Failed in nopython|No implementation of|There are \d|- Of which|Overload |With argument|raised from")
 
 
 @dataclass(frozen=True)
 class CellCode:
     modules: list[str]
-    faults: list[str]
-    # It has the addresses of the user's arrays or C functions in it.
-    holds_addresses: bool
+    faults: list[Fault]
+    # False if it depends on what no fingerprint holds, such as the address of a large array.
+    can_be_kept: bool
 
 
 def _largest_change(old: Sequence[complex], new: Sequence[complex]) -> float:
@@ -42,35 +39,6 @@ def _summed_change(old: Sequence[complex], new: Sequence[complex]) -> float:
     for field in range(len(old)):
         total += abs(new[field] - old[field])
     return total
-
-
-def _at_definition(function: FunctionType, sentence: str) -> RuleError:
-    code = function.__code__
-    # Its first line is that of a decorator.
-    lines = [line for _, _, line in code.co_lines() if line is not None]
-    return RuleError(at_line(code.co_filename, max(lines), sentence))
-
-
-def _explained(function: FunctionType, error: Exception) -> RuleError:
-    text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-    # The first is the innermost, if the rule calls functions of the user's.
-    places = re.findall(r'File "(.*)", line (\d+):|Raised from (.*) \((\d+)\)', text)
-    own = [("".join(place[::2]), int("".join(place[1::2]))) for place in places]
-    own = [(name, line) for name, line in own if not re.search(r"\b(numba|numpy)/", name)]
-    reason = re.split(r'\n\s*(?:File "|During: )|Raised from', text)[0]
-    lines = [line.strip() for line in reason.splitlines() if line.strip() and not _NOISE.search(line)]
-    if specific := re.search(r"raised a specific error:\s*\w+: (?!Failed in nopython)(.*)", text):
-        lines = [specific[1]]
-    elif lines and lines[0].startswith(">>> "):
-        lines = [f"There is no {lines[0][4:]}."]
-    sentence = f"{function.__name__} can't be compiled. {' '.join(lines[:3])}"
-    if not own:
-        return _at_definition(function, sentence)
-    name, line = own[0]
-    place = getattr(error, "loc", None)
-    # Numba shortens the names of files.
-    whole_names = [function.__code__.co_filename, getattr(place, "filename", "")]
-    return RuleError(at_line(next((each for each in whole_names if each.endswith(name.lstrip("./"))), name), line, sentence))
 
 
 class _Entry:
@@ -94,9 +62,12 @@ class _Entry:
         if kind in ("bool", "int"):
             return _NUMBERS[kind], self.context.cast(self.builder, word(), types.int64, _NUMBERS[kind])
         parts = [self.builder.bitcast(word(), ir.DoubleType()) for _ in range(1 + (kind == "complex"))]
-        return _NUMBERS[kind], parts[0] if kind == "float" else cgutils.make_anonymous_struct(self.builder, parts)
+        value = parts[0] if kind == "float" else cgutils.make_anonymous_struct(self.builder, parts)
+        return _NUMBERS[kind], value
 
-    def call(self, function: FunctionType, arguments: Sequence[tuple[types.Type, ir.Value]]) -> tuple[Any, Any]:
+    def call(
+        self, function: FunctionType, arguments: Sequence[tuple[types.Type, ir.Value]]
+    ) -> tuple[Any, Any]:
         """The type and the value of its result."""
         compilation = under_way.get()
         dispatcher = compilation.dispatcher_of(function)
@@ -104,7 +75,7 @@ class _Entry:
         try:
             dispatcher.compile(kinds)
         except (errors.NumbaError, errors.UnsupportedBytecodeError, NotImplementedError) as error:
-            raise compilation.refusal or _explained(function, error) from None
+            raise compilation.refusal or explained(function, error) from None
         if compilation.refusal is not None:
             raise compilation.refusal
         compiled = dispatcher.overloads[kinds]
@@ -129,10 +100,10 @@ def _check_fits(function: FunctionType, returned: types.Type, stored: types.Type
     given, held = ([isinstance(kind, rung) for rung in ladder] for kind in (returned, stored))
     if not any(given):
         what = "None on some path" if isinstance(returned, types.Optional | types.NoneType) else returned
-        raise _at_definition(function, f"{function.__name__} must return a number, not {what}.")
+        raise at_last_line(function, f"{function.__name__} must return a number, not {what}.")
     if given.index(True) > held.index(True):
-        sentence = f"{function.__name__} returns {returned} where {stored} is wanted; convert it, or widen the field."
-        raise _at_definition(function, sentence)
+        sentence = f"{function.__name__} returns {returned} where {stored} is wanted; convert it first."
+        raise at_last_line(function, sentence)
 
 
 def _define_next(module: ir.Module, rule: Signature) -> Any:
@@ -141,17 +112,29 @@ def _define_next(module: ir.Module, rule: Signature) -> Any:
     read_only = [NeighbourhoodType(rule, True, field) for field in range(len(rule.read_only.dtypes))]
     words = count()
     arguments = [(kind, entry.at) for kind in written + read_only]
-    result, value = entry.call(rule.function, arguments + [entry.parameter(kind, words) for kind in rule.parameters])
+    result, value = entry.call(
+        rule.function, arguments + [entry.parameter(kind, words) for kind in rule.parameters]
+    )
     is_tuple = isinstance(result, types.BaseTuple)
-    results = list(zip(result, cgutils.unpack_tuple(entry.builder, value), strict=True)) if is_tuple else [(result, value)]
+    results = (
+        list(zip(result, cgutils.unpack_tuple(entry.builder, value), strict=True))
+        if is_tuple
+        else [(result, value)]
+    )
     if isinstance(result, types.Optional | types.NoneType):
         _check_fits(rule.function, result, written[0].stored)
     if len(results) != len(written):
-        sentence = f"The rule must return a value for each of its {len(written)} fields, but returns {len(results)}."
-        raise _at_definition(rule.function, sentence)
+        sentence = (
+            f"The rule must return a value for each of its {len(written)} fields, but returns {len(results)}."
+        )
+        raise at_last_line(rule.function, sentence)
     for kind, (returned, number) in zip(written, results, strict=True):
         _check_fits(rule.function, returned, kind.stored)
-        entry.store(entry.context.cast(entry.builder, number, returned, kind.stored), kind.stored, kind.members[0].offset)
+        entry.store(
+            entry.context.cast(entry.builder, number, returned, kind.stored),
+            kind.stored,
+            kind.members[0].offset,
+        )
     return entry.end()
 
 
@@ -159,20 +142,27 @@ def _define_residual(module: ir.Module, rule: Signature) -> Any:
     """Its `at` has the old cell, and one row down the new one."""
     entry = _Entry(module, "scree_residual")
     kinds = [NeighbourhoodType(rule, False, field) for field in range(len(rule.written.dtypes))]
-    wide = types.complex128 if any(isinstance(kind.stored, types.Complex) for kind in kinds) else types.float64
+    wide = (
+        types.complex128 if any(isinstance(kind.stored, types.Complex) for kind in kinds) else types.float64
+    )
     is_users = isinstance(rule.residual, FunctionType)
 
     def cell(down: int) -> tuple[types.Type, ir.Value]:
         stored = [read(entry.context, entry.builder, kind, entry.at, (0, down, 0)) for kind in kinds]
-        values = [entry.context.cast(entry.builder, each, kind.stored, wide) for each, kind in zip(stored, kinds, strict=True)]
+        values = [
+            entry.context.cast(entry.builder, each, kind.stored, wide)
+            for each, kind in zip(stored, kinds, strict=True)
+        ]
         if is_users and len(values) == 1:
             return wide, values[0]
         whole = types.UniTuple(wide, len(values))
         return whole, entry.context.make_tuple(entry.builder, whole, values)
 
-    function: Any = rule.residual if is_users else _summed_change if rule.residual == "sum" else _largest_change
+    function: Any = (
+        rule.residual if is_users else _summed_change if rule.residual == "sum" else _largest_change
+    )
     if function.__code__.co_argcount != 2:
-        raise _at_definition(function, "A residual takes two arguments: the old value and the new.")
+        raise at_last_line(function, "A residual takes two arguments: the old value and the new.")
     result, value = entry.call(function, [cell(0), cell(1)])
     _check_fits(function, result, types.float64)
     entry.store(entry.context.cast(entry.builder, value, result, types.float64), types.float64, 0)
@@ -183,7 +173,10 @@ def compile_cell(rule: Signature) -> CellCode:
     members = rule.written.members + rule.read_only.members
     compilation = Compilation(keeps_singles=all(member.dtype != np.float64 for member in members))
     # Numba warns of its own affairs, such as a function that is compiled twice.
-    with compiler_lock.global_compiler_lock, warnings.catch_warnings(action="ignore", category=errors.NumbaWarning):
+    with (
+        compiler_lock.global_compiler_lock,
+        warnings.catch_warnings(action="ignore", category=errors.NumbaWarning),
+    ):
         under_way.set(compilation)
         context = registry.cpu_target.target_context
         context.refresh()
@@ -192,4 +185,9 @@ def compile_cell(rule: Signature) -> CellCode:
         if rule.residual is not None:
             libraries.append(_define_residual(module, rule))
         modules = [str(module), *(str(library._get_module_for_linking()) for library in libraries)]
-        return CellCode(modules, compilation.faults, any(library.has_dynamic_globals for library in libraries))
+        # What the pipeline missed, since a library does it.
+        for symbol, sentence in (("_random_state(", OWN_CHANCE), ("@numba_gil_ensure(", CALLS_PYTHON)):
+            if any(symbol in text for text in modules):
+                raise at_last_line(rule.function, sentence)
+        holds_addresses = any(library.has_dynamic_globals for library in libraries)
+        return CellCode(modules, compilation.faults, not (holds_addresses or compilation.has_users_overloads))

@@ -1,160 +1,24 @@
-"""A rule's loops over rows, as LLVM's text. python/native/rules.cpp calls them, and form.hpp describes the lines.
+"""A rule's loops over rows, as LLVM's text, which python/native/rules.cpp calls.
 
-The rule itself is `scree_next`, which reads through the functions in PROVIDED. Once all are inlined, `%At` and the
-tables of lines are gone into registers, and the loop over a row's cells is one that LLVM can vectorise.
+lib/scree/stencil/form.hpp describes the lines that they work on. The rule itself is `scree_next`.
 """
 
-from collections.abc import Iterable
-
+from scree._rules.provided import AT_TYPE, lines, provided_functions, store_in_at
 from scree._rules.signature import Cell, Member, Signature
 
-PLACE_AND_STEP = ("column", "row", "layer", "step")
-PROVIDED = tuple(f"scree_{name}" for name in (*PLACE_AND_STEP, "address", "parameter", "draw", "first_draw"))
-
-# What `at` points to. A stride counts the lines from one layer to the next, and a pitch the cells in a plane.
-_AT = {
-    "parameters": "ptr",
-    "old": "ptr",
-    "old_stride": "i64",
-    "old_pitch": "i64",
-    "read_only": "ptr",
-    "read_only_stride": "i64",
-    "read_only_pitch": "i64",
-    "index": "i64",
-    # Vectors convert these faster than 64 bits.
-    "column": "i32",
-    "row": "i32",
-    "layer": "i32",
-    "step": "i64",
-    "key": "i64",
-    "draws": "ptr",
-}
-_AT_TYPE = "{" + ", ".join(_AT.values()) + "}"
 _ARGUMENTS = (
     "ptr noalias %parameters, ptr %next, ptr %old, i64 %old_stride, i64 %old_pitch, ptr %read_only, "
     "i64 %read_only_stride, i64 %read_only_pitch, i64 %count, i64 %left, i64 %right, i64 %first_column, "
     "i64 %first_row, i64 %wide_layer, i64 %step, i64 %key, ptr %draws"
 )
 _MOST_COPIED_LINES = 160
-
-
-def _lines(parts: Iterable[str]) -> str:
-    return "\n".join(parts)
+# Integers are computed in 64 bits, however small the cells.
+_MOST_LANES = 16
 
 
 def _type_of(member: Member) -> str:
     bits = 8 * member.dtype.itemsize
     return {32: "float", 64: "double"}[bits] if member.dtype.kind == "f" else f"i{bits}"
-
-
-def _load(*names: str) -> str:
-    return _lines(
-        f"""%{name}.place = getelementptr {_AT_TYPE}, ptr %at, i32 0, i32 {list(_AT).index(name)}
-        %{name} = load {_AT[name]}, ptr %{name}.place"""
-        for name in names
-    )
-
-
-def _store(at: str, **values: str) -> str:
-    return _lines(
-        f"""{at}.{name} = getelementptr {_AT_TYPE}, ptr {at}, i32 0, i32 {list(_AT).index(name)}
-        store {_AT[name]} {value}, ptr {at}.{name}"""
-        for name, value in values.items()
-    )
-
-
-def _philox() -> str:
-    """As scree_draw in lib/scree/stencil/philox.h."""
-    rounds = _lines(
-        f"""%a.wide{n} = zext i32 %a{n} to i64
-        %c.wide{n} = zext i32 %c{n} to i64
-        %low{n} = mul i64 %a.wide{n}, {0xD2511F53}
-        %high{n} = mul i64 %c.wide{n}, {0xCD9E8D57}
-        %low.shifted{n} = lshr i64 %low{n}, 32
-        %high.shifted{n} = lshr i64 %high{n}, 32
-        %low.top{n} = trunc i64 %low.shifted{n} to i32
-        %high.top{n} = trunc i64 %high.shifted{n} to i32
-        %a.mixed{n} = xor i32 %high.top{n}, %b{n}
-        %c.mixed{n} = xor i32 %low.top{n}, %d{n}
-        %a{n + 1} = xor i32 %a.mixed{n}, %first{n}
-        %b{n + 1} = trunc i64 %high{n} to i32
-        %c{n + 1} = xor i32 %c.mixed{n}, %second{n}
-        %d{n + 1} = trunc i64 %low{n} to i32
-        %first{n + 1} = add i32 %first{n}, {0x9E3779B9 - 2**32}
-        %second{n + 1} = add i32 %second{n}, {0xBB67AE85 - 2**32}"""
-        for n in range(10)
-    )
-    return f"""
-    define double @scree_draw(ptr %at, i64 %number) {{
-      {_load("column", "row", "layer", "key")}
-      %a0 = lshr i32 %column, 1
-      %b0 = add i32 %row, 0
-      %c0 = add i32 %layer, 0
-      %d0 = trunc i64 %number to i32
-      %key.top = lshr i64 %key, 32
-      %first0 = trunc i64 %key.top to i32
-      %second0 = trunc i64 %key to i32
-      {rounds}
-      %is_odd = trunc i32 %column to i1
-      %earlier = select i1 %is_odd, i32 %c10, i32 %a10
-      %later = select i1 %is_odd, i32 %d10, i32 %b10
-      %earlier.wide = zext i32 %earlier to i64
-      %later.wide = zext i32 %later to i64
-      %top = shl i64 %earlier.wide, 20
-      %bottom = lshr i64 %later.wide, 12
-      %fraction = or i64 %top, %bottom
-      %bits = or i64 %fraction, {0x3FF << 52}
-      %from_one = bitcast i64 %bits to double
-      %draw = fsub double %from_one, 1.0
-      ret double %draw
-    }}"""
-
-
-def _provided() -> str:
-    places = _lines(
-        f"""define i64 @scree_{name}(ptr %at) {{
-          {_load(name)}
-          %wide = sext i32 %{name} to i64
-          ret i64 %wide
-        }}"""
-        for name in ("column", "row", "layer")
-    )
-    return f"""{places}
-    {_philox()}
-    define i64 @scree_step(ptr %at) {{
-      {_load("step")}
-      ret i64 %step
-    }}
-    define double @scree_first_draw(ptr %at) {{
-      {_load("draws", "index")}
-      %place = getelementptr inbounds double, ptr %draws, i64 %index
-      %draw = load double, ptr %place
-      ret double %draw
-    }}
-    define i64 @scree_parameter(ptr %at, i64 %word) {{
-      {_load("parameters")}
-      %place = getelementptr inbounds i64, ptr %parameters, i64 %word
-      %value = load i64, ptr %place
-      ret i64 %value
-    }}
-    define ptr @scree_address(ptr %at, i64 %group, i64 %bytes_before, i64 %bytes, i64 %deeper, i64 %down, i64 %right) {{
-      {_load("old", "old_stride", "old_pitch", "read_only", "read_only_stride", "read_only_pitch", "index")}
-      %is_old = icmp eq i64 %group, 0
-      %table = select i1 %is_old, ptr %old, ptr %read_only
-      %stride = select i1 %is_old, i64 %old_stride, i64 %read_only_stride
-      %pitch = select i1 %is_old, i64 %old_pitch, i64 %read_only_pitch
-      %layers = mul nsw i64 %deeper, %stride
-      %lines = add nsw i64 %layers, %down
-      %entry = getelementptr inbounds ptr, ptr %table, i64 %lines
-      %line = load ptr, ptr %entry
-      %plane.start = mul nsw i64 %bytes_before, %pitch
-      %plane = getelementptr inbounds i8, ptr %line, i64 %plane.start
-      %centre.start = mul nsw i64 %index, %bytes
-      %centre = getelementptr inbounds i8, ptr %plane, i64 %centre.start
-      %offset = mul nsw i64 %right, %bytes
-      %address = getelementptr inbounds i8, ptr %centre, i64 %offset
-      ret ptr %address
-    }}"""
 
 
 def _plane(name: str, line: str, member: Member, pitch: str) -> str:
@@ -168,9 +32,10 @@ def _conversions(group: str, cell: Cell) -> str:
         return ""
     numbers = range(len(cell.members))
     planes = ", ".join(f"ptr noalias %plane{n}" for n in numbers)
+    starts = lines(_plane(f"%plane{n}", "%line", member, "%pitch") for n, member in enumerate(cell.members))
     text = ""
     for name, source, target in (("split", "whole", "split"), ("join", "split", "whole")):
-        moves = _lines(
+        moves = lines(
             f"""%whole{n} = getelementptr inbounds i8, ptr %cell, i64 {member.offset}
             %split{n} = getelementptr inbounds {_type_of(member)}, ptr %plane{n}, i64 %index
             %value{n} = load {_type_of(member)}, ptr %{source}{n}
@@ -193,8 +58,8 @@ def _conversions(group: str, cell: Cell) -> str:
           end: ret void
         }}
         define void @{name}_{group}(ptr %cells, ptr %line, i64 %pitch, i64 %column, i64 %count) #0 {{
-          {_lines(_plane(f"%plane{n}", "%line", member, "%pitch") for n, member in enumerate(cell.members))}
-          call void @{name}_{group}.planes(ptr %cells, {planes.replace("noalias ", "")}, i64 %column, i64 %count)
+          {starts}
+          call void @{name}_{group}.planes(ptr %cells, {planes}, i64 %column, i64 %count)
           ret void
         }}"""
     return text
@@ -215,10 +80,12 @@ class _RowLoop:
         radius = self.rule.radius
         layers = range(-radius, radius + 1) if self.rule.dimensions == 3 else range(1)
         height = 2 * radius + len(self.rows)
-        if len(layers) * height > _MOST_COPIED_LINES or (group == "read_only" and not self.rule.read_only.members):
+        if len(layers) * height > _MOST_COPIED_LINES or (
+            group == "read_only" and not self.rule.read_only.members
+        ):
             return f"""%{group}.near = getelementptr ptr, ptr %{group}, i64 %done
             %{group}.near_stride = add i64 %{group}_stride, 0"""
-        copies = _lines(
+        copies = lines(
             f"""%{group}.layer{n} = mul nsw i64 {deeper}, %{group}_stride
             %{group}.line{n} = add nsw i64 %{group}.layer{n}, {down}
             %{group}.from{n} = getelementptr inbounds ptr, ptr %{group}.own, i64 %{group}.line{n}
@@ -234,11 +101,14 @@ class _RowLoop:
         %{group}.near_stride = add i64 {height}, 0"""
 
     def _at(self, row: int) -> str:
-        values = {name: f"%{name}" for name in ("parameters", "old_pitch", "read_only_pitch", "layer", "step", "key")}
+        values = {
+            name: f"%{name}"
+            for name in ("parameters", "old_pitch", "read_only_pitch", "layer", "step", "key")
+        }
         values |= {"row": f"%row{row}", "draws": f"%draws{row}"}
         for group in ("old", "read_only"):
             values |= {group: f"%{group}{row}", f"{group}_stride": f"%{group}.near_stride"}
-        return f"""%at{row} = alloca {_AT_TYPE}
+        return f"""%at{row} = alloca {AT_TYPE}
         %old{row} = getelementptr ptr, ptr %old.near, i64 {row}
         %read_only{row} = getelementptr ptr, ptr %read_only.near, i64 {row}
         %below{row} = add nsw i64 %done, {row}
@@ -247,30 +117,32 @@ class _RowLoop:
         %parity{row} = and i64 %below{row}, 1
         %draws{row}.entry = getelementptr inbounds ptr, ptr %draws, i64 %parity{row}
         %draws{row} = load ptr, ptr %draws{row}.entry
-        {_store(f"%at{row}", **values)}
+        {store_in_at(f"%at{row}", **values)}
         %next{row}.entry = getelementptr inbounds ptr, ptr %next, i64 %below{row}
         %next{row} = load ptr, ptr %next{row}.entry"""
 
     def _cells(self, kind: str, hints: str) -> str:
         """`%count` cells from `%first`. That no plane overlaps what is read lets LLVM use vectors."""
-        computed = _lines(
-            f"""{_store(f"%at{row}", index="%index", column="%column")}
+        computed = lines(
+            f"""{store_in_at(f"%at{row}", index="%index", column="%column")}
             %status{row} = call i32 @scree_next(ptr %at{row}, ptr %cell{row})
             %fault{row + 1} = call i32 @llvm.umax.i32(i32 %fault{row}, i32 %status{row})"""
             for row in self.rows
         )
-        stored = _lines(
+        stored = lines(
             f"""%from{row}.{n} = getelementptr inbounds i8, ptr %cell{row}, i64 {member.offset}
             %to{row}.{n} = getelementptr inbounds {_type_of(member)}, ptr %plane{row}.{n}, i64 %index
             %value{row}.{n} = load {_type_of(member)}, ptr %from{row}.{n}
             store {_type_of(member)} %value{row}.{n}, ptr %to{row}.{n}"""
             for row, n, member in self.planes
         )
+        cell_bytes = self.rule.written.record.itemsize
         last = f"%fault{len(self.rows)}"
         return f"""
-        define i32 @{self.name}.{kind}({self._pointers("noalias")}, i64 %first_column, i64 %first, i64 %count) {{
+        define i32 @{self.name}.{kind}({self._pointers("noalias")},
+                                       i64 %first_column, i64 %first, i64 %count) {{
           start:
-          {_lines(f"%cell{row} = alloca [{self.rule.written.record.itemsize} x i8], align 16" for row in self.rows)}
+          {lines(f"%cell{row} = alloca [{cell_bytes} x i8], align 16" for row in self.rows)}
           %wide_column = add nsw i64 %first_column, %first
           %start_column = trunc i64 %wide_column to i32
           br label %cell
@@ -293,39 +165,54 @@ class _RowLoop:
         return ", ".join(ats + [f"ptr {attribute} %plane{row}.{n}" for row, n, _ in self.planes])
 
     def text(self) -> str:
-        """The first and last vectors overlap those between them, so that those are aligned and none is partial."""
+        """The first and last vectors overlap the others, so that those are aligned and none is partial."""
         rows, lanes = len(self.rows), self.lanes
-        planes = _lines(_plane(f"%plane{row}.{n}", f"%next{row}", member, "%old_pitch") for row, n, member in self.planes)
+        place = f"{self._pointers()}, i64 %first_column"
+        planes = lines(
+            _plane(f"%plane{row}.{n}", f"%next{row}", member, "%old_pitch") for row, n, member in self.planes
+        )
         return f"""
         {self._cells("vector", f"!{rows}0")}
         {self._cells("short", f"!{rows}1")}
-        !{rows}0 = distinct !{{!{rows}0, !1, !2, !{{!"llvm.loop.vectorize.width", i32 {lanes}}}}}
-        !{rows}1 = distinct !{{!{rows}1, !1, !2, !{{!"llvm.loop.vectorize.width", i32 1}}}}
+        !{rows}0 = distinct !{{!{rows}0, !1, !2}}
+        !{rows}1 = distinct !{{!{rows}1, !1, !3}}
+        !{rows}2 = distinct !{{!{rows}2, !1}}
         define i32 @{self.name}({_ARGUMENTS}, i64 %done) {{
           start:
           %layer = trunc i64 %wide_layer to i32
           {self._table("old")}
           {self._table("read_only")}
-          {_lines(map(self._at, self.rows))}
+          {lines(map(self._at, self.rows))}
           {planes}
           %width = sub nsw i64 %right, %left
           %last = sub nsw i64 %right, {lanes}
           %is_short = icmp slt i64 %width, {lanes}
-          br i1 %is_short, label %short, label %vector
+          br i1 %is_short, label %short, label %ends
           short:
-          %short_fault = call i32 @{self.name}.short({self._pointers()}, i64 %first_column, i64 %left, i64 %width)
+          %short_fault = call i32 @{self.name}.short({place}, i64 %left, i64 %width)
           ret i32 %short_fault
-          vector:
-          %first = phi i64 [%left, %start], [%following, %vector]
-          %fault = phi i32 [0, %start], [%any_fault, %vector]
-          %own_fault = call i32 @{self.name}.vector({self._pointers()}, i64 %first_column, i64 %first, i64 {lanes})
-          %any_fault = call i32 @llvm.umax.i32(i32 %fault, i32 %own_fault)
-          %beyond = add nsw i64 %first, {lanes}
+          ends:
+          %outer = phi i64 [%left, %start], [%last, %ends]
+          %outer_fault = phi i32 [0, %start], [%ends_fault, %ends]
+          %end_fault = call i32 @{self.name}.vector({place}, i64 %outer, i64 {lanes})
+          %ends_fault = call i32 @llvm.umax.i32(i32 %outer_fault, i32 %end_fault)
+          %has_other = icmp slt i64 %outer, %last
+          br i1 %has_other, label %ends, label %between
+          between:
+          %beyond = add nsw i64 %left, {lanes}
           %aligned = and i64 %beyond, {-lanes}
-          %following = call i64 @llvm.smin.i64(i64 %aligned, i64 %last)
+          br label %test
+          test:
+          %first = phi i64 [%aligned, %between], [%following, %vector]
+          %fault = phi i32 [%ends_fault, %between], [%any_fault, %vector]
           %goes_on = icmp slt i64 %first, %last
           br i1 %goes_on, label %vector, label %end
-          end: ret i32 %any_fault
+          vector:
+          %own_fault = call i32 @{self.name}.vector({place}, i64 %first, i64 {lanes})
+          %any_fault = call i32 @llvm.umax.i32(i32 %fault, i32 %own_fault)
+          %following = add nsw i64 %first, {lanes}
+          br label %test, !llvm.loop !{rows}2
+          end: ret i32 %fault
         }}"""
 
 
@@ -364,19 +251,20 @@ def _step_rows(rule: Signature, lanes: int, pairs: bool) -> str:
 def _row_residuals() -> str:
     return f"""
     declare i32 @scree_residual(ptr, ptr)
-    define i32 @row_residuals(ptr %old, ptr %next, i64 %pitch, i64 %left, i64 %right, ptr noalias %residuals) #0 {{
+    define i32 @row_residuals(ptr %old, ptr %next, i64 %pitch, i64 %left, i64 %right,
+                              ptr noalias %residuals) #0 {{
       start:
-      %at = alloca {_AT_TYPE}
+      %at = alloca {AT_TYPE}
       %table = alloca [2 x ptr]
       %second = getelementptr inbounds ptr, ptr %table, i64 1
       store ptr %old, ptr %table
       store ptr %next, ptr %second
-      {_store("%at", old="%table", old_stride="0", old_pitch="%pitch")}
+      {store_in_at("%at", old="%table", old_stride="0", old_pitch="%pitch")}
       br label %cell
       cell:
       %index = phi i64 [%left, %start], [%after, %cell]
       %fault = phi i32 [0, %start], [%any_fault, %cell]
-      {_store("%at", index="%index")}
+      {store_in_at("%at", index="%index")}
       %i = sub nsw i64 %index, %left
       %residual = getelementptr inbounds double, ptr %residuals, i64 %i
       %status = call i32 @scree_residual(ptr %at, ptr %residual)
@@ -389,26 +277,31 @@ def _row_residuals() -> str:
 
 
 def exported_by(rule: Signature) -> list[str]:
-    groups = [group for group, cell in (("old", rule.written), ("read_only", rule.read_only)) if len(cell.members) > 1]
+    groups = [
+        group
+        for group, cell in (("old", rule.written), ("read_only", rule.read_only))
+        if len(cell.members) > 1
+    ]
     conversions = [f"{name}_{group}" for group in groups for name in ("split", "join")]
     return ["step_rows", *conversions] + ([] if rule.residual is None else ["row_residuals"])
 
 
 def loops_for(rule: Signature, vector_bytes: int) -> str:
-    import os
-    lanes = vector_bytes // min(member.dtype.itemsize for member in rule.written.members)
-    lanes = int(os.environ.get("LANES", lanes))
-    # Larger rules have work enough for the processor in one row, and no registers to spare.
-    pairs = len(rule.written.members) == 1 and rule.radius <= (2 if rule.dimensions == 2 else 1)
-    pairs = bool(int(os.environ.get("PAIRS", pairs)))
+    members, bits = rule.written.members, 8 * vector_bytes
+    # The smallest rules gain by two vectors at a time.
+    vectors = 2 if len(members) == 1 and rule.radius <= 1 else 1
+    lanes = min(vectors * vector_bytes // min(member.dtype.itemsize for member in members), _MOST_LANES)
+    # Larger rules have no registers to spare for a second row.
+    pairs = len(members) <= 4 and rule.radius <= (4 if rule.dimensions == 2 else 1)
     return f"""
     declare i32 @scree_next(ptr, ptr)
-    {_provided()}
+    {provided_functions()}
     {_conversions("old", rule.written)}
     {_conversions("read_only", rule.read_only)}
     {_step_rows(rule, lanes, pairs)}
     {"" if rule.residual is None else _row_residuals()}
-    attributes #0 = {{ "prefer-vector-width"="{8 * vector_bytes}" "min-legal-vector-width"="{8 * vector_bytes}" }}
+    attributes #0 = {{ "prefer-vector-width"="{bits}" "min-legal-vector-width"="{bits}" }}
     !1 = !{{!"llvm.loop.unroll.disable"}}
-    !2 = !{{!"llvm.loop.interleave.count", i32 1}}
+    !2 = !{{!"llvm.loop.interleave.count", i32 {vectors}}}
+    !3 = !{{!"llvm.loop.isvectorized", i32 1}}
     """

@@ -9,10 +9,18 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from scree import _native
+from scree._rules.faults import Fault
 from scree._rules.loops import exported_by, loops_for
 from scree._rules.signature import Signature
 
-_USES = {"column": "place", "row": "place", "layer": "place", "step": "step", "draw": "draw", "first_draw": "first_draw"}
+_USES = {
+    "column": "place",
+    "row": "place",
+    "layer": "place",
+    "step": "step",
+    "draw": "draw",
+    "first_draw": "first_draw",
+}
 _library_numbers = itertools.count()
 
 
@@ -22,8 +30,8 @@ class MachineCode:
     exports: list[str]
     imports: list[str]
     uses: list[str]
-    faults: list[str]
-    holds_addresses: bool
+    faults: list[Fault]
+    can_be_kept: bool
 
 
 @functools.cache
@@ -72,8 +80,6 @@ def build(rule: Signature) -> MachineCode:
             variable.linkage = "internal"
     module.verify()
     _optimise(module, machine)
-    import os
-    if os.environ.get("DUMP"): open("/tmp/dump.s","w").write(machine.emit_assembly(module.clone())); open("/tmp/dump.ll","w").write(str(module))
     imports = [each.name for each in (*module.functions, *module.global_variables) if each.is_declaration]
     return MachineCode(
         image=machine.emit_object(module),
@@ -81,7 +87,7 @@ def build(rule: Signature) -> MachineCode:
         imports=[name for name in imports if not name.startswith("llvm.")],
         uses=sorted({use for name, use in _USES.items() if f"scree_{name}" in called}),
         faults=cell.faults,
-        holds_addresses=cell.holds_addresses,
+        can_be_kept=cell.can_be_kept,
     )
 
 
@@ -111,6 +117,8 @@ class LoadedCode:
             if not hasattr(ctypes.pythonapi, name):
                 library.import_symbol(name, _address_in_numba(name))
         self._library = library.link(_linker(), f"rule{next(_library_numbers)}")
-        self.faults = code.faults
+        self.faults = [str(fault) for fault in code.faults]
         functions = {name: self._library[name] for name in code.exports}
-        self.native = _native.Code(f"python_{rule.function.__name__}", rule.radius, set(code.uses), functions, code.faults)
+        self.native = _native.Code(
+            f"python_{rule.function.__name__}", rule.radius, set(code.uses), functions, self.faults
+        )

@@ -1,4 +1,4 @@
-"""Teaches Numba what a rule's `at` is. It is a pointer, which only the functions in loops.py look into."""
+"""Teaches Numba what a rule's `at` is. It is a pointer, which only provided.py looks into."""
 
 import ctypes
 import operator
@@ -12,7 +12,7 @@ from numba.core.typing import signature, templates
 from numba.extending import lower_builtin, lower_getattr_generic, models, register_model
 from numba.np.numpy_support import from_dtype
 
-from scree._rules.loops import PLACE_AND_STEP, PROVIDED
+from scree._rules.provided import PLACE_AND_STEP, PROVIDED
 from scree._rules.signature import Signature
 
 INDEX = ir.IntType(64)
@@ -31,8 +31,14 @@ class NeighbourhoodType(types.Type):
         self.stored = from_dtype(cell.dtypes[field])
         self.members = tuple(cell.members_of_field[field])
         # Sums of small unsigned integers would otherwise be unsigned, and their differences floats.
-        self.given = types.int64 if isinstance(self.stored, types.Integer) and self.stored != types.uint64 else self.stored
-        super().__init__(f"neighbourhood of {'read-only ' if is_read_only else ''}field {field} ({self.stored})")
+        self.given = (
+            types.int64
+            if isinstance(self.stored, types.Integer) and self.stored != types.uint64
+            else self.stored
+        )
+        super().__init__(
+            f"neighbourhood of {'read-only ' if is_read_only else ''}field {field} ({self.stored})"
+        )
 
     @property
     def key(self) -> object:
@@ -43,13 +49,15 @@ register_model(NeighbourhoodType)(models.OpaqueModel)
 
 
 def call(builder: ir.IRBuilder, name: str, result: ir.Type, *arguments: ir.Value | int) -> ir.Value:
-    """One of loops.PROVIDED."""
+    """One of PROVIDED."""
     values = [INDEX(each) if isinstance(each, int) else each for each in arguments]
     kind = ir.FunctionType(result, [each.type for each in values])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
 
-def read(context: Any, builder: ir.IRBuilder, kind: NeighbourhoodType, at: ir.Value, offsets: Sequence[Any]) -> ir.Value:
+def read(
+    context: Any, builder: ir.IRBuilder, kind: NeighbourhoodType, at: ir.Value, offsets: Sequence[Any]
+) -> ir.Value:
     """As `kind.stored`. The offsets are deeper, down and right."""
     parts = []
     for member in kind.members:
@@ -111,11 +119,15 @@ class _Attributes(templates.AttributeTemplate):
 
 
 @lower_getattr_generic(NeighbourhoodType)
-def _place_or_step(_context: Any, builder: ir.IRBuilder, _kind: types.Type, at: ir.Value, name: str) -> ir.Value:
+def _place_or_step(
+    _context: Any, builder: ir.IRBuilder, _kind: types.Type, at: ir.Value, name: str
+) -> ir.Value:
     return call(builder, f"scree_{name}", INDEX, at)
 
 
 @lower_builtin("neighbourhood.random", NeighbourhoodType)
 @lower_builtin("neighbourhood.random", NeighbourhoodType, types.Integer)
 def _random(_context: Any, builder: ir.IRBuilder, _types: Any, arguments: Sequence[ir.Value]) -> ir.Value:
-    return call(builder, "scree_draw" if len(arguments) == 2 else "scree_first_draw", ir.DoubleType(), *arguments)
+    return call(
+        builder, "scree_draw" if len(arguments) == 2 else "scree_first_draw", ir.DoubleType(), *arguments
+    )

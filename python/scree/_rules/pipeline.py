@@ -1,36 +1,36 @@
 """Numba's compiler, changed in three ways for rules.
 
-A rule may call plain functions. Python's numbers don't widen float32, as in NumPy. And a failure is a number, which
-stands for a sentence with the user's line, so that it needs no interpreter.
+A rule may call plain functions. Python's numbers don't widen float32, as in NumPy. And a failure is a number,
+which stands for a sentence with the user's line, so that it needs no interpreter.
 """
 
 import contextvars
 import operator
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from types import FunctionType
 from typing import Any
 
+import numpy as np
 from llvmlite import ir as llvm_ir
 from numba.core import compiler, compiler_machinery, ir, lowering, registry, typed_passes, types, typing
 
-from scree._rules.faults import RuleError, at_line
+from scree._rules.faults import Fault, RuleError
 from scree._rules.neighbourhood import NeighbourhoodType
+from scree._rules.rule import Rule, is_librarys
 
 _ARITHMETIC = {min, max, operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt} | {
     getattr(operator, prefix + name)
     for name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow")
     for prefix in ("", "i")
 }
+# Numba's own failures are 1. python/native/rules.cpp has the same.
+_FIRST_FAULT = 2
 _SINGLES = (types.float32, types.complex64)
 
-# By the start of a symbol that the code would need.
-_REFUSED = {
-    "numba_get_np_random_state": "A rule takes its random numbers from at.random(), so that tiles can't change them.",
-    "numba_get_py_random_state": "A rule takes its random numbers from at.random(), so that tiles can't change them.",
-    "numba_gil_ensure": "A rule can't print, or call back into Python.",
-    ".numba.unresolved": "A rule can't be recursive.",
-}
+OWN_CHANCE = "A rule takes its random numbers from at.random(), so that tiles can't change them."
+CALLS_PYTHON = "A rule can't print, or call back into Python."
 
 
 @dataclass
@@ -38,8 +38,8 @@ class Compilation:
     """Of one rule, with the functions that it calls."""
 
     keeps_singles: bool
-    # Numba's own failures are 1.
-    faults: list[str] = field(default_factory=lambda: ["", "The rule failed."])
+    faults: list[Fault] = field(default_factory=list)
+    has_users_overloads: bool = False
     dispatchers: dict[FunctionType, Any] = field(default_factory=dict)
     # Numba wraps what is raised within it in pages of its own.
     refusal: RuleError | None = None
@@ -48,11 +48,13 @@ class Compilation:
         options = {"nopython": True, "boundscheck": True, "error_model": "numpy"}
         options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
         if function not in self.dispatchers:
-            self.dispatchers[function] = registry.CPUDispatcher(function, targetoptions=options, pipeline_class=_Compiler)
+            self.dispatchers[function] = registry.CPUDispatcher(
+                function, targetoptions=options, pipeline_class=_Compiler
+            )
         return self.dispatchers[function]
 
     def refuse(self, place: ir.Loc, sentence: str) -> None:
-        self.refusal = self.refusal or RuleError(at_line(place.filename, place.line, sentence))
+        self.refusal = self.refusal or RuleError(str(Fault(sentence, place.filename, place.line)))
 
 
 under_way: contextvars.ContextVar[Compilation] = contextvars.ContextVar("compilation")
@@ -76,10 +78,11 @@ class _Typing(typing.Context):
         self.__dict__ = usual.__dict__
 
     def resolve_value_type(self, value: object) -> types.Type:
-        plain = getattr(value, "py_func", None) or getattr(value, "function", value)
-        if isinstance(plain, FunctionType) and self._lookup_global(plain) is None:
-            if plain.__module__.partition(".")[0] not in ("numpy", "numba"):
+        plain = value.function if isinstance(value, Rule) else getattr(value, "py_func", value)
+        if isinstance(plain, FunctionType) and not is_librarys(plain.__module__):
+            if self._lookup_global(plain) is None:
                 return types.Dispatcher(under_way.get().dispatcher_of(plain))
+            under_way.get().has_users_overloads = True
         return super().resolve_value_type(value)
 
     def resolve_function_type(self, function: Any, args: Sequence[types.Type], keywords: Any) -> Any:
@@ -97,13 +100,9 @@ class _Typing(typing.Context):
 class _Lower(lowering.Lower):
     def lower_inst(self, statement: ir.Stmt) -> None:
         first_block, blocks_before = self.builder.block, len(self.function.blocks)
-        names_before = len(self.module.globals)
-        self._check_constant_offsets(statement)
+        if (sentence := self._objection_to(statement)) is not None:
+            under_way.get().refuse(statement.loc, sentence)
         super().lower_inst(statement)
-        for name in list(self.module.globals)[names_before:]:
-            for symbol, sentence in _REFUSED.items():
-                if name.startswith(symbol):
-                    under_way.get().refuse(statement.loc, sentence)
         if not isinstance(statement, ir.Return):
             for block in (first_block, *self.function.blocks[blocks_before:]):
                 if isinstance(block.terminator, llvm_ir.Ret):
@@ -116,12 +115,26 @@ class _Lower(lowering.Lower):
             return kind if isinstance(kind, NeighbourhoodType) else None
         return None
 
-    def _check_constant_offsets(self, statement: ir.Stmt) -> None:
-        kind = self._indexed(statement)
-        if kind is not None and statement.value.op == "static_getitem":
-            if max(map(abs, offsets := statement.value.index)) > kind.radius:
-                sentence = f"The rule reads {list(offsets)}, past its radius of {kind.radius}; raise the radius."
-                under_way.get().refuse(statement.loc, sentence)
+    def _objection_to(self, statement: ir.Stmt) -> str | None:
+        value = statement.value if isinstance(statement, ir.Assign) else None
+        if isinstance(statement, ir.Print):
+            return CALLS_PYTHON
+        if not isinstance(value, ir.Expr):
+            return None
+        if value.op == "static_getitem" and (kind := self._indexed(statement)) is not None:
+            is_past = max(map(abs, value.index)) > kind.radius
+            return (
+                f"The rule reads {list(value.index)}, past its radius of {kind.radius}; raise the radius."
+                if is_past
+                else None
+            )
+        if value.op != "call":
+            return None
+        callee = self.typeof(value.func.name)
+        if isinstance(callee, types.RecursiveCall):
+            return "A rule can't be recursive."
+        generator = getattr(getattr(callee, "typing_key", None), "__self__", None)
+        return OWN_CHANCE if isinstance(generator, random.Random | np.random.RandomState) else None
 
     def _sentence_for(self, statement: ir.Stmt) -> str:
         if (kind := self._indexed(statement)) is not None:
@@ -134,11 +147,12 @@ class _Lower(lowering.Lower):
     def _number_fault(self, block: llvm_ir.Block, statement: ir.Stmt) -> None:
         faults = under_way.get().faults
         status = block.terminator.return_value
-        own = status.type(len(faults))
-        faults.append(at_line(statement.loc.filename, statement.loc.line, self._sentence_for(statement)))
+        own = status.type(_FIRST_FAULT + len(faults))
+        faults.append(Fault(self._sentence_for(statement), statement.loc.filename, statement.loc.line))
         with self.builder.goto_block(block):
             # A function of the user's that this one calls has the better line.
-            number = self.builder.select(self.builder.icmp_signed(">", status, status.type(1)), status, own)
+            is_numbered = self.builder.icmp_signed(">=", status, status.type(_FIRST_FAULT))
+            number = self.builder.select(is_numbered, status, own)
         block.terminator.replace_usage(status, number)
 
 
@@ -155,6 +169,9 @@ class _Compiler(compiler.CompilerBase):
 
     def define_pipelines(self) -> list[compiler_machinery.PassManager]:
         manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        manager.passes = [(_Lowering if each is typed_passes.NativeLowering else each, words) for each, words in manager.passes]
+        manager.passes = [
+            (_Lowering if each is typed_passes.NativeLowering else each, words)
+            for each, words in manager.passes
+        ]
         manager.finalize()
         return [manager]

@@ -14,7 +14,7 @@ LARGEST_RADIUS = 64
 class Neighbourhood(Protocol):
     """A field round one cell, as it was after the step before."""
 
-    def __getitem__(self, offsets: tuple[int, int] | tuple[int, int, int]) -> Any:  # noqa: ANN401
+    def __getitem__(self, offsets: tuple[int, int] | tuple[int, int, int]) -> Any:
         """The cell so many rows down and columns right; in three dimensions, layers deeper comes first."""
 
     @property
@@ -37,6 +37,19 @@ class Neighbourhood(Protocol):
         """Uniform in [0, 1): a function of the seed, the step, the place and the number."""
 
 
+def is_librarys(module: str | None) -> bool:
+    """Such a module's functions are not the user's, and change only with its version."""
+    return (module or "").partition(".")[0] in (
+        "numpy",
+        "numba",
+        "math",
+        "cmath",
+        "random",
+        "operator",
+        "builtins",
+    )
+
+
 def plain_function(name: str, function: object) -> FunctionType:
     """Also of one that Numba has wrapped."""
     plain = getattr(function, "py_func", function)
@@ -56,7 +69,7 @@ class Rule:
             raise ValueError("A rule must name each of its arguments, with no * or **.")
         functools.update_wrapper(self, self.function, updated=())
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:  # noqa: ANN401
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         """The plain function, for trying it out on anything that can be indexed."""
         return self.function(*arguments, **keywords)
 
@@ -68,12 +81,14 @@ class Rule:
 def rule(function: Callable[..., Any], /, *, radius: int = 1) -> Rule: ...
 @overload
 def rule(*, radius: int = 1) -> Callable[[Callable[..., Any]], Rule]: ...
-def rule(function: Callable[..., Any] | None = None, /, *, radius: int = 1) -> Rule | Callable[[Callable[..., Any]], Rule]:
+def rule(
+    function: Callable[..., Any] | None = None, /, *, radius: int = 1
+) -> Rule | Callable[[Callable[..., Any]], Rule]:
     """Makes a function into a rule for `run`, which compiles it.
 
-    The function gets a `Neighbourhood` for each field, then one for each read-only field, then its parameters. It
-    returns the cell's next value, or a tuple with one for each field. It may use `if`, loops, `math`, and other
-    functions and constants of yours. `radius` is how far it reads, from 0 to 64.
+    The function gets a `Neighbourhood` for each field, then for each read-only field, then its parameters.
+    It returns the cell's next value, or a tuple with one for each field. It may use `if`, loops, `math`, and
+    other functions and constants of yours. `radius` is how far it reads, from 0 to 64.
 
     >>> @scree.rule(radius=1)
     ... def heat(at, rate=0.2):

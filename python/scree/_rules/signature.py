@@ -30,9 +30,10 @@ class Cell:
         self.record = np.dtype([(f"f{field}", dtype) for field, dtype in enumerate(dtypes)], align=True)
         self.members: list[Member] = []
         self.members_of_field: list[list[Member]] = []
+        offsets = [each[1] for each in self.record.fields.values()] if self.record.fields else []
         for field, dtype in enumerate(dtypes):
             part = np.empty(0, dtype).real.dtype
-            first, start = len(self.members), (self.record.fields or {})[f"f{field}"][1]
+            first, start = len(self.members), offsets[field]
             for offset in range(start, start + dtype.itemsize, part.itemsize):
                 self.members.append(Member(part, offset, sum(each.dtype.itemsize for each in self.members)))
             self.members_of_field.append(self.members[first:])
@@ -68,7 +69,9 @@ def pack_parameter(name: str, value: object) -> tuple[ParameterType, bytes]:
     if isinstance(value, tuple | list | np.ndarray) and 0 < np.size(np.array(value, object)) <= 256:
         # So that [1, 0.5] can be indexed by a variable, which needs one type.
         has_floats = any(isinstance(item, float) for item in value)
-        items = [pack_parameter(name, float(item) if has_floats and type(item) is int else item) for item in value]
+        items = [
+            pack_parameter(name, float(item) if has_floats and type(item) is int else item) for item in value
+        ]
         return tuple(kind for kind, _ in items), b"".join(packed for _, packed in items)
     raise ValueError(
         f"The parameter {name} must be a number of up to 64 bits, or a sequence of up to 256 numbers; not "
