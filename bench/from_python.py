@@ -22,7 +22,7 @@ SIDE = 4096
 Grid = np.ndarray[Any, Any]
 
 
-def best_of_each(*timers: Callable[[], float], tries: int = 5) -> list[float]:
+def best_of_each(*timers: Callable[[], float], tries: int = 9) -> list[float]:
     """In turn, so that a slow spell of the machine falls on all."""
     return [min(times) for times in zip(*([timer() for timer in timers] for _ in range(tries)), strict=True)]
 

@@ -20,28 +20,33 @@ TOOLS = {
     "libtoolize": "libtool",
     "pkg-config": "pkg-config",
 }
+ROOT = Path(__file__).resolve().parent.parent
 ADVICE = "On Debian 12, `./run build` in Scree's folder installs all that it needs."
 
 
-def check_tools(root: Path) -> None:
+def absent_packages() -> list[str]:
+    """As far as dpkg can tell."""
+    command = [str(ROOT / "scripts/install-packages"), "--list", "--for-scree", "libstarpu-dev"]
+    return subprocess.run(command, capture_output=True, text=True).stdout.split()
+
+
+def check_tools() -> None:
     missing = [package for program, package in TOOLS.items() if shutil.which(program) is None]
     if not (Path(sysconfig.get_path("include")) / "Python.h").exists():
         missing.append("python3-dev")
     if missing:
-        command = [str(root / "scripts/install-packages"), "--list", "--for-scree", "libstarpu-dev"]
-        others = subprocess.run(command, capture_output=True, text=True).stdout.split()
-        packages = " ".join(dict.fromkeys(missing + others))
+        packages = " ".join(dict.fromkeys([*missing, *absent_packages()]))
         raise SystemExit(f"Scree can't be built: install the packages {packages}. {ADVICE}")
 
 
-def own_starpu(root: Path) -> Path | None:
+def own_starpu() -> Path | None:
     """The one that ./run has built, here or in the folder that pip has cloned this from."""
     origin = ""
-    if (root / ".git").exists():
+    if (ROOT / ".git").exists():
         origin = subprocess.run(
-            ["git", "config", "remote.origin.url"], cwd=root, capture_output=True, text=True
+            ["git", "config", "remote.origin.url"], cwd=ROOT, capture_output=True, text=True
         ).stdout
-    trees = [root, root / origin.strip().removeprefix("file://")]
+    trees = [ROOT, ROOT / origin.strip().removeprefix("file://")]
     found = [
         tree / "local/lib/pkgconfig"
         for tree in trees
@@ -56,22 +61,25 @@ def step(*command: str | Path, cwd: Path) -> None:
     )
     if done.returncode != 0:
         reasons = [line for line in done.stdout.splitlines() if line.startswith("configure: error: ")]
-        raise SystemExit(f"Scree can't be built. {reasons[0]}. {ADVICE}" if reasons else done.stdout)
+        if reasons:
+            raise SystemExit(f"Scree can't be built. {reasons[0]}. {ADVICE}")
+        absent = " ".join(absent_packages())
+        raise SystemExit(done.stdout + (f"These packages are missing: {absent}. {ADVICE}" if absent else ""))
 
 
-def configured_tree(root: Path) -> Path:
+def configured_tree() -> Path:
     """The source tree itself if that is configured, since most of the library is then built already."""
-    if (root / "config.status").exists() and (root / "Makefile").exists():
-        return root
-    if not (root / "configure").exists() or not (root / "build-aux/ltmain.sh").exists():
-        step("autoreconf", "-i", cwd=root)
+    if (ROOT / "config.status").exists() and (ROOT / "Makefile").exists():
+        return ROOT
+    if not (ROOT / "configure").exists() or not (ROOT / "build-aux/ltmain.sh").exists():
+        step("autoreconf", "-i", cwd=ROOT)
     flags = shlex.split(os.environ.get("CONFIGURE_FLAGS", ""))
-    if (starpu := own_starpu(root)) is not None:
+    if (starpu := own_starpu()) is not None:
         flags.append(
             "PKG_CONFIG_PATH="
             + os.pathsep.join(filter(None, [str(starpu), os.environ.get("PKG_CONFIG_PATH")]))
         )
-    tree = root / "build-python/tree"
+    tree = ROOT / "build-python/tree"
     tree.mkdir(parents=True, exist_ok=True)
     step("../../configure", "--without-sdl", *flags, cwd=tree)
     return tree
@@ -79,9 +87,8 @@ def configured_tree(root: Path) -> Path:
 
 class Hook(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        root = Path(self.root)
-        check_tools(root)
-        tree = configured_tree(root)
+        check_tools()
+        tree = configured_tree()
         folder = f"build-python/native-{sysconfig.get_config_var('SOABI')}-{pybind11.__version__}"
         headers = [sysconfig.get_path("include"), sysconfig.get_path("platinclude"), pybind11.get_include()]
         flags = shlex.join(word for each in headers for word in ("-isystem", each))
@@ -97,8 +104,8 @@ class Hook(BuildHookInterface[Any]):
 
         built, name = tree / folder / "native.so", "scree/_native" + sysconfig.get_config_var("EXT_SUFFIX")
         if version == "editable":
-            (root / "python" / name).unlink(missing_ok=True)
-            shutil.copy(built, root / "python" / name)
+            (ROOT / "python" / name).unlink(missing_ok=True)
+            shutil.copy(built, ROOT / "python" / name)
         else:
             build_data["force_include"][str(built)] = name
         build_data |= {"pure_python": False, "infer_tag": True}

@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 
 _SECONDS_TO_BAR = 1.0
 _SECONDS_TO_UPDATE = 0.1
-_SECONDS_TO_STOP = 0.6
+_SECONDS_TO_STOP = 0.8
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ _KEYWORDS = {
     "--no-mpi": "scree.Session(mpi=False)",
     "--devices": "a Session's devices",
     "--trace-file": "a Session's trace",
-    "--iterations": "iterations=",
+    "with -i": "with iterations=",
 }
 
 

@@ -52,14 +52,15 @@ class Percolation:
         return f"<Percolation at p = {self.p}: density {last.density[-1]:.6g} in row {last.rows[-1]}>"
 
     def _repr_png_(self) -> bytes:
-        seen = self.observed
-        return png_of_power_laws(
-            {"density": (seen.rows, seen.density), "survival": (seen.rows, seen.survival)}, "row"
-        )
+        if self._density.size == 0:
+            return png_of_power_laws({"density": (self.observed.rows, self.observed.density)}, "row")
+        rows = np.array(_native.logarithmic_rows(self._density.size - 1))
+        return png_of_power_laws({"density": (rows, self._density[rows])}, "row")
 
 
-def _rows_of(rows: Iterable[int] | None, height: int) -> list[int]:
-    if rows is None:
+def _rows_of(rows: Iterable[int] | str, height: int) -> list[int]:
+    if isinstance(rows, str):
+        choice("rows, if it is no list,", rows, ("log",))
         return _native.logarithmic_rows(height)
     wanted = sorted({whole("Each of rows", row) for row in items_of("rows", rows)} | {height})
     if wanted[-1] > height:
@@ -77,7 +78,7 @@ def run(
     model: str = "site",
     p2: float | None = None,
     start: str = "full",
-    rows: Iterable[int] | None = None,
+    rows: Iterable[int] | str = (),
     every_row: bool = True,
 ) -> Percolation:
     """Takes a ring of sites down from row 0, the start, to row `height`.
@@ -88,7 +89,7 @@ def run(
     replicas: independent lattices.
     model: site, bond or dk. Domany-Kinzel has p for one wet parent, and `p2` for two.
     start: full, or single for one wet site.
-    rows: where to observe errors, survival and spread, beside the last; by default 0 and ten a decade.
+    rows: where to observe errors, survival and spread, beside the last: a list, or "log" for ten a decade.
     every_row: whether to count the density of every row, which only the CPU does.
 
     >>> scree.percolation.run(p=1, width=64, height=3).density.tolist()

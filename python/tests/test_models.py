@@ -143,7 +143,7 @@ def invert(at):
         lambda: scree.avalanches.run(8, drops=100),
         lambda: scree.wave.run(np.zeros((9, 9)), steps=0, mask="disc"),
         lambda: scree.percolation.run(0.7, width=64),
-        lambda: scree.percolation.run(0, width=64),
+        lambda: scree.percolation.run(0, width=64, rows="log", every_row=False),
         lambda: scree.run(invert, np.eye(3), steps=1),
     ],
 )

@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import numba
 import numpy as np
@@ -148,6 +149,25 @@ def test_fields_of_several_types_have_their_own_edges():
     done = scree.run(shift, fields, steps=2, edges=(-3, 0.5, True), probes=[(0, 1), (1, 5)])
     assert [field[1, :3].tolist() for field in fields] == [[-3, -3, 1], [0.5, 0.5, 1], [True, True, False]]
     assert done.probes.tolist() == [[[1, 1, 0], [1, 1, 0]], [[-3, 0.5, 1], [1, 1, 0]]]
+
+
+OFFSETS = [(0, 1), (1, 0)]
+
+
+@scree.rule
+def parity(at, inverts):
+    total = int(inverts)
+    for down, right in OFFSETS:
+        total += at[down, right]
+    return total % 2
+
+
+@pytest.mark.parametrize("inverts", [False, True])
+def test_a_flag_a_list_and_a_pickled_rule_are_taken(inverts):
+    field = np.random.default_rng(8).random((9, 40)) < 0.5
+    expected = np.roll(field, -1, 0) ^ np.roll(field, -1, 1) ^ inverts
+    scree.run(pickle.loads(pickle.dumps(parity)), field, steps=1, edges="periodic", inverts=inverts)
+    assert np.array_equal(field, expected)
 
 
 def softened(x, power=2):

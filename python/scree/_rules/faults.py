@@ -34,6 +34,8 @@ def at_last_line(function: FunctionType, sentence: str) -> RuleError:
 
 
 def _reason_in(text: str) -> str:
+    if "yield in a closure" in text:
+        return "Write a for loop in place of the generator."
     if specific := re.search(r"raised a specific error:\s*\w+: (?!Failed in nopython)(.*)", text):
         return specific[1]
     start = re.split(r'\n\s*(?:File "|During: )|Raised from', text)[0]

@@ -21,7 +21,7 @@ _NUMBERS = {"bool": types.boolean, "int": types.int64, "float": types.float64, "
 
 @dataclass(frozen=True)
 class CellCode:
-    modules: list[str]
+    module: str
     faults: list[Fault]
     # False if it depends on what no fingerprint holds, such as the address of a large array.
     can_be_kept: bool
@@ -79,7 +79,7 @@ class _Entry:
         if compilation.refusal is not None:
             raise compilation.refusal
         compiled = dispatcher.overloads[kinds]
-        self.library = compiled.library
+        self.context.add_linking_libs([compiled.library])
         callee = self.context.declare_function(self.builder.module, compiled.fndesc)
         result = compiled.signature.return_type
         self.status, value = self.context.call_conv.call_function(self.builder, callee, result, kinds, values)
@@ -90,9 +90,8 @@ class _Entry:
         address = self.builder.bitcast(address, self.context.get_data_type(kind).as_pointer())
         self.context.pack_value(self.builder, kind, value, address)
 
-    def end(self) -> Any:
+    def end(self) -> None:
         self.builder.ret(self.status.code)
-        return self.library
 
 
 def _check_fits(function: FunctionType, returned: types.Type, stored: types.Type) -> None:
@@ -106,7 +105,7 @@ def _check_fits(function: FunctionType, returned: types.Type, stored: types.Type
         raise at_last_line(function, sentence)
 
 
-def _define_next(module: ir.Module, rule: Signature) -> Any:
+def _define_next(module: ir.Module, rule: Signature) -> None:
     entry = _Entry(module, "scree_next")
     written = [NeighbourhoodType(rule, False, field) for field in range(len(rule.written.dtypes))]
     read_only = [NeighbourhoodType(rule, True, field) for field in range(len(rule.read_only.dtypes))]
@@ -135,10 +134,10 @@ def _define_next(module: ir.Module, rule: Signature) -> Any:
             kind.stored,
             kind.members[0].offset,
         )
-    return entry.end()
+    entry.end()
 
 
-def _define_residual(module: ir.Module, rule: Signature) -> Any:
+def _define_residual(module: ir.Module, rule: Signature) -> None:
     """Its `at` has the old cell, and one row down the new one."""
     entry = _Entry(module, "scree_residual")
     kinds = [NeighbourhoodType(rule, False, field) for field in range(len(rule.written.dtypes))]
@@ -166,7 +165,7 @@ def _define_residual(module: ir.Module, rule: Signature) -> Any:
     result, value = entry.call(function, [cell(0), cell(1)])
     _check_fits(function, result, types.float64)
     entry.store(entry.context.cast(entry.builder, value, result, types.float64), types.float64, 0)
-    return entry.end()
+    entry.end()
 
 
 def compile_cell(rule: Signature) -> CellCode:
@@ -180,14 +179,19 @@ def compile_cell(rule: Signature) -> CellCode:
         under_way.set(compilation)
         context = registry.cpu_target.target_context
         context.refresh()
+        library = context.codegen().create_library("rule")
         module = context.create_module("entries")
-        libraries = [_define_next(module, rule)]
-        if rule.residual is not None:
-            libraries.append(_define_residual(module, rule))
-        modules = [str(module), *(str(library._get_module_for_linking()) for library in libraries)]
-        # What the pipeline missed, since a library does it.
-        for symbol, sentence in (("_random_state(", OWN_CHANCE), ("@numba_gil_ensure(", CALLS_PYTHON)):
-            if any(symbol in text for text in modules):
-                raise at_last_line(rule.function, sentence)
-        holds_addresses = any(library.has_dynamic_globals for library in libraries)
-        return CellCode(modules, compilation.faults, not (holds_addresses or compilation.has_users_overloads))
+        with context.push_code_library(library):
+            _define_next(module, rule)
+            if rule.residual is not None:
+                _define_residual(module, rule)
+        library.add_ir_module(module)
+        library.finalize()
+        text = library.get_llvm_str()
+    # What the pipeline missed, since a library does it.
+    for symbol, sentence in (("_random_state(", OWN_CHANCE), ("@numba_gil_ensure(", CALLS_PYTHON)):
+        if symbol in text:
+            raise at_last_line(rule.function, sentence)
+    return CellCode(
+        text, compilation.faults, not (library.has_dynamic_globals or compilation.has_users_overloads)
+    )

@@ -61,9 +61,7 @@ def build(rule: Signature) -> MachineCode:
 
     cell = compile_cell(rule)
     machine = _target_machine()
-    module = llvm.parse_assembly(cell.modules[0])
-    for text in cell.modules[1:]:
-        module.link_in(llvm.parse_assembly(text))
+    module = llvm.parse_assembly(cell.module)
     called = {function.name for function in module.functions if function.is_declaration}
     loops = llvm.parse_assembly(loops_for(rule, vector_bytes=64 if "+avx512bw" in processor()[1] else 32))
     loops.triple, loops.data_layout = module.triple, module.data_layout

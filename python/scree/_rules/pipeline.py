@@ -73,6 +73,11 @@ def _narrowed(kinds: Sequence[types.Type]) -> tuple[types.Type, ...]:
     )
 
 
+def _as_tuples(value: object) -> object:
+    """A global is a constant, which Numba's lists can't be."""
+    return tuple(map(_as_tuples, value)) if isinstance(value, list) or type(value) is tuple else value
+
+
 class _Typing(typing.Context):
     def __init__(self, usual: typing.Context) -> None:
         self.__dict__ = usual.__dict__
@@ -83,7 +88,7 @@ class _Typing(typing.Context):
             if self._lookup_global(plain) is None:
                 return types.Dispatcher(under_way.get().dispatcher_of(plain))
             under_way.get().has_users_overloads = True
-        return super().resolve_value_type(value)
+        return super().resolve_value_type(_as_tuples(value))
 
     def resolve_function_type(self, function: Any, args: Sequence[types.Type], keywords: Any) -> Any:
         key = getattr(function, "typing_key", function)

@@ -73,6 +73,10 @@ class Rule:
         """The plain function, for trying it out on anything that can be indexed."""
         return self.function(*arguments, **keywords)
 
+    def __reduce__(self) -> str:
+        """By its name, as a function is."""
+        return self.function.__qualname__
+
     def __repr__(self) -> str:
         return f"<Rule {self.function.__name__}({', '.join(self.arguments)}), radius {self.radius}>"
 
