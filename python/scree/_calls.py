@@ -17,8 +17,8 @@ from scree._process import Choices, in_pythons_words, process
 
 Result = TypeVar("Result")
 
-_SECONDS_TO_BAR = 1.0
 _SECONDS_TO_UPDATE = 0.1
+_UPDATES_TO_BAR = 10
 _SECONDS_TO_STOP = 0.8
 
 
@@ -93,7 +93,8 @@ class _Call(Generic[Result]):
                 process.stop()
 
     def wait(self) -> None:
-        if self.has_ended.wait(_SECONDS_TO_BAR):
+        # In short waits, since not every way of interrupting Python wakes one.
+        if any(self.has_ended.wait(_SECONDS_TO_UPDATE) for _ in range(_UPDATES_TO_BAR)):
             return
         with self._bar() as update:
             while not self.has_ended.wait(_SECONDS_TO_UPDATE):
@@ -148,7 +149,7 @@ def perform(work: Work, action: Callable[[_native.Job], Result]) -> Result:
     except BaseException:
         call.stop()
         raise
-    # They would otherwise keep the arrays alive until the next collection of cycles.
+    # An error that its own traceback's frames refer to would keep the arrays until cycles are collected.
     error, call.error = call.error, None
     if error is not None:
         try:

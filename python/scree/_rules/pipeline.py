@@ -60,17 +60,16 @@ class Compilation:
 under_way: contextvars.ContextVar[Compilation] = contextvars.ContextVar("compilation")
 
 
+def _single_of(kind: types.Type) -> types.Type:
+    if isinstance(kind, types.Complex):
+        return types.complex64
+    return types.float32 if isinstance(kind, types.Number | types.Boolean) else kind
+
+
 def _narrowed(kinds: Sequence[types.Type]) -> tuple[types.Type, ...]:
     if not under_way.get().keeps_singles or not any(kind in _SINGLES for kind in kinds):
         return tuple(kinds)
-    return tuple(
-        types.complex64
-        if isinstance(kind, types.Complex)
-        else types.float32
-        if isinstance(kind, types.Number | types.Boolean)
-        else kind
-        for kind in kinds
-    )
+    return tuple(map(_single_of, kinds))
 
 
 def _as_tuples(value: object) -> object:
