@@ -49,10 +49,12 @@ BOOST_AUTO_TEST_CASE(a_first_run_keeps_a_small_job_and_a_slow_device_apart) {
   const std::string first_run = "STARPU_PERF_MODEL_DIR=$PWD/models ";
   for (const std::string job : {"asandpile -s 600", "wave2d -s 300 -i 50", "percolation --replicas 99"})
     BOOST_TEST(json(first_run + job + " --devices cpu,opencl")["tasks"]["opencl"] == 0, job);
-  // This one is long enough to try the device, twice.
+  // This one is long enough to try the device. How often depends on its speed, but no tile goes there.
   const std::string job = "ssandpile -s 4096 -i 4096 -sh --workers 1 --devices cpu";
   const auto report = json(first_run + job + ",opencl");
-  BOOST_TEST((report["tasks"]["opencl"] == 2 && report["hash"] == json(job)["hash"]), report.dump());
+  BOOST_TEST(
+      (report["tasks"]["opencl"] >= 2 && report["bytes_moved"] == 0 && report["hash"] == json(job)["hash"]),
+      report.dump());
 }
 
 BOOST_AUTO_TEST_CASE(the_head_start_folds_and_masks_on_a_device) {
