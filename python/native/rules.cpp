@@ -139,7 +139,8 @@ void try_one_cell(const detail::Form& form, const detail::FieldList& fields) {
 py::tuple run_rule(Job& job, const Code& code, Fields& written, Fields& read, Request request) {
   if (request.reduction && code.function<RowResiduals>("row_residuals") == nullptr)
     throw std::logic_error("The rule was compiled with no residual.");
-  auto recording = std::make_unique<detail::Recording>(places_of(request.probes), written.cell_bytes());
+  auto recording =
+      std::make_unique<detail::Recording>(detail::Recording{places_of(request.probes), written.cell_bytes()});
   detail::Request wanted{.steps = request.steps,
                          .tile = request.tile,
                          .depth = request.depth,
