@@ -18,3 +18,8 @@ clean-local: clean-python
 .PHONY: clean-python
 clean-python:
 	rm -rf build-python/native*
+
+# What an editable install and the tests leave among the sources.
+dist-hook:
+	chmod -R u+w '$(distdir)/python'
+	find '$(distdir)/python' \( -name __pycache__ -o -name '_native.*.so' \) -prune -exec rm -rf {} +
