@@ -1,10 +1,10 @@
 // What a model does to one pile. Each worker has its own, which serves many piles, one at a time.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 
-#include <functional>
 #include "codelets/avalanche/draws.hpp"
 #include "codelets/avalanche/toppler.hpp"
 #include "scree/geometry/lattice.hpp"

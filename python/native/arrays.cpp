@@ -7,12 +7,6 @@ RawView view_of(const py::array& cells) {
   return {const_cast<void*>(cells.data()), {width, cells.size() / width}, width, cells.itemsize()};
 }
 
-py::array array_of(engine::DistributedGrid grid) {
-  const RawView cells = grid.view();
-  return array_in(std::make_unique<engine::DistributedGrid>(std::move(grid)), cells,
-                  py::dtype("u" + std::to_string(cells.cell_bytes())));
-}
-
 engine::DistributedGrid gathered(const engine::DistributedView& grid) {
   const Index cell_bytes = grid.view().cell_bytes();
   const Index bytes = grid.extent().cells() * cell_bytes;

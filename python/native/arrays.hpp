@@ -27,7 +27,12 @@ py::array array_in(std::unique_ptr<Owner> owner, RawView cells, const py::dtype&
 }
 
 // As unsigned integers, with no copy. This rank must have the grid whole.
-py::array array_of(engine::DistributedGrid grid);
+template <class AnyGrid>
+py::array unsigned_array_of(AnyGrid grid) {
+  const RawView cells = grid.view();
+  return array_in(std::make_unique<AnyGrid>(std::move(grid)), cells,
+                  py::dtype("u" + std::to_string(cells.cell_bytes())));
+}
 
 // A copy that each rank has whole.
 engine::DistributedGrid gathered(const engine::DistributedView& grid);

@@ -73,9 +73,7 @@ py::dict run_avalanches(Job& job, Index width, Index rows, const Connectivity& j
   py::dict all = dict_of(result, experiment);
   const RawView logged = log->view();
   all["log"] = logs ? py::object(array_in(std::move(log), logged, py::dtype::of<Index>())) : py::none();
-  const RawView largest = result.largest_odometer.view();
-  all["largest"] = array_in(std::make_unique<Grid<std::uint16_t>>(std::move(result.largest_odometer)),
-                            largest, py::dtype::of<std::uint16_t>());
+  all["largest"] = unsigned_array_of(std::move(result.largest_odometer));
   return all;
 }
 

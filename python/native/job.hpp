@@ -48,7 +48,6 @@ class Job {
   engine::Checkpointer& stopper(const runtime::Ranks& ranks);
   void stop_at_whole_step();
   void abandon() { is_abandoned_ = true; }
-  const std::atomic<bool>& is_abandoned() const { return is_abandoned_; }
 
   std::string phase() const;
   void set_phase(std::string phase);

@@ -40,15 +40,14 @@ struct Code {
 struct BoundCode {
   const Code& code;
   const std::byte* parameters;
-  const std::atomic<bool>* is_abandoned;  // null if the call can't be
+  const runtime::Session& session;
   StepRows step = code.function<StepRows>("step_rows");
   RowResiduals residuals = code.function<RowResiduals>("row_residuals");
 
   void check(std::int32_t fault) const {
     if (fault != 0) throw InputError(code.faults.at(fault - kFirstFault));
     // A slow rule's task may take seconds.
-    if (is_abandoned != nullptr && is_abandoned->load(std::memory_order_relaxed))
-      throw runtime::Interrupted();
+    session.check_not_interrupted();
   }
 
   static void step_rows(const void* rule, const detail::RowWork& work) {
@@ -137,8 +136,6 @@ void try_one_cell(const detail::Form& form, const detail::FieldList& fields) {
 // The steps taken; whether it is at rest; whether it was stopped; the probes' bytes; and the reduction's
 // steps and values.
 py::tuple run_rule(Job& job, const Code& code, Fields& written, Fields& read, Request request) {
-  if (request.reduction && code.function<RowResiduals>("row_residuals") == nullptr)
-    throw std::logic_error("The rule was compiled with no residual.");
   auto recording =
       std::make_unique<detail::Recording>(detail::Recording{places_of(request.probes), written.cell_bytes()});
   detail::Request wanted{.steps = request.steps,
@@ -158,8 +155,7 @@ py::tuple run_rule(Job& job, const Code& code, Fields& written, Fields& read, Re
     detail::FieldList fields{{&cells}};
     std::optional<detail::Cells> read_only;
     if (read.cell_bytes() > 0) fields.read = {&read_only.emplace(read.to_cells(session))};
-    const BoundCode rule{code, reinterpret_cast<const std::byte*>(request.parameters.data()),
-                         session.ranks().several() ? nullptr : &job.is_abandoned()};
+    const BoundCode rule{code, reinterpret_cast<const std::byte*>(request.parameters.data()), session};
     const detail::Form form = form_of(rule, written, read, request);
     if (written.is_wrapped()) try_one_cell(form, fields);
     written.may_have_changed = written.is_wrapped();

@@ -61,26 +61,19 @@ py::tuple solve(Job& job, sandpile::Options options, const MakeProblem& make_pro
                       ? fmt::format("level {} of {}, {}", status.level, status.levels, status.phase)
                       : std::string(status.phase));
   };
-  engine::DistributedGrid odometer;
   sandpile::Result result = job.run([&](runtime::Session& session) {
     sandpile::Result done = sandpile::run(session, make_problem(session), options);
     if (done.stable && done.heights.cell_bytes() > 1)
       done.heights = sandpile::converted(done.heights.view(), 1, session.ranks());
     if (!session.ranks().several()) return done;
     done.heights = gathered(done.heights);
-    if (options.keep_odometer) odometer = gathered(done.odometer);
+    if (options.keep_odometer) done.odometer = sandpile::Odometer(gathered(done.odometer));
     return done;
   });
-  py::object counts = py::none();
-  if (!odometer.view().bounds().empty()) {
-    counts = array_of(std::move(odometer));
-  } else if (options.keep_odometer) {
-    const RawView cells = result.odometer.view();
-    counts = array_in(std::make_unique<sandpile::Odometer>(std::move(result.odometer)), cells,
-                      py::dtype::of<std::uint64_t>());
-  }
-  return py::make_tuple(array_of(std::move(result.heights)), counts, result.stable, result.iterations,
-                        result.layers);
+  const py::object counts =
+      options.keep_odometer ? py::object(unsigned_array_of(std::move(result.odometer))) : py::none();
+  return py::make_tuple(unsigned_array_of(std::move(result.heights)), counts, result.stable,
+                        result.iterations, result.layers);
 }
 
 py::tuple stabilise(Job& job, const py::array& start, const Domain& domain, bool odometer, bool head_start,

@@ -57,7 +57,7 @@ class _Call(Generic[Result]):
         self.work = work
         self.action = action
         self.job = _native.Job()
-        self.ranks = process.world() if process.choices is None else process.ranks
+        self.ranks = process.sharing_ranks()
         self.has_begun = False
         self.is_withdrawn = False
         self.has_ended = threading.Event()

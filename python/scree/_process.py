@@ -78,6 +78,10 @@ class Process:
                 "use scree.Session(mpi=False) for separate jobs."
             ) from None
 
+    def sharing_ranks(self) -> _native.Ranks:
+        """Those that share the next call."""
+        return self.world() if self.choices is None else self.ranks
+
     def start(self, choices: Choices, ranks: _native.Ranks) -> _native.Session:
         if self.is_forked and self.has_used_gpus:
             if choices.devices not in (None, "cpu"):

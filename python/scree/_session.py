@@ -120,15 +120,11 @@ class Session:
         return f"<Session: {self.workers} workers, {self.scheduler}, {self.devices}>"
 
 
-def _ranks() -> _native.Ranks:
-    return process.world() if process.choices is None else process.ranks
-
-
 def rank() -> int:
     """This process's number among those that share each call, from 0. Print and save where it is 0."""
-    return _ranks().rank
+    return process.sharing_ranks().rank
 
 
 def ranks() -> int:
     """How many processes share each call: 1, unless mpirun started several."""
-    return _ranks().count
+    return process.sharing_ranks().count
