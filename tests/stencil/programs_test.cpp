@@ -91,6 +91,8 @@ BOOST_AUTO_TEST_CASE(a_host_may_start_mpi_too, *boost::unit_test::precondition(h
 
 BOOST_AUTO_TEST_CASE(a_host_may_give_its_own_communicator, *boost::unit_test::precondition(has_mpi)) {
   BOOST_TEST(output_of("tests/stencil/host/host", "mpi split", 5) == "right on 3\n");
+  // The odd rank is alone, and so never starts StarPU-MPI.
+  BOOST_TEST(output_of("tests/stencil/host/host", "mpi split", 3) == "right on 2\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_call_that_only_some_ranks_make_ends_with_a_sentence,

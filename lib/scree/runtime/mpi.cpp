@@ -9,6 +9,7 @@
 #include "scree/runtime/network.hpp"
 
 #ifdef SCREE_MPI
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <starpu_mpi.h>
 
@@ -70,6 +71,18 @@ bool is_initialised() {
   MPI_Initialized(&initialised);
   return initialised != 0;
 }
+
+#if STARPU_MAJOR_VERSION == 1 && STARPU_MINOR_VERSION < 4
+thread_local std::optional<MPI_Comm> closing;
+
+void shut_down_starpu_mpi(MPI_Comm communicator) {
+  closing = communicator;
+  starpu_mpi_shutdown();
+  closing.reset();
+}
+#else
+void shut_down_starpu_mpi(MPI_Comm communicator) { starpu_mpi_shutdown_comm(communicator); }
+#endif
 
 // A failed call ends the job, by MPI's own handler.
 class MpiNetwork : public Network {
@@ -150,13 +163,7 @@ class MpiNetwork : public Network {
   void check_same_call(std::string_view name) override { calls_.enter(name); }
 
   void start_transfers() override { starpu_mpi_init_comm(nullptr, nullptr, 0, given_); }
-  void stop_transfers() override {
-#if STARPU_MAJOR_VERSION == 1 && STARPU_MINOR_VERSION < 4
-    starpu_mpi_shutdown();
-#else
-    starpu_mpi_shutdown_comm(given_);
-#endif
-  }
+  void stop_transfers() override { shut_down_starpu_mpi(given_); }
 
   void send(void* handle, Index to, Index tag, void (*done)(void*), void* argument) override {
     starpu_mpi_isend_detached(static_cast<starpu_data_handle_t>(handle), to, tag, given_, done, argument);
@@ -238,6 +245,15 @@ void start_mpi() {
 }
 
 }  // namespace
+
+#if STARPU_MAJOR_VERSION == 1 && STARPU_MINOR_VERSION < 4
+// StarPU 1.3 calls this on MPI_COMM_WORLD as it shuts down, and so would wait for ranks that have no session.
+// The dynamic linker finds this definition before StarPU's own.
+extern "C" [[gnu::weak]] int starpu_mpi_wait_for_all(MPI_Comm comm) {
+  const auto own = reinterpret_cast<int (*)(MPI_Comm)>(dlsym(RTLD_NEXT, "starpu_mpi_wait_for_all"));
+  return own(closing.value_or(comm));
+}
+#endif
 
 std::shared_ptr<Network> join_network() {
   // MPI starts once in a process, so this outlives every session.

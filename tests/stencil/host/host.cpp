@@ -1,5 +1,6 @@
 // A program with a life of its own, which uses the library twice. Its arguments name what it starts itself:
-// any of starpu, mpi and starpu-mpi. With split, its even and its odd ranks do separate jobs.
+// any of starpu, mpi and starpu-mpi. With split, its even and its odd ranks do separate jobs, and the odd
+// ones use the library only once.
 #include <sched.h>
 #include <starpu.h>
 #ifdef SCREE_MPI
@@ -158,8 +159,8 @@ int main(int argc, char** argv) try {
 #endif
   };
   do_own_work();
-  for (const std::uint64_t seed : {1, 2}) {
-    use_library(ranks, starpu, starpu_mpi, seed + 2UL * job);
+  for (int use = 1; use <= 2 - job; ++use) {
+    use_library(ranks, starpu, starpu_mpi, use + 2UL * job);
     do_own_work();
   }
 
