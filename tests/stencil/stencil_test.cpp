@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "scree/stencil/plan.hpp"
 #include "tests/stencil/checks.hpp"
 #include "tests/stencil/trials.hpp"
 #include "tests/support/devices.hpp"
@@ -37,6 +38,31 @@ BOOST_FIXTURE_TEST_CASE(random_jobs_match_the_definition, TwoStencilWorkers) {
   BOOST_TEST(first_wrong_stencil<Flood>(session, 100) == "");
   BOOST_TEST(first_wrong_stencil<Sparks>(session, 100) == "");
   BOOST_TEST(first_wrong_stencil<Countdown>(session, 20) == "");
+}
+
+BOOST_FIXTURE_TEST_CASE(a_wide_field_that_varies_everywhere_matches_it_too, TwoStencilWorkers) {
+  Random random(5);
+  PlainStencil<Drift> plain(random, {4500, 70}, {.columns = true});
+  auto field = field_of(plain);
+  stencil::run(session, field, Drift(), {.steps = 20, .boundaries = plain.sides});
+  plain.run(20);
+  BOOST_TEST(holds_cells(field, plain.cells));
+}
+
+BOOST_AUTO_TEST_CASE(tiles_may_sleep_where_any_member_is_uniform_in_part) {
+  using namespace stencil::detail;
+  const auto varies = [](const auto& cell_at) {
+    CellForm form;
+    describe_cell<Flood::Cell, false, AnyProcessor>(form);
+    Field<Flood::Cell> field({100, 60}, cell_at);
+    return varies_everywhere(form, stencil::fields(field).list.written.front()->grid());
+  };
+  const auto cell = [](Index leaps, Index level) {
+    return Flood::Cell{static_cast<std::uint8_t>(leaps), static_cast<std::int32_t>(level)};
+  };
+  BOOST_TEST(varies([&](Index row, Index column) { return cell(row, column); }));
+  BOOST_TEST(!varies([&](Index /*row*/, Index column) { return cell(3, column); }));
+  BOOST_TEST(!varies([&](Index row, Index column) { return cell(row, std::min<Index>(column, 80)); }));
 }
 
 BOOST_AUTO_TEST_CASE(schedulers_and_teams_change_nothing) {

@@ -1,6 +1,7 @@
 #include "scree/stencil/plan.hpp"
 
 #include <cmath>
+#include <cstring>
 
 #include "scree/engine/planner.hpp"
 #include "scree/engine/rounds.hpp"
@@ -13,18 +14,31 @@ namespace {
 
 using engine::real;
 
-// A rule's own cost is unknown, so these are heat's, scaled by the cell's size and the radius.
-engine::KernelProfile flat_profile(const Form& form, Extent grid, const runtime::Session& session) {
-  constexpr double kBytesASecond = 24e9;
+Extent largest_flat_tile(const Job& job, const engine::DistributedView& grid, const runtime::Machine& machine,
+                         Index shortest) {
   constexpr Index kLongestSide = 1024;  // larger tiles would seldom sleep
+  constexpr Index kLongRowBytes = Index{32} << 10;
+  const Index cell_bytes = job.form.cell.bytes;
+  const Index width = grid.extent().width;
+  // A wavefront block should fit in the L1 cache, unless that would leave the rows too short for their halos.
+  Extent tile{
+      std::max(std::min(machine.l1_bytes / (kWavefrontRows * cell_bytes), kLongestSide), 16 * shortest),
+      std::max(kLongestSide, 4 * shortest)};
+  // With a fast L3 cache a long row costs no more in a step, and has less halo to copy and compute.
+  if (machine.has_fast_l3 && width > tile.width &&
+      (job.keeps_all_tiles_awake() || varies_everywhere(job.form.cell, grid)))
+    tile.width = std::max(tile.width, kLongRowBytes / cell_bytes);
+  return {divide_up(width, divide_up(width, tile.width)), tile.height};
+}
+
+// A rule's own cost is unknown, so these are heat's, scaled by the cell's size and the radius.
+engine::KernelProfile flat_profile(const Job& job, const engine::DistributedView& grid,
+                                   const runtime::Machine& machine) {
+  constexpr double kBytesASecond = 24e9;
+  const Form& form = job.form;
   const Index cell_bytes = form.cell.bytes;
   const Index radius = std::max<Index>(form.radius, 1);
   const Index shortest = 32 * radius;
-  // A wavefront block should fit in the L1 cache, unless that would leave the rows too short for their halos.
-  const Index widest = std::max(
-      std::min(session.machine().l1_bytes / (kWavefrontRows * cell_bytes), kLongestSide), 16 * shortest);
-  const Extent on_cpu{divide_up(grid.width, divide_up(grid.width, widest)),
-                      std::max(kLongestSide, 4 * shortest)};
   return {.rate = kBytesASecond / real(cell_bytes * radius),
           .row_cost = 256 / real(cell_bytes),
           .load_cost = 6 / std::sqrt(real(radius)),
@@ -35,7 +49,7 @@ engine::KernelProfile flat_profile(const Form& form, Extent grid, const runtime:
           .window_bytes_per_cell = cell_bytes + form.read_only.bytes / 2,
           .window_rows = kWavefrontRows,
           .window_rows_per_step = 2 * form.radius + kRowsAtOnce,
-          .largest = on_cpu,
+          .largest = largest_flat_tile(job, grid, machine, shortest),
           .smallest = {2 * shortest, shortest},
           .halos_in_tile = 4,
           .task_seconds = 0.0005,  // short, since tiles fall asleep only between tasks
@@ -93,6 +107,31 @@ std::vector<std::byte> sample_cell(const engine::DistributedView& grid) {
   return cell;
 }
 
+bool varies_everywhere(const CellForm& cell, const engine::DistributedView& grid) {
+  constexpr Index kSamplesAlong = 8;
+  constexpr Index kMostAlike = 4;
+  const Rect block = grid.block();
+  const auto is_like_its_diagonal_neighbour = [&](Index row, Index column) {
+    const std::byte* own = grid.view().row(row) + column * cell.bytes;
+    const std::byte* other = grid.view().row(row + 1) + (column + 1) * cell.bytes;
+    return std::ranges::any_of(cell.members, [&](const Member& member) {
+      return std::memcmp(own + member.offset, other + member.offset, member.bytes) == 0;
+    });
+  };
+  const auto middle = [](Index part, Index length) {
+    return (2 * part + 1) * (length - 1) / (2 * kSamplesAlong);
+  };
+  Index alike = 0;
+  for (Index down = 0; down < kSamplesAlong && block.height() > 1 && block.width() > 1; ++down) {
+    for (Index across = 0; across < kSamplesAlong; ++across) {
+      if (is_like_its_diagonal_neighbour(block.top + middle(down, block.height()),
+                                         block.left + middle(across, block.width())))
+        ++alike;
+    }
+  }
+  return !cell.members.empty() && grid.ranks().all(alike <= kMostAlike);
+}
+
 StencilPlan make_plan(const runtime::Session& session, const engine::DistributedView& grid,
                       const engine::ReadOnlyCells* read_only, const Job& job, const Request& request,
                       Index steps) {
@@ -102,7 +141,7 @@ StencilPlan make_plan(const runtime::Session& session, const engine::Distributed
                            : request.tile  ? std::min((*request.tile)[kColumns], shape.pencil())
                                            : solid_tile_width(form, shape);
   const engine::KernelProfile profile =
-      shape.is_flat() ? flat_profile(form, grid.extent(), session) : solid_profile(form, shape, tile_width);
+      shape.is_flat() ? flat_profile(job, grid, session.machine()) : solid_profile(form, shape, tile_width);
   const auto side = [&form](Axis axis, bool after) { return form.sides[side_of(axis, after)]; };
   const BoundaryKinds boundaries{side(shape.across(), false), side(shape.down(), false),
                                  side(shape.across(), true), side(shape.down(), true)};

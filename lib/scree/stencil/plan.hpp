@@ -19,6 +19,10 @@ StencilPlan make_plan(const runtime::Session& session, const engine::Distributed
                       const engine::ReadOnlyCells* read_only, const Job& job, const Request& request,
                       Index steps);
 
+// Whether each member differs from cell to cell nearly all over a flat field, by a sample. Such a field's
+// tiles will hardly sleep. Every rank must call it.
+bool varies_everywhere(const CellForm& cell, const engine::DistributedView& grid);
+
 // A rule may have no meaning for cells that it was not given, so trials take one of its own.
 std::vector<std::byte> sample_cell(const engine::DistributedView& grid);
 
