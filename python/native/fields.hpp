@@ -3,7 +3,7 @@
 
 #include "python/native/arrays.hpp"
 #include "scree/stencil/cells.hpp"
-#include "scree/stencil/members.hpp"
+#include "scree/stencil/form.hpp"
 
 namespace scree::python {
 
@@ -17,14 +17,20 @@ class Fields {
   Index cell_bytes() const { return cell_bytes_; }
 
   // A lone array whose rows lie together is used where it is, in one process. Others are copied.
-  stencil::detail::Cells to_cells(runtime::Session& session);
+  // `spare` is a copy from an earlier call, whose memory may serve again.
+  stencil::detail::Cells to_cells(runtime::Session& session, const stencil::detail::CellForm& cell,
+                                  std::optional<stencil::detail::Cells> spare = {});
   bool is_wrapped() const { return is_wrapped_; }
-  void take_back(runtime::Session& session, const stencil::detail::Cells& cells) const;
+  // Returns the copy, if it is small enough to keep as a spare.
+  std::optional<stencil::detail::Cells> take_back(runtime::Session& session,
+                                                  const stencil::detail::CellForm& cell,
+                                                  stencil::detail::Cells cells) const;
 
   bool may_have_changed = false;  // if the run fails now
 
  private:
-  void copy(runtime::Session& session, const engine::DistributedView& grid, bool to_grid) const;
+  void copy(runtime::Session& session, const stencil::detail::CellForm& cell,
+            const engine::DistributedView& grid, bool to_grid) const;
 
   stencil::detail::Shape shape_;
   std::vector<stencil::detail::Member> members_;

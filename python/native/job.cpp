@@ -15,6 +15,7 @@ OpenSession::OpenSession(const runtime::SessionOptions& options, bool traces) {
 void OpenSession::close() {
   const Variables before = all_variables();
   set_all_variables(variables_);
+  spare_copy.reset();
   trace_.reset();
   session_.reset();
   variables_.clear();

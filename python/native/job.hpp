@@ -7,6 +7,7 @@
 #include "python/native/variables.hpp"
 #include "scree/engine/checkpointer.hpp"
 #include "scree/runtime/trace.hpp"
+#include "scree/stencil/cells.hpp"
 
 namespace scree::python {
 
@@ -21,6 +22,9 @@ class OpenSession {
   const Variables& variables() const { return variables_; }
   void write_trace(const std::filesystem::path& path) { trace_->write(path); }
   void close();
+
+  // The last copy of a rule's fields. Fresh memory would cost the next call as much as several steps.
+  std::optional<stencil::detail::Cells> spare_copy;
 
  private:
   std::unique_ptr<runtime::Session> session_;
@@ -43,6 +47,8 @@ class Job {
     const py::gil_scoped_release released;
     return action(session);
   }
+
+  std::optional<stencil::detail::Cells>& spare_copy() { return open_->spare_copy; }
 
   // For a call that can stop at a whole step. It saves nothing.
   engine::Checkpointer& stopper(const runtime::Ranks& ranks);

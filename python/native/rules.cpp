@@ -150,13 +150,13 @@ py::tuple run_rule(Job& job, const Code& code, Fields& written, Fields& read, Re
   bool is_stopped = false;
   const stencil::Outcome outcome = job.run([&](runtime::Session& session) {
     wanted.checkpointer = &job.stopper(session.ranks());
-    detail::Cells cells = written.to_cells(session);
+    const BoundCode rule{code, reinterpret_cast<const std::byte*>(request.parameters.data()), session};
+    const detail::Form form = form_of(rule, written, read, request);
+    detail::Cells cells = written.to_cells(session, form.cell, std::exchange(job.spare_copy(), std::nullopt));
     cells.set_step(request.first_step);
     detail::FieldList fields{{&cells}};
     std::optional<detail::Cells> read_only;
-    if (read.cell_bytes() > 0) fields.read = {&read_only.emplace(read.to_cells(session))};
-    const BoundCode rule{code, reinterpret_cast<const std::byte*>(request.parameters.data()), session};
-    const detail::Form form = form_of(rule, written, read, request);
+    if (read.cell_bytes() > 0) fields.read = {&read_only.emplace(read.to_cells(session, form.read_only))};
     if (written.is_wrapped()) try_one_cell(form, fields);
     written.may_have_changed = written.is_wrapped();
     stencil::Outcome done;
@@ -168,7 +168,7 @@ py::tuple run_rule(Job& job, const Code& code, Fields& written, Fields& read, Re
     }
     // Once begun, this must end, or the arrays would be part old and part new.
     session.interrupt_on(nullptr);
-    written.take_back(session, cells);
+    job.spare_copy() = written.take_back(session, form.cell, std::move(cells));
     return done;
   });
 

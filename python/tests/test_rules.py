@@ -85,6 +85,25 @@ def test_a_rule_gives_numpys_bits_for_any_shape_edges_and_tiles(rule, fields, dt
         assert all(map(np.array_equal, arrays, expected)), (shape, options, tiles)
 
 
+def test_wide_fields_follow_each_other_through_one_copy():
+    random = np.random.default_rng(5)
+    weights = {"weights": [1.6, -0.2, 0.0253968, -0.00178571]}
+    for rule, fields, dtype, shape in [
+        (acoustic, 2, "f4", (20, 4500)),
+        (acoustic, 2, "f4", (20, 4500)),
+        (heat, 1, "c8", (20, 4500)),
+        (heat, 1, "c16", (20, 4500)),
+        (heat, 1, "c16", (45, 2000)),
+    ]:
+        arrays = tuple(random.random(shape).astype(dtype) for _ in range(fields))
+        options = {"steps": 9, "edges": random_edges(random, 2)}
+        if rule is acoustic:
+            options |= weights | {"read_only": [random.random(shape).astype(dtype) / 10]}
+        expected = stepped(rule, arrays, **options)
+        scree.run(rule, arrays, **options)
+        assert all(map(np.array_equal, arrays, expected)), (dtype, shape)
+
+
 def test_the_reference_is_philox():
     words = philox((0x243F6A88, 0x85A308D3, 0x13198A2E, 0x03707344), (0xA4093822, 0x299F31D0))
     assert words == (0xD16CFE09, 0x94FDCCEB, 0x5001E420, 0x24126EA1)
